@@ -1,0 +1,1 @@
+"""An event-sourced catalog of machine-learning operators."""

@@ -1,0 +1,68 @@
+"""The entry point: finds a subcommand by name, and turns expected failures into messages."""
+
+import os
+import pkgutil
+import sys
+from typing import Any
+
+import click
+
+from catalog.cli.terminal import complain
+from catalog.model.errors import OpcatError
+
+# Named rather than imported, so that a command loads only what it uses.
+COMMANDS = {
+    "ingest": "ingest.command:ingest",
+    "snapshot": "ingest.command:snapshot",
+    "when": "catalog.cli.when:when",
+    "history": "catalog.cli.ops:history",
+    "show": "catalog.cli.ops:show",
+    "search": "catalog.cli.search:search",
+    "releases": "catalog.cli.releases:releases",
+    "changelog": "catalog.cli.changelog:changelog",
+    "check": "catalog.cli.check:check",
+    "query": "catalog.cli.query:query",
+    "serve": "catalog.cli.serve:serve",
+    "log": "catalog.cli.log:log",
+    "verify": "catalog.cli.audit:verify",
+    "withdraw": "catalog.cli.audit:withdraw",
+    "rebuild": "catalog.cli.audit:rebuild",
+    "export": "catalog.cli.audit:export",
+    "import": "catalog.cli.audit:import_",
+    "migrate": "catalog.cli.audit:migrate",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return pkgutil.resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except OpcatError as error:
+            complain(str(error))
+            ctx.exit(error.exit_status)
+        except KeyboardInterrupt:
+            complain("interrupted")
+            ctx.exit(130)
+        except BrokenPipeError:
+            # The reader left, as `head` does; Python would complain again when it flushes.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(141)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            complain(f"{place}{error.strerror or error}")
+            ctx.exit(2)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="opcat")
+def main() -> None:
+    """The history of machine-learning operators, release by release.
+
+    The catalog is the database at OPCAT_DATABASE_URL, or a SQLite file in your data folder.
+    """

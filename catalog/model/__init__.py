@@ -1,0 +1,1 @@
+"""Signatures, comparing them, severity and release lineage. Pure: no I/O."""

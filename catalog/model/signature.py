@@ -1,0 +1,96 @@
+"""How an op is called."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class ParameterKind(StrEnum):
+    POSITIONAL_ONLY = "POSITIONAL_ONLY"
+    POSITIONAL_OR_KEYWORD = "POSITIONAL_OR_KEYWORD"
+    VAR_POSITIONAL = "VAR_POSITIONAL"
+    KEYWORD_ONLY = "KEYWORD_ONLY"
+    VAR_KEYWORD = "VAR_KEYWORD"
+
+
+class SignatureRole(StrEnum):
+    """INIT builds the op (`__init__`); CALL runs it."""
+
+    INIT = "INIT"
+    CALL = "CALL"
+
+
+_POSITIONAL = frozenset({ParameterKind.POSITIONAL_ONLY, ParameterKind.POSITIONAL_OR_KEYWORD})
+_KEYWORD = frozenset({ParameterKind.POSITIONAL_OR_KEYWORD, ParameterKind.KEYWORD_ONLY})
+_STARS = {ParameterKind.VAR_POSITIONAL: "*", ParameterKind.VAR_KEYWORD: "**"}
+
+
+class Parameter(NamedTuple):
+    name: str
+    kind: ParameterKind = ParameterKind.POSITIONAL_OR_KEYWORD
+    default: str | None = None
+    """Normalised source text."""
+    type: str | None = None
+    """A Python annotation, or a schema's type with its alias annotation: `Tensor(a!)[]`."""
+    mutated: bool = False
+
+    @property
+    def positional(self) -> bool:
+        return self.kind in _POSITIONAL
+
+    @property
+    def keyword(self) -> bool:
+        return self.kind in _KEYWORD
+
+    @property
+    def variadic(self) -> bool:
+        return self.kind in _STARS
+
+    @property
+    def required(self) -> bool:
+        return self.default is None and not self.variadic
+
+    @property
+    def text(self) -> str:
+        default = "" if self.default is None else f"={self.default}"
+        return f"{_STARS.get(self.kind, '')}{self.name}{default}"
+
+
+class Signature(NamedTuple):
+    """One overload. A method's `self` or `cls` is left out."""
+
+    role: SignatureRole
+    parameters: tuple[Parameter, ...] = ()
+    returns: str | None = None
+    inherited_from: str | None = None
+    """For an instance or a subclass that has none of its own: the class that defines it."""
+
+    @property
+    def text(self) -> str:
+        """As a person writes it: `(input, dtype=None, *, device=None)`."""
+        return self.written(typed=False)
+
+    def written(self, *, typed: bool) -> str:
+        words: list[str] = []
+        previous = None
+        for parameter in self.parameters:
+            kind = parameter.kind
+            if previous is ParameterKind.POSITIONAL_ONLY and kind is not previous:
+                words.append("/")
+            if kind is ParameterKind.KEYWORD_ONLY and previous not in (
+                kind,
+                ParameterKind.VAR_POSITIONAL,
+            ):
+                words.append("*")
+            words.append(_typed_text(parameter) if typed else parameter.text)
+            previous = kind
+        if previous is ParameterKind.POSITIONAL_ONLY:
+            words.append("/")
+        returns = f" -> {self.returns}" if typed and self.returns else ""
+        return f"({', '.join(words)}){returns}"
+
+
+def _typed_text(parameter: Parameter) -> str:
+    if parameter.type is None:
+        return parameter.text
+    default = "" if parameter.default is None else f" = {parameter.default}"
+    return f"{_STARS.get(parameter.kind, '')}{parameter.name}: {parameter.type}{default}"

@@ -1,0 +1,49 @@
+"""Names of projects and releases, and the order of releases."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+VersionKey = tuple[Any, ...]
+
+
+def project_name(text: str) -> str:
+    """`torch_npu` and `Torch-NPU` are the project `torch-npu`."""
+    return canonicalize_name(text.strip())
+
+
+@lru_cache(maxsize=4096)
+def pep440(version: str) -> Version | None:
+    try:
+        return Version(version)
+    except InvalidVersion:
+        return None
+
+
+def release_name(text: str) -> str:
+    """`v2.7.1` is the release `2.7.1`."""
+    parsed = pep440(text)
+    return str(parsed) if parsed else re.sub(r"^[vV](?=\d)", "", text.strip())
+
+
+@lru_cache(maxsize=4096)
+def version_key(version: str) -> VersionKey:
+    """Orders by PEP 440, and other versions naturally. Equal for `2.7` and `2.7.0`."""
+    parsed = pep440(version)
+    if parsed:
+        return (parsed.epoch, _trimmed(parsed.release), 1, parsed)
+    version = release_name(version)
+    leading = re.match(r"[0-9]{1,18}(\.[0-9]{1,18})*", version)
+    numbers = tuple(map(int, leading[0].split("."))) if leading else ()
+    pieces = re.split(r"([0-9]{1,18})", version)
+    natural = tuple(int(piece) if index % 2 else piece for index, piece in enumerate(pieces))
+    return (0, _trimmed(numbers), 0, natural, version)
+
+
+def _trimmed(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    while numbers and numbers[-1] == 0:
+        numbers = numbers[:-1]
+    return numbers

@@ -1,0 +1,1 @@
+"""The one query layer that the CLI, the API and the pages share."""

@@ -1,0 +1,1 @@
+"""Changelogs, and checking a user's code."""

@@ -1,0 +1,1 @@
+"""The log, its read tables, and the SQL that touches them."""
