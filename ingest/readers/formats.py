@@ -1,0 +1,51 @@
+"""The formats that come as a single file, and telling them apart by content."""
+
+from collections.abc import Mapping, Sequence
+
+from catalog.model.errors import BadInput
+from catalog.model.snapshot import Snapshot
+from ingest.readers import api_list, kernel_settings, schemas, snapshot_format
+from ingest.readers.documents import decode_document, quoted, refusal
+from ingest.readers.json_document import looks_like_json, parse_json
+from ingest.readers.reader import Document, Reader, Request
+
+__all__ = ["READERS", "decode_document", "read_document"]
+
+# The first to recognise a file reads it. A diff or a snapshot may quote any of those after it.
+READERS: Mapping[str, Reader] = {
+    reader.name: reader
+    for reader in (
+        snapshot_format.READER,
+        kernel_settings.READER,
+        api_list.READER,
+        schemas.READER,
+    )
+}
+
+
+def read_document(
+    document: Document, request: Request, format: str | None = None
+) -> Sequence[Snapshot]:
+    """The snapshots that a file holds. A diff gives the old release, then the new."""
+    if not document.text.strip():
+        raise BadInput(f"{document.name} is empty.")
+    if format is None:
+        return _recognise(document).read(document, request)
+    if format not in READERS:
+        raise BadInput(f"There is no format {quoted(format)}. Use one of: {', '.join(READERS)}.")
+    return READERS[format].read(document, request)
+
+
+def _recognise(document: Document) -> Reader:
+    for reader in READERS.values():
+        if reader.recognises(document):
+            return reader
+    if looks_like_json(document) and not parse_json(document).value:
+        raise BadInput(f"{document.name} lists nothing.")
+    lines = enumerate(document.text.split("\n"), 1)
+    number, line = next((number, line) for number, line in lines if line.strip())
+    cause = (
+        f"{quoted(line.strip())} begins none of the formats that opcat reads "
+        f"({', '.join(READERS)}). If it is one of them, name it with --format to see what is wrong"
+    )
+    raise refusal(document.name, number, cause)
