@@ -1,0 +1,144 @@
+"""`opcat ingest` and `opcat snapshot`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import click
+
+from catalog.cli.terminal import warn
+from catalog.model.errors import BadInput
+from catalog.model.snapshot import Snapshot
+from catalog.model.versions import project_name, release_name, version_key
+from catalog.store.database import open_database
+from catalog.store.recording import Author, Recorder, current_actor
+from ingest.ingestion import Ingestion, warn_about
+from ingest.pipeline import Pipeline, rare_collections
+from ingest.plan import Failures, Options, make_plan
+from ingest.progress import Display
+from ingest.readers.formats import READERS
+from ingest.readers.python import Summariser
+from ingest.readers.snapshot_format import dump_snapshot
+from ingest.sources.locating import Locator
+
+
+def _name(normalised: Callable[[str], str]) -> Callable[[str], str]:
+    def name(text: str) -> str:
+        if not text.strip() or not text.isprintable():
+            raise ValueError("it is empty, or has characters that cannot be printed")
+        return normalised(text)
+
+    return name
+
+
+def _moment(text: str) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        raise ValueError(f"{text!r} is not a day such as 2025-10-31") from None
+
+
+def _source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Those of `Options`, and how to reach the index."""
+    release = _name(release_name)
+    options = [
+        click.option("--project", type=_name(project_name), help="The project's name."),
+        click.option("--release", type=release, metavar="VERSION", help="The release's version."),
+        click.option("--base", type=release, metavar="VERSION", help="The old side of a diff."),
+        click.option("--format", type=click.Choice(list(READERS)), help="Force a file's reader."),
+        click.option("--schemas-only", is_flag=True, help="Read only a package's op schemas."),
+        click.option("--index-url", metavar="URL", help="The package index. Default: pip's."),
+        click.option("--offline", is_flag=True, help="Never use the index."),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+@contextmanager
+def _pipeline(
+    sources: Sequence[str], failures: Failures, index_url: str | None, offline: bool, **flags: Any
+) -> Iterator[Pipeline]:
+    options = Options(**flags)
+    with rare_collections(), Locator(index_url, offline, warn) as locator:
+        plan = make_plan(sources, options, locator, failures)
+        with Summariser() as summariser:
+            yield Pipeline(plan, options, locator, summariser, Display(), warn)
+
+
+@click.command()
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
+@_source_options
+@click.option("--released-at", type=_moment, metavar="DAY", help="Set or correct the date.")
+@click.option("--actor", type=_name(str.strip), help="Who records this. Default: your login.")
+@click.option("--replace", is_flag=True, help="Supersede what is recorded for the release.")
+@click.option("--reason", metavar="TEXT", help="Why, for the audit log. Needed by --replace.")
+def ingest(
+    sources: tuple[str, ...],
+    released_at: datetime | None,
+    actor: str | None,
+    replace: bool,
+    reason: str | None,
+    **flags: Any,
+) -> None:
+    """Record releases in the catalog.
+
+    SOURCE is a wheel, a source folder, a file in any known format, - for standard input, or
+    pypi:REQUIREMENT. What is already recorded is skipped, so running again continues.
+
+    \b
+      opcat ingest pypi:mindspore
+      opcat ingest 'pypi:torch>=2.4' --schemas-only
+      opcat ingest ascendc_config.json --release 9.1.0
+    """
+    if replace and not (reason and reason.strip()):
+        raise BadInput("--replace needs --reason TEXT, which is kept in the audit log")
+    failures = Failures()
+    with open_database() as database, _pipeline(sources, failures, **flags) as pipeline:
+        recorder = Recorder(database, Author(actor or current_actor(), reason))
+        Ingestion(pipeline, recorder, failures, replace, released_at).run()
+    failures.raise_any()
+
+
+@click.command()
+@click.argument("source")
+@_source_options
+@click.option("--released-at", type=_moment, metavar="DAY", help="The release's date.")
+def snapshot(source: str, released_at: datetime | None, **flags: Any) -> None:
+    """Print a release as snapshot JSON.
+
+    SOURCE is as for `opcat ingest`; where it holds several releases, --release picks one. No
+    database is used.
+    """
+    failures = Failures()
+    with _pipeline([source], failures, **flags) as pipeline:
+        failures.raise_any()
+        chosen = _only_snapshot(pipeline)
+    warn_about(chosen)
+    text = dump_snapshot(replace(chosen, released_at=released_at or chosen.released_at))
+    click.echo(text.encode(), nl=not text.endswith("\n"))
+
+
+def _only_snapshot(pipeline: Pipeline) -> Snapshot:
+    plan, wanted = pipeline.plan, pipeline.options.release
+    if plan.files:
+        snapshots = pipeline.read_file(plan.files[0])
+        picked = [
+            s for s in snapshots if not wanted or version_key(s.release) == version_key(wanted)
+        ]
+        if len(picked) != 1:
+            raise _several([each.release for each in snapshots])
+        return picked[0]
+    if len(plan.packages) > 1:
+        raise _several([each.release for each in plan.packages])
+    (only,) = (read() for _, read in pipeline.read_packages(plan.packages))
+    if only is None:
+        raise BadInput(f"{plan.packages[0].name} has no schema file; leave out --schemas-only")
+    return only
+
+
+def _several(releases: list[str]) -> BadInput:
+    return BadInput(f"the source holds {', '.join(releases)}; pick one with --release")

@@ -1,0 +1,99 @@
+"""What a command line asks to have read, and in which order."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from catalog.model.errors import BadInput
+from catalog.model.versions import version_key
+from ingest.readers.package import WHOLE
+from ingest.sources.locating import STANDARD_INPUT, Locator, LooseFile, shown
+from ingest.sources.package import Identity, Package
+
+
+@dataclass(frozen=True)
+class Options:
+    project: str | None
+    release: str | None
+    base: str | None
+    format: str | None
+    schemas_only: bool
+
+
+@dataclass
+class Failures:
+    """One source failing does not lose the others: its error waits here for the end."""
+
+    messages: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def of(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except BadInput as error:
+            self._add(name, str(error))
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            self._add(name, f"{place}{error.strerror or error}")
+
+    def _add(self, name: str, message: str) -> None:
+        self.messages.append(message if name in message else f"{name}: {message}")
+
+    def raise_any(self) -> None:
+        if len(self.messages) > 1:
+            lines = [f"{len(self.messages)} sources were not read:", *self.messages]
+            raise BadInput("\n  ".join(lines))
+        if self.messages:
+            raise BadInput(self.messages[0])
+
+
+@dataclass(frozen=True)
+class Plan:
+    packages: Sequence[Package]
+    """Oldest first, so that each can be stored as its difference from the one before."""
+    files: Sequence[LooseFile]
+
+
+def make_plan(
+    arguments: Sequence[str], options: Options, locator: Locator, failures: Failures
+) -> Plan:
+    if arguments.count(STANDARD_INPUT) > 1:
+        raise BadInput("standard input can be read only once")
+    # A folder beside a diff is the side that the diff applies to.
+    fallback = Identity(options.project, options.base or options.release)
+    found: list[Package | LooseFile] = []
+    for argument in arguments:
+        with failures.of(shown(argument)):
+            found += locator.locate(argument, WHOLE.wants, fallback)
+    files = [each for each in found if isinstance(each, LooseFile)]
+    packages = _in_order([each for each in found if isinstance(each, Package)])
+    if files:
+        return Plan(packages, files)
+    if options.base or options.format:
+        failures.raise_any()
+        flag = "--base" if options.base else "--format"
+        raise BadInput(f"{flag} does not apply to wheels, folders or the index")
+    if options.release and failures.messages:
+        failures.raise_any()  # It may have been meant for the source that failed.
+    return Plan(_relabelled(packages, options), files)
+
+
+def _in_order(packages: list[Package]) -> list[Package]:
+    unique = {(p.project, p.release, p.sha256 or p.name): p for p in packages}
+    return sorted(unique.values(), key=lambda each: (each.project, version_key(each.release)))
+
+
+def _relabelled(packages: list[Package], options: Options) -> list[Package]:
+    """With no other file to speak of, --project and --release overrule a package's metadata."""
+    if options.release and len({each.release for each in packages}) > 1:
+        packages = [p for p in packages if version_key(p.release) == version_key(options.release)]
+        if not packages:
+            raise BadInput(f"the sources hold several releases, and {options.release} is not one")
+    if options.project and len({each.project for each in packages}) > 1:
+        raise BadInput("--project names one project, but the sources hold several")
+    return [
+        replace(p, project=options.project or p.project, release=options.release or p.release)
+        for p in packages
+    ]
