@@ -9,7 +9,7 @@ from ingest.readers.documents import identify, quoted, source_of
 from ingest.readers.json_document import JsonValue, looks_like_json, parse_json
 from ingest.readers.reader import Document, Reader, Request
 
-_VERSION = 1
+READER_VERSION = 1
 _MODULE = "torch_npu"
 _EVERY_LINE = "all_version"
 _LINE = re.compile(r"[vV]?([0-9]+(?:\.[0-9]+)+)")
@@ -41,7 +41,7 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
         f"{document.name}: the key {quoted(key)} was not read."
         for key in sorted(root.value.keys() - {_MODULE})
     )
-    source = source_of(document, READER.name, _VERSION, warnings)
+    source = source_of(document, READER.name, READER_VERSION, warnings)
     return [Snapshot(*identify(document, request, "op-plugin"), source, entries)]
 
 

@@ -11,7 +11,7 @@ from ingest.readers.documents import identify, quoted, source_of
 from ingest.readers.json_document import JsonValue, looks_like_json, parse_json
 from ingest.readers.reader import Document, Reader, Request
 
-_VERSION = 1
+READER_VERSION = 1
 _NAME = re.compile(r"\w[\w-]*")
 
 
@@ -61,7 +61,7 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
         for name in sorted(rows)
         if (disputes := _disputes(rows[name]))
     )
-    source = source_of(document, READER.name, _VERSION, warnings)
+    source = source_of(document, READER.name, READER_VERSION, warnings)
     return [Snapshot(*identify(document, request, "cann"), source, entries)]
 
 

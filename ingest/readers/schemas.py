@@ -15,7 +15,7 @@ from ingest.readers.schema_grammar import OP_NAME, Schema, SchemaError, parse_sc
 from ingest.readers.yaml_document import Node, parse_yaml
 
 _ATEN, _NPU = NAMESPACES = ("aten::", "npu::")
-_VERSION = 1
+READER_VERSION = 1
 
 _TORCH_FILE = "torchgen/packaged/ATen/native/native_functions.yaml"
 _NPU_FILE = "torch_npu/csrc/aten/npu_native_functions_by_codegen.yaml"
@@ -69,7 +69,7 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
     root = parse_yaml(document)
     reading = _read_tree(document, root, file=None)
     project = "torch" if isinstance(root.value, list) else "torch-npu"
-    source = source_of(document, READER.name, _VERSION, reading.warnings)
+    source = source_of(document, READER.name, READER_VERSION, reading.warnings)
     identity = identify(document, request, project)
     return [Snapshot(*identity, source, reading.entries, reading.coverage)]
 

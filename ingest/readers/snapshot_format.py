@@ -24,7 +24,7 @@ from ingest.readers.snapshot_signatures import (
     write_parameter,
 )
 
-_VERSION = 1
+READER_VERSION = 1
 _FORMAT_KEY = "opcat_snapshot"
 _MAX_PATH_LENGTH = 1000
 _L = TypeVar("_L")
@@ -126,7 +126,7 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
     return Snapshot(
         project_name(request.project or layout.project),
         release_name(request.release or layout.release),
-        source_of(root.document, READER.name, _VERSION, build=layout.build),
+        source_of(root.document, READER.name, READER_VERSION, build=layout.build),
         _entries(root, layout.ops),
         coverage,
         _released_at(root, layout.released_at),
