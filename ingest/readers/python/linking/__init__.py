@@ -1,0 +1,1 @@
+"""From the summaries of a package to its entries."""

@@ -1,0 +1,243 @@
+"""The value of an expression, as far as it can be known without running anything."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ingest.readers.python.linking import functions, operators
+from ingest.readers.python.linking.profiles import Profile
+from ingest.readers.python.linking.scope import Scope
+from ingest.readers.python.linking.values import (
+    UNKNOWN,
+    Binding,
+    Budget,
+    Class,
+    Function,
+    Instance,
+    Members,
+    Module,
+    Namespace,
+    Opaque,
+    Pending,
+    Value,
+    attribute,
+    items,
+    settled,
+)
+from ingest.readers.python.summary import (
+    Call,
+    Comprehension,
+    Constant,
+    Docstring,
+    Expression,
+    FunctionSummary,
+    Operation,
+    Reference,
+)
+
+_COLLECTIONS = frozenset({"list", "tuple", "set", "frozenset", "sorted"})
+
+
+class Evaluator(ABC):
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.budget = Budget()
+        self.modules: dict[str, Module] = {}
+
+    @abstractmethod
+    def run_effects(
+        self, function: Function, arguments: list[Value], keywords: Mapping[str, Value]
+    ) -> None: ...
+
+    def evaluate(self, expression: Expression, scope: Scope) -> Value:
+        match expression:
+            case Reference():
+                value = scope.look_up(expression.name)
+                for name in expression.attributes:
+                    value = _reached(value, name)
+                return value
+            case Constant():
+                return expression.value
+            case Call():
+                return self._call(expression, scope)
+            case Operation():
+                return self._operate(expression, scope)
+            case Comprehension():
+                return self._comprehend(expression, scope)
+            case FunctionSummary():
+                return Function(scope.module, expression, (expression.signature,))
+            case Docstring():
+                return expression
+        return UNKNOWN
+
+    def assign(self, target: Expression, value: Value, scope: Scope) -> None:
+        match target:
+            case Reference(name, ()):
+                if isinstance(value, Instance) and not value.name:
+                    value.name = name
+                scope.bind(name, value)
+            case Reference(name, attributes):
+                owner = self.evaluate(Reference(name, attributes[:-1]), scope)
+                _set_attribute(owner, attributes[-1], value)
+            case Operation(".", (container, key)):
+                _set_attribute(self.evaluate(container, scope), self.evaluate(key, scope), value)
+            case Operation("[]", (container, key)):
+                self._set_item(self.evaluate(container, scope), self.evaluate(key, scope), value)
+            case Operation("list" | "*", targets):
+                parts = value if isinstance(value, list) else []
+                if len(parts) != len(targets):
+                    parts = [UNKNOWN] * len(targets)
+                for each, part in zip(targets, list(parts), strict=True):
+                    self.assign(each, part, scope)
+
+    def _set_item(self, container: Value, key: Value, value: Value) -> None:
+        if isinstance(container, Members):
+            _set_attribute(container.of, key, value)
+        elif isinstance(container, dict):
+            container[key if isinstance(key, str) else None] = value
+        elif _is_module_table(container) and isinstance(key, str):
+            parent, _, name = key.rpartition(".")
+            if key in self.modules:
+                self.modules[key].open |= value is not self.modules[key]
+            elif parent in self.modules:
+                self.modules[parent].names.setdefault(name, value)
+
+    def _operate(self, operation: Operation, scope: Scope) -> Value:
+        self.budget.spend(len(operation.operands))
+        if operation.operator == "list":
+            found: list[Value] = []
+            for each in operation.operands:
+                if isinstance(each, Operation) and each.operator == "*":
+                    found += self._items(self.evaluate(each.operands[0], scope))
+                else:
+                    found.append(self.evaluate(each, scope))
+            return found
+        operands = [self.evaluate(each, scope) for each in operation.operands]
+        if operation.operator == "[]" and _is_module_table(operands[0]):
+            return self._module_named(operands[1])
+        return operators.operate(operation.operator, operands, self.budget)
+
+    def _comprehend(self, comprehension: Comprehension, scope: Scope) -> Value:
+        inner = scope.inner(Namespace())
+        found = []
+        for item in self._items(self.evaluate(comprehension.iterable, scope)):
+            self.assign(comprehension.target, item, inner)
+            if operators.truth(self.evaluate(comprehension.condition, inner)) is not False:
+                found.append(self.evaluate(comprehension.element, inner))
+        return found
+
+    def _call(self, call: Call, scope: Scope) -> Value:
+        self.budget.spend(1 + len(call.arguments) + len(call.keywords))
+        arguments = [self.evaluate(each, scope) for each in call.arguments]
+        keywords = {name: self.evaluate(each, scope) for name, each in call.keywords}
+        match call.function:
+            case Reference(name, ()):
+                callee = scope.look_up(name)
+            case Reference(first, (*between, name)):
+                owner = self.evaluate(Reference(first, tuple(between)), scope)
+                callee = _method_or_attribute(owner, name)
+            case Operation(".", (inner, Constant(str(name)))):
+                owner = self.evaluate(inner, scope)
+                callee = _method_or_attribute(owner, name)
+            case other:
+                name, callee = "", self.evaluate(other, scope)
+        if callee is _DATA_METHOD:
+            return operators.call_method(owner, name, arguments, self.budget)
+        if name in self.profile.calls:
+            return self.profile.calls[name](scope, arguments, keywords)
+        if isinstance(callee, Class | Pending):
+            return Instance(scope.module, callee)
+        if isinstance(callee, Opaque):
+            return self._call_library(callee.name.removeprefix("builtins."), arguments, scope)
+        if isinstance(callee, Function):
+            self.run_effects(callee, arguments, keywords)
+            if callee.summary.product:
+                return functions.product_of(callee.summary, arguments, scope.module)
+        return UNKNOWN
+
+    def _call_library(self, name: str, arguments: list[Value], scope: Scope) -> Value:
+        match name, arguments:
+            case "globals", []:
+                return Members(scope.module)
+            case "locals" | "vars", []:
+                return Members(scope.namespace)
+            case "vars", [Module() | Class() as owner]:
+                return Members(owner)
+            case "dir", []:
+                return self._items(Members(scope.namespace))
+            case "dir", [Module() as owner]:
+                return self._items(Members(self.loaded(owner)))
+            case "getattr", [owner, str(key), *_]:
+                return _reached(owner, key)
+            case "setattr", [owner, key, value]:
+                _set_attribute(owner, key, value)
+            case "exec", [_] | [_, Members()]:
+                scope.module.open |= scope.namespace is scope.module or len(arguments) > 1
+            case "isinstance", [value, kind]:
+                return operators.is_instance(value, kind)
+            case "importlib.import_module", [key]:
+                return self._module_named(key)
+            case "typing.cast", [_, value]:
+                return value
+            case "property", _:
+                getter = arguments[0] if arguments else None
+                if isinstance(getter, Function):
+                    return replace(getter, binding=Binding.PROPERTY)
+            case _, [Function() as function] if name in functions.BINDINGS:
+                return replace(function, binding=functions.BINDINGS[name])
+            case _, [value] if name in _COLLECTIONS:
+                return self._items(value)
+        return UNKNOWN
+
+    def loaded(self, module: Module) -> Module:
+        return module
+
+    def _module_named(self, name: Value) -> Value:
+        if isinstance(name, str) and name in self.modules:
+            return self.loaded(self.modules[name])
+        return UNKNOWN
+
+    def _items(self, value: Value) -> list[Value]:
+        found = items(value)
+        self.budget.spend(len(found))
+        return list(found)
+
+
+_DATA_METHOD = Opaque()
+
+
+def _method_or_attribute(owner: Value, name: str) -> Value:
+    if isinstance(owner, str | list | dict | Members | Docstring):
+        return _DATA_METHOD
+    return _reached(owner, name)
+
+
+def _reached(owner: Value, name: str) -> Value:
+    """`owner.name`, with methods bound as Python binds them."""
+    holder = settled(owner.of) if isinstance(owner, Instance) else owner
+    value = settled(attribute(holder, name))
+    if isinstance(value, Function) and isinstance(holder, Class):
+        if value.binding is Binding.PROPERTY:
+            return value if holder is owner else UNKNOWN
+        if value.binding is Binding.CLASS_METHOD or (
+            value.binding is Binding.METHOD and holder is not owner
+        ):
+            return functions.bound(value)
+        return value
+    return value if holder is owner else UNKNOWN
+
+
+def _set_attribute(owner: "Value | Namespace", name: Value, value: Value) -> None:
+    if not isinstance(owner, Namespace):
+        return
+    if not isinstance(name, str) or name == "__class__":
+        owner.open = True
+    elif name not in ("__module__", "__doc__", "__name__", "__qualname__"):
+        # Replacing a definition by something unknown is nearly always wrapping it.
+        replaces_definition = isinstance(owner.names.get(name), Function | Class)
+        if isinstance(value, Function | Class) or not replaces_definition:
+            owner.names[name] = value
+
+
+def _is_module_table(value: Value) -> bool:
+    return isinstance(value, Opaque) and value.name == "sys.modules"

@@ -1,0 +1,97 @@
+"""What decorators, overloads and factories make of a function."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from catalog.model.signature import Parameter, ParameterKind, Signature
+from ingest.readers.python.linking.values import Binding, Function, Module, Value
+from ingest.readers.python.summary import Decorator, FunctionSummary
+
+BINDINGS = {
+    "staticmethod": Binding.STATIC,
+    "abstractstaticmethod": Binding.STATIC,
+    "classmethod": Binding.CLASS_METHOD,
+    "abstractclassmethod": Binding.CLASS_METHOD,
+    "property": Binding.PROPERTY,
+}
+ACCESSORS = frozenset({"setter", "getter", "deleter"})
+
+_DEPRECATION = re.compile(r"_*deprecated(?!.*(arg|param))(_\w+)?")
+
+
+def is_deprecation(decorator: Decorator) -> bool:
+    return _DEPRECATION.fullmatch(decorator.name) is not None
+
+
+def passes_through(parameters: Sequence[Parameter]) -> bool:
+    """`(*args, **kwargs)`, which says nothing of what a call needs."""
+    return len(parameters) == 2 and parameters[0].variadic and parameters[1].variadic
+
+
+def without_self(signature: Signature) -> Signature:
+    parameters = signature.parameters
+    if parameters and parameters[0].positional:
+        return Signature(signature.role, parameters[1:], signature.returns)
+    return signature
+
+
+def bound(function: Function) -> Function:
+    """A method as it is reached through an instance, or a class method through its class."""
+    signatures = function.signatures and tuple(map(without_self, function.signatures))
+    return replace(function, signatures=signatures, binding=Binding.STATIC)
+
+
+def decorate(function: Function, decorator: Decorator, value: Value) -> None:
+    """`value` is what the decorator's expression gives. Most leave the signature alone."""
+    name = decorator.name
+    if name in BINDINGS:
+        if function.binding is not Binding.PROPERTY:
+            function.binding = BINDINGS[name]
+    elif name.endswith("property"):
+        function.binding = Binding.PROPERTY
+    elif name == "overload":
+        function.is_overload = True
+    elif is_deprecation(decorator):
+        function.deprecated = True
+    elif isinstance(value, Function) and (wrapper := value.summary.product):
+        if not _forwards(wrapper) and not wrapper.product:
+            function.signatures = (wrapper.signature,)
+
+
+def add_overloads(function: Function, earlier: Function) -> None:
+    """An implementation counts too where it takes calls that no overload describes."""
+    overloads = earlier.signatures or ()
+    own = function.signatures or ()
+    if not function.is_overload:
+        shapes = {each.text for each in overloads}
+        own = tuple(each for each in own if each.text not in shapes and not _is_variadic(each))
+    function.signatures = overloads + own
+
+
+def product_of(factory: FunctionSummary, arguments: Sequence[Value], module: Module) -> Function:
+    """The function that calling `factory` gives."""
+    made = factory.product or factory
+    unnamed = made._replace(name="")
+    if not _forwards(made):
+        return Function(module, unnamed, (made.signature,))
+    if len(arguments) == 1 and isinstance(wrapped := arguments[0], Function):
+        return replace(wrapped, module=module, summary=wrapped.summary._replace(name=""))
+    return Function(module, unnamed, None)
+
+
+def in_order(signatures: Iterable[Signature]) -> tuple[Signature, ...]:
+    """Overloads in an order that does not depend on the file's."""
+    return tuple(
+        sorted(set(signatures), key=lambda each: (len(each.parameters), each.written(typed=True)))
+    )
+
+
+def _forwards(wrapper: FunctionSummary) -> bool:
+    """Whether callers are meant to see the signature of what it wraps."""
+    wraps = any(each.name == "wraps" for each in wrapper.decorators)
+    return wraps or any(each.variadic for each in wrapper.signature.parameters)
+
+
+def _is_variadic(signature: Signature) -> bool:
+    return any(each.kind is ParameterKind.VAR_POSITIONAL for each in signature.parameters)

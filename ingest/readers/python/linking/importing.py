@@ -1,0 +1,210 @@
+"""Following imports in the order in which Python runs them."""
+
+from collections.abc import Mapping
+
+from ingest.readers.python.layout import ModuleFiles
+from ingest.readers.python.linking.execution import Executor
+from ingest.readers.python.linking.profiles import Profile
+from ingest.readers.python.linking.scope import Scope
+from ingest.readers.python.linking.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Module,
+    Namespace,
+    Opaque,
+    Pending,
+    Stage,
+    Value,
+    attribute,
+    final,
+    items,
+    settled,
+)
+from ingest.readers.python.summary import Import, ImportFrom, Statement, Summary, Unparsable
+
+MAX_IMPORT_DEPTH = 80
+"""Past this a module waits for its turn, and what is imported from it is filled in later."""
+
+
+class Program(Executor):
+    def __init__(
+        self, layout: Mapping[str, ModuleFiles], summaries: Mapping[str, Summary], profile: Profile
+    ) -> None:
+        super().__init__(profile)
+        self._summaries = summaries
+        self._depth = 0
+        self._star_imports: list[tuple[Module, Module]] = []
+        for name, files in layout.items():
+            module = self.modules[name] = Module(name, files)
+            if module.file:
+                module.unread = isinstance(summaries[module.file], Unparsable)
+            module.open = module.unread = module.unread or bool(files.compiled and not module.file)
+            parent, _, child = name.rpartition(".")
+            if parent:
+                self.modules[parent].submodules[child] = module
+
+    def import_all(self) -> list[Module]:
+        modules = list(self.modules.values())
+        for module in modules:
+            self.loaded(module)
+        for module in modules:
+            self._follow_getattr(module)
+        self._follow_type_checking()
+        for module in modules:
+            self._add_stub(module)
+        self._finish_star_imports()
+        return modules
+
+    def loaded(self, module: Module) -> Module:
+        if module.stage is not Stage.WAITING or self._depth >= MAX_IMPORT_DEPTH:
+            return module
+        parent_name, _, child = module.name.rpartition(".")
+        parent = self.modules.get(parent_name)
+        if parent and self.loaded(parent) and module.stage is not Stage.WAITING:
+            return module
+        module.stage = Stage.RUNNING
+        self._depth += 1
+        self.run(self._statements(module.file), Scope(module, module, in_stub=module.is_stub))
+        self._depth -= 1
+        module.stage = Stage.DONE
+        if parent and (parent.stage is Stage.RUNNING or child not in parent.names):
+            parent.names[child] = module
+        return module
+
+    def run_import(self, statement: Import | ImportFrom, scope: Scope) -> None:
+        if isinstance(statement, Import):
+            value = self._import(statement.module, scope)
+            root = statement.module.partition(".")[0]
+            if statement.alias is None:
+                value = self._import(root, scope)
+            _bind_import(scope, statement.alias or root, value, statement.alias == statement.module)
+            return
+        source = self._import(_absolute(statement, scope.module), scope)
+        self.budget.spend(len(statement.names))
+        for name, alias in statement.names:
+            if name == "*":
+                self._import_star(source, scope)
+            else:
+                _bind_import(scope, alias or name, self._take(source, name, scope), alias == name)
+
+    def _import(self, name: str, scope: Scope) -> Value:
+        module = self.modules.get(name)
+        if module:
+            # A stub's imports never run, so they must not disturb the order.
+            return module if scope.in_stub else self.loaded(module)
+        parent, _, child = name.rpartition(".")
+        if parent in self.modules:
+            alias = settled(self.loaded(self.modules[parent]).names.get(child))
+            if isinstance(alias, Module):
+                return self.loaded(alias)
+        return Opaque(name)
+
+    def _take(self, source: Value, name: str, scope: Scope) -> Value:
+        if isinstance(source, Module) and name not in source.names and name in source.submodules:
+            return self._import(source.submodules[name].name, scope)
+        return attribute(source, name)
+
+    def _import_star(self, source: Value, scope: Scope) -> None:
+        if not isinstance(source, Module):
+            scope.namespace.open = True
+            return
+        names, _ = _exports(self.loaded(source))
+        self.budget.spend(len(names))
+        for name in names:
+            value = self._take(source, name, scope)
+            if not (isinstance(value, Pending) and name in scope.names):
+                scope.bind(name, value, imported=True)
+        if scope.namespace is scope.module:
+            self._star_imports.append((scope.module, source))
+
+    def _finish_star_imports(self) -> None:
+        """What a module gained after it was star-imported may have reached the importer too."""
+        changed = True
+        while changed:
+            changed = False
+            for importer, source in self._star_imports:
+                names, exact = _exports(source)
+                late = set(names)
+                if not exact:
+                    late |= {each for each in (*source.names, *source.possible) if each[:1] != "_"}
+                self.budget.spend(1 + len(late) // 4)
+                late -= importer.names.keys() | importer.possible | importer.deleted
+                opens = source.open and not exact and not importer.open
+                importer.possible |= late
+                importer.open |= opens
+                changed |= opens or bool(late)
+
+    def _follow_getattr(self, module: Module) -> None:
+        if "__path__" in module.names:
+            module.open = True
+        if "__getattr__" not in module.names:
+            return
+        hook = final(module.names["__getattr__"])
+        if not isinstance(hook, Function) or hook.summary.answers is None:
+            module.open = True
+            return
+        for collection in hook.summary.answers:
+            for name in items(self.evaluate(collection, Scope(hook.module, Namespace()))):
+                if isinstance(name, str):
+                    module.possible.add(name)
+                else:
+                    module.open = True
+
+    def _follow_type_checking(self) -> None:
+        """Such a block does not run, but in a lazy module it says what the names will be."""
+        for scope, block in self.type_checking_blocks:
+            declared = Namespace()
+            self.run(block.body, scope.inner(declared))
+            owner = scope.namespace
+            for name, value in declared.names.items():
+                is_lazy = "__getattr__" in owner.names and (owner.open or name in owner.possible)
+                if is_lazy and isinstance(owner, Module) and name not in owner.names:
+                    scope.bind(name, value, imported=True)
+            owner.possible |= declared.names.keys() | declared.possible
+
+    def _add_stub(self, module: Module) -> None:
+        """A stub beside a source file describes the names that the source leaves unclear."""
+        if module.is_stub or module.unread or not module.files.stub:
+            return
+        declared = Namespace()
+        self.run(self._statements(module.files.stub), Scope(module, declared, in_stub=True))
+        for name, value in declared.names.items():
+            if name not in module.names and not module.open:
+                module.possible.add(name)
+            elif isinstance(value, Function | Class) and _is_unclear(
+                module.names.get(name, UNKNOWN)
+            ):
+                module.names[name] = value
+                module.imported.discard(name)
+
+    def _statements(self, file: str | None) -> list[Statement]:
+        summary = self._summaries[file] if file else []
+        return [] if isinstance(summary, Unparsable) else summary
+
+
+def _is_unclear(value: Value) -> bool:
+    value = final(value)
+    return isinstance(value, Opaque) or (isinstance(value, Function) and not value.signatures)
+
+
+def _bind_import(scope: Scope, name: str, value: Value, is_re_export: bool) -> None:
+    if scope.in_stub and not is_re_export:
+        scope.module.stub_imports[name] = value
+    else:
+        scope.bind(name, value, imported=True)
+
+
+def _absolute(statement: ImportFrom, importer: Module) -> str:
+    if not statement.level:
+        return statement.module
+    parts = importer.name.split(".")
+    kept = len(parts) - statement.level + importer.files.is_package
+    return ".".join(filter(None, [*parts[:kept], statement.module])) if kept > 0 else ""
+
+
+def _exports(module: Module) -> tuple[list[str], bool]:
+    """What `import *` takes, and whether an `__all__` rules out anything else."""
+    if "__all__" in module.names:
+        return module.listed()
+    return [name for name in module.names if not name.startswith("_")], False

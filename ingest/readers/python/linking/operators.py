@@ -1,0 +1,148 @@
+"""Operators and methods on names and lists of names: enough to work out `__all__`."""
+
+from collections.abc import Sequence
+
+from ingest.readers.python.linking.values import (
+    UNKNOWN,
+    Budget,
+    Class,
+    Function,
+    Members,
+    Module,
+    Opaque,
+    Pending,
+    Value,
+    attribute,
+    items,
+)
+from ingest.readers.python.parsing.expressions import MAX_STRING
+from ingest.readers.python.summary import Docstring
+
+_STRING_METHODS = frozenset(
+    {"startswith", "endswith", "lower", "upper", "isupper", "islower", "split"}
+    | {"strip", "lstrip", "rstrip", "removeprefix", "removesuffix"}
+)
+
+
+def truth(value: Value) -> bool | None:
+    """None where it cannot be told. Collections are often filled by code that is not followed."""
+    return bool(value) if isinstance(value, str | int | None) else None
+
+
+def operate(operator: str, operands: list[Value], budget: Budget) -> Value:
+    match operator, operands:
+        case ".", [owner, str(name)]:
+            return attribute(owner, name)
+        case "[]", [container, key]:
+            return _item(container, key)
+        case "dict", _:
+            pairs = zip(operands[::2], operands[1::2], strict=True)
+            return {key if isinstance(key, str) else None: value for key, value in pairs}
+        case "+", [Docstring() as docstring, *_]:
+            return docstring
+        case "+", _ if any(isinstance(each, list) for each in operands):
+            budget.spend(sum(len(items(each)) for each in operands))
+            return [item for each in operands for item in items(each)]
+        case "+" | "format", _:
+            texts = [each for each in operands if isinstance(each, str)]
+            known = len(texts) == len(operands) and sum(map(len, texts)) <= MAX_STRING
+            return "".join(texts) if known else UNKNOWN
+        case "-", [list(kept), *others]:
+            budget.spend(len(kept) + sum(len(items(each)) for each in others))
+            gone = {item for each in others for item in items(each) if isinstance(item, str)}
+            return [each for each in kept if not (isinstance(each, str) and each in gone)]
+        case "==" | "!=", [str() | int() as left, str() | int() as right]:
+            return (left == right) == (operator == "==")
+        case "in" | "not in", [str(name), container]:
+            found = _contains(container, name, budget)
+            return UNKNOWN if found is None else found == (operator == "in")
+        case "not", [operand]:
+            return UNKNOWN if truth(operand) is None else not operand
+        case "and" | "or", _:
+            return _connect(operands, stop_at=operator == "or")
+    return UNKNOWN
+
+
+def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Budget) -> Value:
+    if isinstance(owner, Docstring):
+        return owner
+    if isinstance(owner, str):
+        return _string_method(owner, name, arguments)
+    budget.spend(len(items(arguments[0])) if arguments else 1)
+    match owner, name, arguments:
+        case list(found), "append" | "add" | "insert", [*_, item]:
+            found.append(item)
+        case list(found), "extend" | "update", [more]:
+            found.extend(items(more))
+        case list(found), "remove" | "discard", [str(item)] if item in found:
+            budget.spend(len(found) // 10)
+            found.remove(item)
+        case dict(table), "update" | "setdefault", _:
+            table[None] = UNKNOWN
+        case Members(namespace), "update", [dict(table)] if None not in table:
+            namespace.names.update({key: value for key, value in table.items() if key})
+        case Members(namespace), "update" | "setdefault", _:
+            namespace.open = True
+        case _, "copy" | "keys" | "items", []:
+            keys = items(owner)
+            budget.spend(len(keys))
+            if name == "items":
+                return [[key, _item(owner, key)] if key is not UNKNOWN else key for key in keys]
+            return list(keys) if name == "keys" or isinstance(owner, list) else owner
+    return UNKNOWN
+
+
+def is_instance(value: Value, kind: Value) -> Value:
+    if isinstance(value, Function | Module | Class) and isinstance(kind, Class):
+        return UNKNOWN if isinstance(value, Class) and value.summary.has_metaclass else False
+    if isinstance(value, Function | Module | Class) and isinstance(kind, Opaque):
+        expected = {"builtins.type": Class, "types.ModuleType": Module}.get(kind.name)
+        return isinstance(value, expected) if expected else UNKNOWN
+    return UNKNOWN
+
+
+def _item(container: Value, key: Value) -> Value:
+    match container, key:
+        case Members(Module() | Class() as namespace), str(name):
+            return attribute(namespace, name)
+        case dict(table), str(name):
+            return table.get(name, UNKNOWN)
+        case str(text), int(index) if 0 <= index < len(text):
+            return text[index]
+        case Class() | Pending() | Opaque(), _:
+            # `Base[T]`, which as a base class is `Base`.
+            return container
+    return UNKNOWN
+
+
+def _contains(container: Value, name: str, budget: Budget) -> bool | None:
+    if isinstance(container, str):
+        return name in container
+    found = items(container)
+    budget.spend(len(found) // 10)
+    if name in found:
+        return True
+    return False if found and all(isinstance(each, str) for each in found) else None
+
+
+def _connect(operands: Sequence[Value], *, stop_at: bool) -> Value:
+    truths = [truth(each) for each in operands]
+    if stop_at in truths:
+        first = truths.index(stop_at)
+        return operands[first] if None not in truths[:first] else stop_at
+    if None in truths:
+        return UNKNOWN
+    return operands[-1] if operands else True
+
+
+def _string_method(text: str, name: str, arguments: Sequence[Value]) -> Value:
+    known = all(isinstance(item, str) for each in arguments for item in items(each))
+    if name not in _STRING_METHODS or not known:
+        return UNKNOWN
+    try:
+        result: Value = getattr(text, name)(
+            *(tuple(each) if isinstance(each, list) else each for each in arguments)
+        )
+    except (TypeError, ValueError):
+        return UNKNOWN
+    return result

@@ -1,0 +1,110 @@
+"""Where statements run: a module, a class body or a call."""
+
+import builtins
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ingest.readers.python.linking.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Instance,
+    Module,
+    Namespace,
+    Opaque,
+    Pending,
+    Value,
+    settled,
+)
+
+UNBOUND = Opaque()
+
+_BUILTINS = {name: Opaque(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"}
+_DEFINITIONS = (Function, Class, Instance, Module)
+
+
+class Scope:
+    __slots__ = ("_before", "in_stub", "module", "names", "namespace", "outer")
+
+    def __init__(
+        self,
+        module: Module,
+        namespace: Namespace,
+        outer: "Scope | None" = None,
+        *,
+        in_stub: bool = False,
+    ) -> None:
+        self.module = module
+        self.namespace = namespace
+        self.names = namespace.names
+        self.outer = outer
+        self.in_stub = in_stub
+        self._before: dict[str, Value] | None = None
+
+    def inner(self, namespace: Namespace) -> "Scope":
+        return Scope(self.module, namespace, self, in_stub=self.in_stub)
+
+    def look_up(self, name: str) -> Value:
+        scope: Scope | None = self
+        while scope:
+            if name in scope.names:
+                return settled(scope.names[name])
+            scope = scope.outer
+        for names in (self.module.names, self.module.stub_imports, _BUILTINS):
+            if name in names:
+                return settled(names[name])
+        return self.module.name if name == "__name__" else Pending(self.module, name)
+
+    def bind(self, name: str, value: Value, *, imported: bool = False) -> None:
+        if self._before is not None and name not in self._before:
+            self._before[name] = self.names.get(name, UNBOUND)
+        self.names[name] = value
+        if self.namespace is self.module:
+            if imported:
+                self.module.imported.add(name)
+            else:
+                self.module.imported.discard(name)
+
+    def unbind(self, name: str) -> None:
+        self.bind(name, UNKNOWN)
+        del self.names[name]
+        if self.namespace is self.module:
+            self.module.deleted.add(name)
+
+    @contextmanager
+    def watched(self) -> Iterator[dict[str, Value]]:
+        """Collects the earlier value of each name that is bound meanwhile."""
+        enclosing = self._before
+        before = self._before = {}
+        yield before
+        self._before = enclosing
+        if enclosing is not None:
+            for name, value in before.items():
+                enclosing.setdefault(name, value)
+
+    @contextmanager
+    def perhaps(self, *, unlikely: bool = False) -> Iterator[None]:
+        """For a block that may not run. Afterwards each name has the better of its two values."""
+        with self.watched() as before:
+            yield
+        for name, old in before.items():
+            new = self.names.get(name, UNBOUND)
+            kept = _either(new, old) if unlikely else _either(old, new)
+            if kept is not UNBOUND:
+                self.names[name] = kept
+
+
+def _either(worse: Value, better: Value) -> Value:
+    if worse is better:
+        return better
+    for value in (better, worse):
+        if isinstance(value, (*_DEFINITIONS, Pending)):
+            return value
+    if isinstance(worse, list) and isinstance(better, list):
+        known = {each for each in better if isinstance(each, str)}
+        others = [each for each in worse if not (isinstance(each, str) and each in known)]
+        return better + others
+    for value in (better, worse):
+        if isinstance(value, list | dict | Opaque) and value is not UNBOUND:
+            return value
+    return UNKNOWN

@@ -1,0 +1,219 @@
+"""What a name can be bound to while a package's imports are followed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import TypeAlias
+
+from catalog.model.errors import BadInput
+from catalog.model.signature import Signature
+from ingest.readers.python.layout import ModuleFiles
+from ingest.readers.python.summary import ClassSummary, Docstring, FunctionSummary
+
+MAX_STEPS = 5_000_000
+
+
+class Budget:
+    """Bounds the work that a package can ask for."""
+
+    def __init__(self) -> None:
+        self._left = MAX_STEPS
+
+    def spend(self, steps: int) -> None:
+        self._left -= steps
+        if self._left < 0:
+            raise BadInput(f"Following the package's names takes more than {MAX_STEPS:,} steps")
+
+
+@dataclass(slots=True, eq=False)
+class Opaque:
+    """Something that was not read, with its dotted name if it has one."""
+
+    name: str = ""
+
+
+UNKNOWN = Opaque()
+
+
+@dataclass(slots=True, eq=False)
+class Pending:
+    """An attribute that did not exist yet, as happens in an import cycle."""
+
+    owner: "Value"
+    name: str
+
+
+@dataclass(slots=True, eq=False, kw_only=True, repr=False)
+class Namespace:
+    names: dict[str, "Value"] = field(default_factory=dict)
+    possible: set[str] = field(default_factory=set)
+    """Names that may be bound too."""
+    open: bool = False
+    """Any name may be."""
+
+
+class Stage(Enum):
+    WAITING = auto()
+    RUNNING = auto()
+    DONE = auto()
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Module(Namespace):
+    name: str
+    files: ModuleFiles
+    stage: Stage = Stage.WAITING
+    unread: bool = False
+    submodules: dict[str, "Module"] = field(default_factory=dict)
+    imported: set[str] = field(default_factory=set)
+    """The names whose last binding was an import."""
+    deleted: set[str] = field(default_factory=set)
+    stub_imports: dict[str, "Value"] = field(default_factory=dict)
+    """What a stub imports for its own use, and the module does not have."""
+
+    @property
+    def file(self) -> str | None:
+        return self.files.source or self.files.stub
+
+    @property
+    def is_stub(self) -> bool:
+        return self.files.source is None and self.files.stub is not None
+
+    def listed(self) -> tuple[list[str], bool]:
+        """The names in `__all__`, and whether it is there and known to hold no others."""
+        if "__all__" not in self.names:
+            return [], False
+        found = items(self.names["__all__"])
+        names = [each for each in found if isinstance(each, str)]
+        return names, not any(isinstance(each, Opaque | Pending) for each in found)
+
+
+class Binding(Enum):
+    """How a function behaves in a class."""
+
+    METHOD = auto()
+    CLASS_METHOD = auto()
+    STATIC = auto()
+    PROPERTY = auto()
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Function:
+    module: Module
+    summary: FunctionSummary
+    signatures: tuple[Signature, ...] | None
+    """With `self`."""
+    binding: Binding = Binding.METHOD
+    deprecated: bool = False
+    is_overload: bool = False
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Class(Namespace):
+    module: Module
+    summary: ClassSummary
+    bases: list["Value"]
+    outer: "Class | None"
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Instance:
+    module: Module
+    of: "Value"
+    name: str = ""
+    """The first that it was bound to."""
+
+
+@dataclass(slots=True, eq=False)
+class Members:
+    """`globals()`, `vars(x)` or `x.__dict__`."""
+
+    of: Namespace
+
+
+Value: TypeAlias = (
+    "Opaque | Pending | Module | Function | Class | Instance | Members | Docstring"
+    " | str | int | None | list[Value] | dict[str | None, Value]"
+)
+"""An opaque item of a list, or a None key of a dict, stands for any number of further items."""
+
+
+def items(value: Value) -> list[Value]:
+    """What iterating over the value gives."""
+    if isinstance(value, list):
+        return value
+    if isinstance(value, str):
+        return list(value)
+    if isinstance(value, dict):
+        return [UNKNOWN if key is None else key for key in value]
+    if isinstance(value, Members):
+        return [*sorted(value.of.names), *([UNKNOWN] if value.of.open else [])]
+    return [UNKNOWN]
+
+
+def attribute(owner: Value, name: str) -> Value:
+    owner = settled(owner)
+    if isinstance(owner, Opaque):
+        return Opaque(f"{owner.name}.{name}") if owner.name else UNKNOWN
+    if isinstance(owner, Module | Class):
+        if name == "__dict__":
+            return Members(owner)
+        found = _member(owner, name)
+        return Pending(owner, name) if found is _MISSING else found
+    if isinstance(owner, Function) and name == "__name__":
+        return owner.summary.name or UNKNOWN
+    return Pending(owner, name) if isinstance(owner, Pending) else UNKNOWN
+
+
+def settled(value: Value, *, finally_: bool = False) -> Value:
+    """What a pending attribute has become. In the end, one that never came is opaque."""
+    if not isinstance(value, Pending):
+        return value
+    start = value
+    wanted: list[str] = []
+    for _ in range(_MAX_HOPS):
+        if isinstance(value, Pending):
+            wanted.append(value.name)
+            value = value.owner
+        elif not wanted:
+            return value
+        elif not isinstance(value, Module | Class):
+            value = attribute(value, wanted.pop())
+        elif (found := _member(value, wanted[-1])) is not _MISSING:
+            wanted.pop()
+            value = found
+        elif finally_:
+            value = Opaque(value.name) if isinstance(value, Module) else UNKNOWN
+        else:
+            return start
+    return UNKNOWN if finally_ else start
+
+
+def final(value: Value) -> Value:
+    return settled(value, finally_=True) if isinstance(value, Pending) else value
+
+
+_MISSING = Opaque()
+_MAX_HOPS = 200
+
+
+def _member(owner: Module | Class, name: str) -> Value:
+    if isinstance(owner, Class):
+        if name == "__name__":
+            return owner.summary.name
+        found = (each.names[name] for each in _lineage(owner) if name in each.names)
+        return next(found, _MISSING)
+    value = owner.names.get(name, _MISSING)
+    if value is _MISSING or (isinstance(value, Pending) and value.owner is owner):
+        if name == "__name__":
+            return owner.name
+        return owner.submodules.get(name, value)
+    return value
+
+
+def _lineage(cls: Class) -> Iterator[Class]:
+    queue = [cls]
+    for each in queue:
+        yield each
+        if len(queue) < _MAX_HOPS:
+            queue += [base for base in each.bases if isinstance(base, Class)]

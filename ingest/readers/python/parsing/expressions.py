@@ -1,0 +1,97 @@
+"""The part of an expression that can decide what a name is bound to."""
+
+import ast
+
+from ingest.readers.python.parsing.docstrings import read_docstring
+from ingest.readers.python.parsing.spelling import signature_of
+from ingest.readers.python.summary import (
+    Call,
+    Comprehension,
+    Constant,
+    Expression,
+    FunctionSummary,
+    Operation,
+    Reference,
+)
+
+MAX_DEPTH = 12
+MAX_STRING = 1_000
+
+_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in"}
+_ARITHMETIC = {ast.Add: "+", ast.BitOr: "+", ast.Sub: "-"}
+
+
+def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
+    if depth > MAX_DEPTH:
+        return None
+    depth += 1
+    match node:
+        case ast.Name():
+            return Reference(node.id)
+        case ast.Constant(value=str(text)) if "\n" in text or len(text) > MAX_STRING:
+            return read_docstring(text, signatures=True)
+        case ast.Constant(value=str() | int() | None as value):
+            return Constant(value)
+        case ast.Attribute():
+            owner = expression_of(node.value, depth)
+            if isinstance(owner, Reference):
+                return Reference(owner.name, (*owner.attributes, node.attr))
+            return owner and Operation(".", (owner, Constant(node.attr)))
+        case ast.Call():
+            return _call(node, depth)
+        case ast.List() | ast.Tuple() | ast.Set():
+            return Operation("list", tuple(_item(each, depth) for each in node.elts))
+        case ast.Dict():
+            pairs = zip(node.keys, node.values, strict=True)
+            return Operation("dict", tuple(_item(each, depth) for pair in pairs for each in pair))
+        case ast.Starred():
+            return _operation("*", depth, node.value)
+        case ast.Subscript():
+            return _operation("[]", depth, node.value, node.slice)
+        case ast.BinOp() if type(node.op) in _ARITHMETIC:
+            return _arithmetic(node, depth)
+        case ast.Compare(ops=[operator]) if type(operator) in _COMPARISONS:
+            return _operation(_COMPARISONS[type(operator)], depth, node.left, *node.comparators)
+        case ast.BoolOp():
+            return _operation("and" if isinstance(node.op, ast.And) else "or", depth, *node.values)
+        case ast.UnaryOp(op=ast.Not()):
+            return _operation("not", depth, node.operand)
+        case ast.JoinedStr():
+            return _operation("format", depth, *node.values)
+        case ast.FormattedValue(conversion=-1, format_spec=None):
+            return expression_of(node.value, depth)
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() if len(node.generators) == 1:
+            loop = node.generators[0]
+            parts = (expression_of(each, depth) for each in (node.elt, loop.target, loop.iter))
+            element, target, iterable = parts
+            return Comprehension(element, target, iterable, _operation("and", depth, *loop.ifs))
+        case ast.Lambda():
+            return FunctionSummary("", signature_of(node.args))
+    return None
+
+
+def _operation(operator: str, depth: int, *operands: ast.expr) -> Operation:
+    return Operation(operator, tuple(expression_of(each, depth) for each in operands))
+
+
+def _arithmetic(node: ast.BinOp, depth: int) -> Operation:
+    """A long sum, as of many modules' `__all__`, is wide rather than deep."""
+    operands = [node.right]
+    while isinstance(node.left, ast.BinOp) and type(node.left.op) is type(node.op):
+        node = node.left
+        operands.append(node.right)
+    return _operation(_ARITHMETIC[type(node.op)], depth, node.left, *reversed(operands))
+
+
+def _item(node: ast.expr | None, depth: int) -> Expression:
+    # Tables of objects are large, and bind no names.
+    return None if isinstance(node, ast.Call | ast.Lambda) else expression_of(node, depth)
+
+
+def _call(node: ast.Call, depth: int) -> Expression:
+    function = expression_of(node.func, depth)
+    if function is None:
+        return None
+    arguments = tuple(expression_of(each, depth) for each in node.args)
+    keywords = tuple((each.arg or "**", _item(each.value, depth)) for each in node.keywords)
+    return Call(function, arguments, keywords)
