@@ -41,3 +41,6 @@ class Snapshot:
     coverage: Coverage = EVERYTHING
     released_at: datetime | None = None
     """The earliest upload, with a time zone."""
+
+    def entry(self, path: str) -> Entry | None:
+        return self.entries.get(path)

@@ -1,0 +1,125 @@
+"""How a difference reads to a person."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from catalog.model.definition import CLASS_KINDS, Claim, Definition
+from catalog.model.difference import Callers, ChangeKind, Difference
+from catalog.model.signature import ParameterKind, SignatureRole
+
+Quote = Callable[[str], str]
+"""Marks text from a source, as Markdown does with backticks."""
+
+
+class ClaimWords(NamedTuple):
+    added: str
+    removed: str
+    target_added: str
+    target_removed: str
+
+
+CLAIM_WORDS = {
+    Claim.DEFINED: ClaimWords("added", "removed", "now supported on", "no longer supported on"),
+    Claim.LISTED: ClaimWords(
+        "now listed", "no longer listed", "now listed for", "no longer listed for"
+    ),
+    Claim.DECLARED_PUBLIC: ClaimWords(
+        "now declared public",
+        "no longer declared public",
+        "now declared public for",
+        "no longer declared public for",
+    ),
+    Claim.IMPLEMENTED: ClaimWords(
+        "now listed as implemented",
+        "no longer listed as implemented",
+        "now implemented for",
+        "no longer implemented for",
+    ),
+}
+CALLER_WORDS = {
+    Callers.POSITIONAL: "positional callers",
+    Callers.KEYWORD: "keyword callers",
+    Callers.BOTH: "positional and keyword callers",
+}
+_ROLE_WORDS = {SignatureRole.INIT: "constructor", SignatureRole.CALL: "call"}
+_KIND_WORDS: dict[str | None, str] = {
+    ParameterKind.POSITIONAL_ONLY: "positional-only",
+    ParameterKind.POSITIONAL_OR_KEYWORD: "positional or keyword",
+    ParameterKind.VAR_POSITIONAL: "variadic",
+    ParameterKind.KEYWORD_ONLY: "keyword-only",
+    ParameterKind.VAR_KEYWORD: "variadic keywords",
+}
+
+
+def summarise(
+    found: Difference, definition: Definition, elsewhere: str | None = None, quote: Quote = str
+) -> str:
+    """One line that follows the op's name: `gained pin_memory=False`."""
+    if found.role is None:
+        return _about_op(found, CLAIM_WORDS[definition.claim], elsewhere, quote)
+    if found.from_role:
+        roles = f"from the {_ROLE_WORDS[found.from_role]} to the {_ROLE_WORDS[found.role]}"
+        return f"{quote(found.subject or '')} moved {roles}"
+    text = _about_signature(found, quote)
+    if found.role is SignatureRole.INIT and definition.kind in CLASS_KINDS:
+        return f"{text} in the constructor"
+    return text
+
+
+def _about_op(found: Difference, words: ClaimWords, elsewhere: str | None, quote: Quote) -> str:
+    subject, before, after = _quoted(found, quote)
+    match found.kind:
+        case ChangeKind.OP_ADDED:
+            return f"added as a new path to {quote(elsewhere)}" if elsewhere else words.added
+        case ChangeKind.OP_REMOVED:
+            return f"removed here; still at {quote(elsewhere)}" if elsewhere else words.removed
+        case ChangeKind.OP_MOVED:
+            return f"moved to {after}" + (f"; still at {quote(elsewhere)}" if elsewhere else "")
+        case ChangeKind.OP_DEPRECATED:
+            return "deprecated"
+        case ChangeKind.TARGET_ADDED:
+            return f"{words.target_added} {subject}"
+        case ChangeKind.TARGET_REMOVED:
+            return f"{words.target_removed} {subject}"
+    if found.subject == "deprecated" and found.after == "false":
+        return "no longer deprecated"
+    if found.before is None:
+        return f"attribute {subject} is now {after}"
+    if found.after is None:
+        return f"attribute {subject} is gone (was {before})"
+    return f"{subject} changed from {before} to {after}"
+
+
+def _about_signature(found: Difference, quote: Quote) -> str:
+    subject, before, after = _quoted(found, quote)
+    match found.kind:
+        case ChangeKind.OVERLOAD_ADDED:
+            return f"gained the overload {after}"
+        case ChangeKind.OVERLOAD_REMOVED:
+            return f"lost the overload {before}"
+        case ChangeKind.PARAMETER_ADDED:
+            required = found.new_parameter and found.new_parameter.required
+            return f"gained the required {after}" if required else f"gained {after}"
+        case ChangeKind.PARAMETER_REMOVED:
+            return f"lost {before}"
+        case ChangeKind.PARAMETER_RENAMED:
+            return f"renamed {before} to {after}"
+        case ChangeKind.PARAMETER_MOVED:
+            return f"{subject} moved from position {found.before} to {found.after}"
+        case ChangeKind.PARAMETER_KIND_CHANGED:
+            return f"{subject} is now {_KIND_WORDS[found.after]} (was {_KIND_WORDS[found.before]})"
+        case ChangeKind.DEFAULT_CHANGED if found.before is None:
+            return f"{subject} gained the default {after}"
+        case ChangeKind.DEFAULT_CHANGED if found.after is None:
+            return f"{subject} lost its default {before}"
+        case ChangeKind.DEFAULT_CHANGED:
+            return f"default of {subject} changed from {before} to {after}"
+        case ChangeKind.TYPE_CHANGED:
+            return f"type of {subject} changed from {before} to {after}"
+        case ChangeKind.MUTATION_CHANGED:
+            return f"{'now' if found.after == 'true' else 'no longer'} writes to {subject}"
+    return f"returns {after} (was {before})"
+
+
+def _quoted(found: Difference, quote: Quote) -> tuple[str, str, str]:
+    return quote(found.subject or ""), quote(found.before or ""), quote(found.after or "")

@@ -1,0 +1,121 @@
+"""Opening a catalog's database, and its transactions."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Self
+
+from sqlalchemy import URL, Connection, inspect, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+
+from catalog.model.errors import BadInput, DatabaseUnusable, LimitExceeded
+from catalog.store import dialects
+from catalog.store.tables import REVISION
+
+URL_VARIABLE = "OPCAT_DATABASE_URL"
+
+
+class Database:
+    def __init__(self, url: URL, statement_seconds: float | None = None) -> None:
+        self.engine = dialects.make_engine(url, statement_seconds)
+        # Built from parts, since a password can also hide in the query string.
+        self.name = URL.create(
+            url.get_backend_name(), host=url.host, port=url.port, database=url.database
+        ).render_as_string()
+        self._driver_error = self.engine.dialect.loaded_dbapi.Error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self.clear_errors("read"), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def frozen(self) -> Iterator[Connection]:
+        """Every read sees the same moment."""
+        with self.reading() as connection:
+            dialects.begin_frozen(connection)
+            yield connection
+
+    @contextmanager
+    def appending(self) -> Iterator[Connection]:
+        """One transaction under the append lock. An exception undoes all of it."""
+        with self.clear_errors("write to"), self.engine.connect() as connection:
+            dialects.begin_appending(connection)
+            yield connection
+            connection.exec_driver_sql("COMMIT")
+
+    @contextmanager
+    def clear_errors(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except PoolTimeout as error:
+            raise DatabaseUnusable(f"all connections to {self.name} are busy") from error
+        except (DBAPIError, self._driver_error) as error:
+            cause = getattr(error, "orig", None) or error
+            if dialects.is_timeout(cause):
+                raise LimitExceeded("a statement ran past its time limit; ask for less") from error
+            detail = str(cause).strip().partition("\n")[0]
+            raise DatabaseUnusable(
+                f"cannot {verb} the catalog at {self.name}: {detail}\n"
+                f"Check the database, or name another in {URL_VARIABLE}."
+            ) from error
+
+
+def open_database(url: str | None = None, statement_seconds: float | None = None) -> Database:
+    """Sets up an empty database, upgrades an older one, and refuses a newer one."""
+    parsed = _parse(url or os.environ.get(URL_VARIABLE) or _default_url())
+    with Database(parsed) as database:
+        with database.clear_errors("open"), database.engine.connect() as connection:
+            due = stored_revision(connection) != REVISION
+        if due:
+            from catalog.store.migrating import migrate
+
+            migrate(database)
+    return Database(parsed, statement_seconds)
+
+
+def stored_revision(connection: Connection) -> str | None:
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def _default_url() -> str:
+    from platformdirs import user_data_path
+
+    return f"sqlite:///{user_data_path('opcat', appauthor=False) / 'catalog.db'}"
+
+
+def _parse(text: str) -> URL:
+    # The text may hold a password, so no message repeats it.
+    forms = "postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise BadInput(f"{URL_VARIABLE} is not a database URL; write {forms}") from None
+    driver = dialects.DRIVERS.get(url.get_backend_name())
+    if driver is None:
+        raise BadInput(f"{URL_VARIABLE} names a database that opcat cannot use; write {forms}")
+    if driver != "sqlite" and "@" in f"{url.host}{url.database}":
+        raise BadInput(f"{URL_VARIABLE} has a stray @; percent-encode @ and / in a password")
+    if driver == "sqlite":
+        if url.database in (None, "", ":memory:"):
+            raise BadInput(f"{URL_VARIABLE} names no file; write sqlite:///FILE")
+        if "uri" not in url.query:
+            _make_folder(Path(str(url.database)).parent)
+    return url.set(drivername=driver)
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise DatabaseUnusable(f"cannot make the folder {folder}: {error.strerror}") from error

@@ -1,0 +1,89 @@
+"""A snapshot as digests, and the events that turn its base into it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from catalog.model.definition import Definition
+from catalog.model.encoding import canonical, encode_definition, sha256
+from catalog.model.errors import BadInput
+from catalog.model.events import EventType, Reference, op_event_data
+from catalog.model.paths import is_module_key
+from catalog.model.presence import Presence, look_up
+from catalog.model.snapshot import Snapshot
+from catalog.store.appending import Draft
+from catalog.store.replay import Manifest
+
+LONGEST_NAME = 500
+"""For a path, project or release: PostgreSQL cannot index text of any length."""
+
+
+@dataclass(frozen=True)
+class Digested:
+    snapshot: Snapshot
+    manifest: Manifest
+    definitions: dict[str, Definition]
+    bodies: dict[str, str]
+
+    @property
+    def op_count(self) -> int:
+        return sum(not is_module_key(path) for path in self.manifest)
+
+
+def check_name(what: str, text: str) -> None:
+    if not text or len(text) > LONGEST_NAME or not text.isprintable():
+        raise BadInput(
+            f"{what} must be 1 to {LONGEST_NAME} printable characters, not {text[:80]!r}"
+        )
+
+
+def digest(snapshot: Snapshot, earlier: Digested | None = None) -> Digested:
+    """Most of a release equals the one before, so `earlier` spares encoding it again."""
+    check_name("a project's name", snapshot.project)
+    check_name("a release's version", snapshot.release)
+    digested = Digested(snapshot, {}, {}, {})
+    digests: dict[int, str] = {}
+    for path, (definition, public) in snapshot.entries.items():
+        check_name(f"each path in {snapshot.source.name}", path)
+        known = digests.get(id(definition))
+        if known is None:
+            known, body = _reused(path, definition, earlier) or _encoded(path, definition)
+            digests[id(definition)] = known
+            digested.definitions[known] = definition
+            digested.bodies[known] = body
+        digested.manifest[path] = Reference(known, public)
+    return digested
+
+
+def _reused(path: str, definition: Definition, earlier: Digested | None) -> tuple[str, str] | None:
+    was = earlier and earlier.manifest.get(path)
+    if not earlier or not was:
+        return None
+    twin = earlier.definitions[was.digest]
+    # Python calls 1, 1.0 and True equal; JSON does not.
+    if twin == definition and repr(twin.attributes) == repr(definition.attributes):
+        return was.digest, earlier.bodies[was.digest]
+    return None
+
+
+def _encoded(path: str, definition: Definition) -> tuple[str, str]:
+    try:
+        body = canonical(encode_definition(definition))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise BadInput(f"{path} has a value that is not plain JSON: {error}") from error
+    return sha256(body), body
+
+
+def drafts(base: Manifest, new: Digested, position: int) -> Iterator[Draft]:
+    """`position` is that of the event that opens the snapshot."""
+    differing = {path for path, _ in base.items() ^ new.manifest.items()}
+    for path in sorted(differing):
+        before, after = base.get(path), new.manifest.get(path)
+        if is_module_key(path):
+            kind = EventType.MODULE_CHANGED
+        elif after:
+            kind = EventType.OP_CHANGED if before else EventType.OP_ADDED
+        elif look_up(new.snapshot, path).presence is Presence.ABSENT:
+            kind = EventType.OP_REMOVED
+        else:
+            kind = EventType.OP_UNSEEN
+        yield Draft(kind, path, op_event_data(position, before, after))

@@ -1,0 +1,222 @@
+"""Recording snapshots, dates and withdrawals."""
+
+import getpass
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection
+
+from catalog.model.contradiction import contradictions, may_differ
+from catalog.model.errors import BadInput, Contradiction
+from catalog.model.events import Event, EventType, timestamp
+from catalog.model.outline import Outline, Project, RecordedSnapshot, Release, snapshot_event_data
+from catalog.model.snapshot import Snapshot, Source
+from catalog.model.text import counted
+from catalog.store import deltas, replay
+from catalog.store.appending import Author, append, keep_definitions, opening
+from catalog.store.database import Database
+from catalog.store.deltas import Digested
+from catalog.store.placing import choose_base, platform_warnings
+
+__all__ = ["Author", "Receipt", "Recorder", "current_actor"]
+
+_DIFFERENCES_SHOWN = 10
+
+
+class Receipt(NamedTuple):
+    project: str
+    release: str
+    outcome: Literal["recorded", "replaced", "unchanged"]
+    ops: int
+    base: str | None = None
+    """The release that the counts below are relative to."""
+    added: int = 0
+    changed: int = 0
+    removed: int = 0
+    warnings: tuple[str, ...] = ()
+
+
+def current_actor() -> str:
+    try:
+        return os.environ.get("OPCAT_ACTOR") or getpass.getuser()
+    except (KeyError, OSError):
+        return "unknown"
+
+
+class Recorder:
+    def __init__(self, database: Database, author: Author) -> None:
+        deltas.check_name("the actor", author.actor)
+        if author.reason is not None and not "".join(author.reason.split()).isprintable():
+            raise BadInput("the reason must be printable text")
+        self._database = database
+        self._author = author
+        # Releases usually arrive in order, each the base of the next.
+        self._latest: Digested | None = None
+        self._latest_manifest: dict[str, replay.Manifest] = {}
+
+    def has(
+        self, project: str, release: str, sha256: str | None, reader: str, reader_version: int
+    ) -> bool:
+        """Whether reading this source would add nothing."""
+        with self._database.reading() as connection:
+            recorded = _find(replay.current_outline(connection), project, release)
+        return sha256 is not None and any(
+            (each.source.sha256, each.source.reader) == (sha256, reader)
+            and each.source.reader_version >= reader_version
+            for each in (recorded.snapshots if recorded else ())
+        )
+
+    def record(
+        self, snapshots: Sequence[Snapshot], *, replace: bool = False, dated: datetime | None = None
+    ) -> list[Receipt]:
+        """All of them or none. `dated` is the date of the last one's release."""
+        if replace:
+            self._require_reason("--replace")
+        digested = [deltas.digest(snapshot, self._latest) for snapshot in snapshots]
+        with self._database.appending() as connection:
+            receipts = [
+                self._record(connection, each, replace, dated if each is digested[-1] else None)
+                for each in digested
+            ]
+            if dated and snapshots:
+                self._date(connection, snapshots[-1].project, snapshots[-1].release, dated)
+            outline = replay.current_outline(connection)
+        self._latest = digested[-1] if digested else None
+        return [each._replace(warnings=_warnings(outline, each)) for each in receipts]
+
+    def date(self, project: str, release: str, when: datetime) -> bool:
+        """States or corrects a release's date. False if it had that date already."""
+        with self._database.appending() as connection:
+            return self._date(connection, project, release, when)
+
+    def withdraw(self, project: str, release: str) -> Event:
+        """The release leaves every answer; its events stay."""
+        self._require_reason("a withdrawal")
+        with self._database.appending() as connection:
+            found = replay.current_outline(connection).project(project).release(release)
+            positions = sorted(each.position for each in found.snapshots)
+            draft = opening(EventType.RELEASE_WITHDRAWN, {"snapshots": positions})
+            return append(connection, self._author, found.project, found.version, [draft])
+
+    def _require_reason(self, what: str) -> None:
+        if not (self._author.reason or "").strip():
+            raise BadInput(f"{what} needs --reason TEXT, which the log keeps")
+
+    def _date(self, connection: Connection, project: str, release: str, when: datetime) -> bool:
+        found = replay.current_outline(connection).project(project).release(release)
+        if found.dated == when:
+            return False
+        draft = opening(EventType.RELEASE_DATED, {"released_at": timestamp(when)})
+        append(connection, self._author, found.project, found.version, [draft])
+        return True
+
+    def _record(
+        self, connection: Connection, new: Digested, replace: bool, dated: datetime | None
+    ) -> Receipt:
+        snapshot, author = new.snapshot, self._author
+        outline = replay.current_outline(connection)
+        release = _find(outline, snapshot.project, snapshot.release)
+        others = release.snapshots if release else []
+        rereads = [each for each in others if _same_bytes(each.source, snapshot.source)]
+        if not all(_improves_on(new, each) for each in rereads):
+            return Receipt(snapshot.project, snapshot.release, "unchanged", new.op_count)
+        if rereads and author.reason is None:
+            author = author._replace(reason="the same source, read again by a better reader")
+        rivals = [each for each in others if each not in rereads]
+        replaced = [*rereads, *_displaced(connection, rivals, snapshot, replace)]
+
+        base = choose_base(outline, snapshot, dated)
+        before = self._manifest(connection, base) if base else {}
+        if len(before.keys() - new.manifest.keys()) > len(new.manifest) and not (
+            snapshot.coverage.complete
+        ):
+            # Two partial views of different files: starting afresh says less.
+            base, before = None, {}
+        drafts = list(deltas.drafts(before, new, outline.position + 1))
+        data = snapshot_event_data(
+            snapshot,
+            base=base and base.position,
+            replaces=sorted(each.position for each in replaced),
+            ops=new.op_count,
+        )
+        touched = {new.manifest[each.op].digest for each in drafts if each.op in new.manifest}
+        keep_definitions(connection, {digest: new.bodies[digest] for digest in touched})
+        act = [opening(EventType.SNAPSHOT_RECORDED, data, len(drafts)), *drafts]
+        event = append(connection, author, snapshot.project, snapshot.release, act, new.definitions)
+        self._latest_manifest = {event.hash: new.manifest}
+        counts = Counter(each.type for each in drafts)
+        return Receipt(
+            snapshot.project,
+            snapshot.release,
+            "replaced" if replaced else "recorded",
+            new.op_count,
+            base.event.release if base else None,
+            counts[EventType.OP_ADDED],
+            counts[EventType.OP_CHANGED],
+            counts[EventType.OP_REMOVED],
+        )
+
+    def _manifest(self, connection: Connection, snapshot: RecordedSnapshot) -> replay.Manifest:
+        return self._latest_manifest.get(snapshot.event.hash) or replay.manifest(
+            connection, snapshot
+        )
+
+
+def _find(outline: Outline, project: str, release: str) -> Release | None:
+    found = outline.find(project)
+    return found.find(release) if found else None
+
+
+def _warnings(outline: Outline, receipt: Receipt) -> tuple[str, ...]:
+    if receipt.outcome == "unchanged":
+        return ()
+    project: Project = outline.project(receipt.project)
+    return tuple(platform_warnings(project, project.release(receipt.release)))
+
+
+def _same_bytes(recorded: Source, offered: Source) -> bool:
+    same = (recorded.sha256 or recorded.name) == (offered.sha256 or offered.name)
+    return same and recorded.reader == offered.reader
+
+
+def _improves_on(new: Digested, recorded: RecordedSnapshot) -> bool:
+    """A newer reader, or the same one with more to go on, as when a diff's build is at hand."""
+    offered = new.snapshot.source.reader_version, new.op_count
+    return offered > (recorded.source.reader_version, recorded.op_count)
+
+
+def _displaced(
+    connection: Connection, rivals: Sequence[RecordedSnapshot], snapshot: Snapshot, replace: bool
+) -> Iterator[RecordedSnapshot]:
+    """The recorded sources that cannot stand beside `snapshot`; an error without `replace`."""
+    for rival in rivals:
+        if replace and rival.source.name == snapshot.source.name:
+            yield rival
+            continue
+        # Another build may differ, but whoever says --replace means the one that does.
+        if may_differ(rival.source, snapshot.source) and not replace:
+            continue
+        recorded = replay.replay(connection, rival)
+        paths = sorted(recorded.entries.keys() | snapshot.entries.keys())
+        differences = list(contradictions(recorded, snapshot, paths))
+        if differences and not replace:
+            raise Contradiction(_refusal(snapshot, rival, differences))
+        if differences:
+            yield rival
+
+
+def _refusal(snapshot: Snapshot, rival: RecordedSnapshot, differences: Sequence[str]) -> str:
+    lines = [f"  {each}" for each in differences[:_DIFFERENCES_SHOWN]]
+    if len(differences) > len(lines):
+        lines.append(f"  and {len(differences) - len(lines):,} more")
+    return "\n".join(
+        [
+            f"{snapshot.source.name} contradicts {rival.source.name}, which is recorded for "
+            f"{snapshot.project} {snapshot.release}, in {counted(len(differences), 'place')}:",
+            *lines,
+            "Nothing was recorded. If the new source is right, add --replace --reason TEXT.",
+        ]
+    )

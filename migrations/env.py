@@ -1,0 +1,8 @@
+"""Runs on the connection that `catalog.store.migrating` holds; `opcat migrate` starts it."""
+
+from alembic import context
+
+from catalog.store.tables import metadata
+
+context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
+context.run_migrations()
