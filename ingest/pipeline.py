@@ -12,8 +12,15 @@ from catalog.model.snapshot import Snapshot, Source
 from catalog.model.versions import project_name, version_key
 from ingest.plan import Options, Plan
 from ingest.progress import Display
-from ingest.readers import formats, python, schemas
-from ingest.readers.package import SCHEMAS_ONLY, WHOLE, PackageReader, module_files, read_package
+from ingest.readers import formats, python
+from ingest.readers.package import (
+    SCHEMAS_ONLY,
+    WHOLE,
+    PackageReader,
+    module_files,
+    read_package,
+    read_schemas_only,
+)
 from ingest.readers.reader import PackageFiles, Request
 from ingest.sources.locating import Locator, LooseFile
 from ingest.sources.package import Contents, Package
@@ -78,7 +85,7 @@ class Pipeline:
             files, warnings, verified_sha256 = fetch.get()
             with self.display.bar(f"Reading {package.project} {package.release}") as progress:
                 if self.options.schemas_only:
-                    reading = schemas.read_schemas(files)
+                    reading = read_schemas_only(files)
                 elif files:
                     reading = read_package(package.project, files, self.summariser, progress)
                 else:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from catalog.model.coverage import Coverage
+from catalog.model.errors import BadInput
 from ingest.readers import python, schemas
 from ingest.readers.reader import PackageFiles, Reading
 
@@ -43,6 +44,14 @@ def read_package(
         Coverage({**api.coverage.rules, **unseen, **operators.coverage.rules}),
         api.warnings + operators.warnings,
     )
+
+
+def read_schemas_only(files: PackageFiles) -> Reading | None:
+    """None if the package has no schema file."""
+    reading = schemas.read_schemas(files)
+    if reading and not reading.entries:
+        raise BadInput(" ".join(reading.warnings))
+    return reading
 
 
 def module_files(files: PackageFiles) -> PackageFiles:

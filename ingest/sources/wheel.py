@@ -7,7 +7,7 @@ import itertools
 import re
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -126,8 +126,7 @@ class Wheel:
             data = self._read([*sources, record_path], progress)
             record = self._record(data.pop(record_path))
             warnings = self._check(data, record)
-            if lost := [each for each in record if is_wanted(each) and each not in self._members]:
-                warnings.append(f"RECORD lists {_some(lost)} that the wheel lacks")
+            self._check_none_lost(filter(is_wanted, record))
         else:
             data = self._read(sources, progress)
             warnings = ["the wheel has no RECORD to check its files against"]
@@ -198,6 +197,11 @@ class Wheel:
                 )
         return [f"RECORD has no digest for {_some(unchecked)}"] if unchecked else []
 
+    def _check_none_lost(self, listed: Iterable[str]) -> None:
+        """The ops of a lost file would look removed."""
+        if lost := [path for path in listed if path not in self._members and not is_compiled(path)]:
+            raise BadInput(f"{self._name} lacks {_some(lost)} that its RECORD lists")
+
     @contextmanager
     def _damage(self, complaint: str) -> Iterator[None]:
         try:
@@ -211,7 +215,7 @@ class Wheel:
             ValueError,
         ) as error:
             raise BadInput(
-                f"{self._name} {complaint} ({error or 'it ends early'}); "
+                f"{self._name} {complaint} ({str(error) or 'it ends early'}); "
                 "if it was cut short or garbled in transfer, fetch it again"
             ) from error
 

@@ -9,6 +9,7 @@ import base64
 import hashlib
 import html
 import json
+import os
 import re
 import threading
 from dataclasses import dataclass
@@ -154,3 +155,14 @@ def _html_page(uploads):
 
     page = f"<!DOCTYPE html><html><body>{'<br>'.join(map(link, uploads))}</body></html>"
     return 200, {"Content-Type": "text/html"}, page.encode()
+
+
+def point_pip_at(index, monkeypatch):
+    """Makes it the default index, and sets aside the machine's own pip and proxy settings."""
+    for name in list(os.environ):
+        if name.startswith("PIP_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("NETRC", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", index.url)
+    monkeypatch.setenv("PIP_RETRIES", "1")

@@ -1,0 +1,118 @@
+import os
+
+import pytest
+
+from tests.support.wheels import wheel_members, write_folder, write_wheel
+
+CODE = "def f(x): ...\n"
+PYPROJECT = '[project]\nname = "demo"\nversion = "1.0"\n'
+PKG_INFO = "Metadata-Version: 2.1\nName: demo\nVersion: 1.0\n"
+CLUTTER = {
+    "setup.py": CODE,
+    "tests/__init__.py": CODE,
+    "docs/conf.py": CODE,
+    "build/lib/demo/__init__.py": "def stale(): ...",
+    ".tox/x.py": CODE,
+    "env/pyvenv.cfg": "",
+    "env/lib/x.py": CODE,
+}
+INSTALLED = wheel_members("demo", "1.0", {"demo/__init__.py": CODE})
+SITE_PACKAGES = {**INSTALLED, **wheel_members("other", "2", {"other/__init__.py": CODE})}
+
+
+def ops(read):
+    return [path for path in read["ops"] if not path.endswith("*")]
+
+
+@pytest.mark.parametrize(
+    ("files", "given"),
+    [
+        pytest.param(INSTALLED, "", id="an unpacked wheel"),
+        pytest.param(SITE_PACKAGES, "demo", id="a package in site-packages"),
+        pytest.param({"PKG-INFO": PKG_INFO, "demo/__init__.py": CODE}, "", id="an sdist"),
+        pytest.param({"pyproject.toml": PYPROJECT, "demo.py": CODE}, "", id="one module"),
+        pytest.param(
+            {"pyproject.toml": PYPROJECT, "demo/__init__.py": CODE, **CLUTTER}, "", id="flat"
+        ),
+        pytest.param(
+            {"pyproject.toml": PYPROJECT, "src/demo/__init__.py": CODE, **CLUTTER}, "", id="src"
+        ),
+        pytest.param(
+            {"pyproject.toml": PYPROJECT, "src/demo/__init__.py": CODE},
+            "src/demo",
+            id="the package of a checkout",
+        ),
+        pytest.param(
+            {"pyproject.toml": PYPROJECT, "demo/python/demo/__init__.py": CODE, "ci/x.py": CODE},
+            "",
+            id="a package deep in a checkout",
+        ),
+        pytest.param(
+            {"setup.cfg": "[metadata]\nname = demo\nversion = 1.0", "demo/__init__.py": CODE},
+            "",
+            id="setup.cfg",
+        ),
+        pytest.param(
+            {"pyproject.toml": PYPROJECT.replace("project", "tool.poetry"), "demo.py": CODE},
+            "",
+            id="poetry",
+        ),
+    ],
+)
+def test_each_layout_gives_the_package_and_nothing_else(tmp_path, snapshot, files, given):
+    read = snapshot(write_folder(tmp_path, files) / given)
+    assert (read["project"], read["release"], ops(read)) == ("demo", "1.0", ["demo.f"])
+
+
+def test_an_unpacked_wheel_reads_as_the_wheel_does(tmp_path, snapshot):
+    files = {"demo/__init__.py": "from ._c import *", "demo/_c.so": "\0", "tests/t.py": CODE}
+    folder = snapshot(write_folder(tmp_path / "a", wheel_members("demo", "1.0", files)))
+    wheel = snapshot(write_wheel(tmp_path, "demo", "1.0", files))
+    assert (folder["ops"], folder["coverage"]) == (wheel["ops"], wheel["coverage"])
+
+
+def test_a_folder_without_metadata_asks_for_the_release(tmp_path, snapshot, refusal):
+    write_folder(tmp_path, {"demo/__init__.py": CODE, "demo/tests/__init__.py": CODE})
+    assert "give --release" in refusal(tmp_path)
+    for folder in (tmp_path, tmp_path / "demo"):
+        read = snapshot(folder, "--release", "3")
+        assert (read["project"], ops(read)) == ("demo", ["demo.f", "demo.tests.f"])
+
+
+def test_a_version_that_only_a_build_knows_is_asked_for(tmp_path, refusal):
+    config = "[metadata]\nname = demo\nversion = attr: demo.VERSION"
+    assert "give --release" in refusal(write_folder(tmp_path, {"setup.cfg": config, "a.py": CODE}))
+
+
+def test_site_packages_needs_a_project_picked(tmp_path, snapshot, refusal):
+    write_folder(tmp_path, SITE_PACKAGES)
+    assert "--project" in refusal(tmp_path)
+    assert ops(snapshot(tmp_path, "--project", "other")) == ["other.f"]
+
+
+def test_part_of_a_package_is_refused(tmp_path, refusal):
+    write_folder(tmp_path, {"demo/__init__.py": CODE, "demo/ops/__init__.py": CODE})
+    assert "only a part of the package demo" in refusal(tmp_path / "demo/ops", "--release", "1")
+
+
+def test_a_folder_without_code_is_refused(tmp_path, refusal):
+    assert "no Python code" in refusal(write_folder(tmp_path, {"pyproject.toml": PYPROJECT}))
+
+
+def test_broken_metadata_is_named(tmp_path, refusal):
+    message = refusal(write_folder(tmp_path, {"pyproject.toml": "[project", "demo.py": CODE}))
+    assert "pyproject.toml cannot be read" in message
+
+
+def test_links_are_followed_but_not_in_circles(tmp_path, snapshot):
+    write_folder(tmp_path, {"demo/__init__.py": CODE, "elsewhere/__init__.py": CODE})
+    (tmp_path / "demo/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "demo/again").symlink_to(tmp_path / "demo")
+    (tmp_path / "demo/up").symlink_to(tmp_path)
+    assert ops(snapshot(tmp_path / "demo", "--release", "1")) == ["demo.f", "demo.linked.f"]
+
+
+def test_a_pipe_among_the_files_is_refused_rather_than_waited_for(tmp_path, refusal):
+    write_folder(tmp_path, INSTALLED)
+    os.mkfifo(tmp_path / "demo/pipe.py")
+    assert "demo/pipe.py is a broken link, or not a regular file" in refusal(tmp_path)
