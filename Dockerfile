@@ -1,0 +1,15 @@
+FROM python:3.13-slim AS build
+WORKDIR /source
+COPY . .
+RUN python -m venv /opt/opcat \
+ && /opt/opcat/bin/pip install --no-cache-dir --constraint constraints.txt .
+
+FROM python:3.13-slim
+COPY --from=build /opt/opcat /opt/opcat
+RUN useradd --create-home --uid 10001 opcat
+USER opcat
+WORKDIR /home/opcat
+ENV PATH=/opt/opcat/bin:$PATH
+EXPOSE 8000
+ENTRYPOINT ["opcat"]
+CMD ["serve", "--host", "0.0.0.0", "--port", "8000"]
