@@ -10,7 +10,7 @@ from sqlalchemy import URL, Connection, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from catalog.model.errors import BadInput, DatabaseUnusable, LimitExceeded
+from catalog.model.errors import BadInput, DatabaseUnusable, LimitExceeded, OpcatError
 from catalog.store import dialects
 from catalog.store.tables import REVISION
 
@@ -56,17 +56,25 @@ class Database:
     def clear_errors(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except PoolTimeout as error:
-            raise DatabaseUnusable(f"all connections to {self.name} are busy") from error
-        except (DBAPIError, self._driver_error) as error:
-            cause = getattr(error, "orig", None) or error
-            if dialects.is_timeout(cause):
-                raise LimitExceeded("a statement ran past its time limit; ask for less") from error
-            detail = str(cause).strip().partition("\n")[0]
-            raise DatabaseUnusable(
-                f"cannot {verb} the catalog at {self.name}: {detail}\n"
-                f"Check the database, or name another in {URL_VARIABLE}."
-            ) from error
+        except Exception as error:
+            if explained := self.explain(error, verb):
+                raise explained from error
+            raise
+
+    def explain(self, error: BaseException, verb: str = "read") -> OpcatError | None:
+        """A database's error as an expected failure; None for any other error."""
+        if isinstance(error, PoolTimeout):
+            return DatabaseUnusable(f"all connections to {self.name} are busy")
+        if not isinstance(error, (DBAPIError, self._driver_error)):
+            return None
+        cause = getattr(error, "orig", None) or error
+        if dialects.is_timeout(cause):
+            return LimitExceeded("a statement ran past its time limit; ask for less")
+        detail = str(cause).strip().partition("\n")[0]
+        return DatabaseUnusable(
+            f"cannot {verb} the catalog at {self.name}: {detail}\n"
+            f"Check the database, or name another in {URL_VARIABLE}."
+        )
 
 
 def open_database(url: str | None = None, statement_seconds: float | None = None) -> Database:

@@ -1,0 +1,44 @@
+"""What a process keeps between requests. All of it can be lost without changing an answer."""
+
+from typing import NamedTuple
+
+from catalog.model.change import Change
+from catalog.model.definition import Definition
+from catalog.model.events import Event
+from catalog.model.outline import Outline, Release
+from catalog.query.memo import SharedCache
+from catalog.store.projection import OpRow
+
+Fingerprint = tuple[str, ...]
+
+
+class Act(NamedTuple):
+    opening: Event
+    last_position: int
+
+
+class Vocabulary(NamedTuple):
+    ops: list[str]
+    parameters: list[str]
+
+
+def fingerprint(release: Release) -> Fingerprint:
+    """Changes whenever the release's content could."""
+    return tuple(snapshot.event.hash for snapshot in release.snapshots)
+
+
+class Caches:
+    def __init__(self) -> None:
+        self.acts: SharedCache[str, list[Act]] = SharedCache(2)
+        self.outlines: SharedCache[str, Outline] = SharedCache(16)
+        self.vocabularies: SharedCache[str, Vocabulary] = SharedCache(2)
+        self.definitions: SharedCache[str, Definition] = SharedCache(50_000)
+        self.snapshot_rows: SharedCache[str, list[OpRow]] = SharedCache(300_000, _weight)
+        self.listings: SharedCache[Fingerprint, list[OpRow]] = SharedCache(300_000, _weight)
+        self.changes: SharedCache[tuple[Fingerprint, Fingerprint], list[Change]] = SharedCache(
+            200_000, _weight
+        )
+
+
+def _weight(items: list[OpRow] | list[Change]) -> int:
+    return len(items) + 1

@@ -1,0 +1,82 @@
+"""Reading the log itself."""
+
+import json
+from collections.abc import Collection, Sequence
+from datetime import datetime
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from catalog.model.events import OPENING_TYPES, Event, reference, timestamp
+from catalog.model.versions import project_name, version_key
+from catalog.query.caches import Act
+from catalog.query.loader import Loader
+from catalog.query.names import paths_ending_in, plausible
+from catalog.store import queries
+
+
+class EventFilter(NamedTuple):
+    project: str | None = None
+    release: str | None = None
+    op: str | None = None
+    """A path, or the end of one."""
+    actor: str | None = None
+    since: datetime | None = None
+    until: datetime | None = None
+    openings_only: bool = False
+    """Only the event that opens each ingest, withdrawal or change of date."""
+
+    def admits(self, opening: Event) -> bool:
+        """All but `op` are the same for every event of an act."""
+        return (
+            (self.project is None or project_name(self.project) == project_name(opening.project))
+            and (self.release is None or version_key(self.release) == version_key(opening.release))
+            and self.actor in (None, opening.actor)
+            and (self.since is None or opening.recorded_at >= timestamp(self.since))
+            and (self.until is None or opening.recorded_at <= timestamp(self.until))
+        )
+
+
+class Selection(NamedTuple):
+    """Positions in the log, as runs: counting and paging them reads no event."""
+
+    runs: Sequence[range]
+
+    @property
+    def total(self) -> int:
+        return sum(map(len, self.runs))
+
+    def after(self, position: int, most: int) -> list[int]:
+        later = (range(max(run.start, position + 1), run.stop) for run in self.runs)
+        return list(islice(chain.from_iterable(later), most))
+
+    def before(self, position: int, most: int) -> list[int]:
+        """Newest first."""
+        earlier = (range(run.start, min(run.stop, position))[::-1] for run in self.runs[::-1])
+        return list(islice(chain.from_iterable(earlier), most))
+
+
+def select_events(loader: Loader, acts: Sequence[Act], chosen: EventFilter) -> Selection:
+    admitted = {a.opening.position: a.last_position for a in acts if chosen.admits(a.opening)}
+    if chosen.op is None:
+        runs = admitted.items()
+        return Selection([range(a, (a if chosen.openings_only else b) + 1) for a, b in runs])
+    paths = paths_ending_in(loader, chosen.op) if plausible(chosen.op) else []
+    rows = [row for path in paths for row in loader.rows(path) if row.snapshot in admitted]
+    rows = [row for row in rows if row.path == chosen.op] or rows
+    positions = {row.snapshot if chosen.openings_only else row.position for row in rows}
+    return Selection([range(position, position + 1) for position in sorted(positions)])
+
+
+def event_data(loader: Loader, events: Collection[Event]) -> dict[Event, dict[str, Any]]:
+    """Each event's data; an op's event gains `definitions`, the bodies that it names by digest."""
+    data = {event: json.loads(event.data) for event in events}
+    digests = {
+        event: [r.digest for side in ("before", "after") if (r := reference(data[event][side]))]
+        for event in events
+        if event.type not in OPENING_TYPES
+    }
+    wanted = set(chain.from_iterable(digests.values()))
+    bodies = queries.bodies(loader.connection, wanted) if wanted else {}
+    for event, own in digests.items():
+        data[event]["definitions"] = {digest: json.loads(bodies[digest]) for digest in own}
+    return data

@@ -1,0 +1,41 @@
+"""What someone is looking for: a name, or a Python error that they pasted."""
+
+import re
+from typing import NamedTuple
+
+from catalog.model.paths import short_name, without_overload
+
+_LONGEST_TEXT = 2000
+_NAME = r"""['"‘’`](?P<name>\w+)['"‘’`]"""  # noqa: RUF001
+_OWNER = r"""['"‘’`](?P<owner>[\w.]+)['"‘’`]"""  # noqa: RUF001
+_KEYWORD = re.compile(
+    rf"(?:\b(?P<callee>[\w.]+)\(\) )?(?:got an )?unexpected keyword argument {_NAME}"
+)
+_MISSING = [
+    re.compile(rf"(?:{_OWNER} (?:object )?)?has no attribute {_NAME}"),
+    re.compile(rf"cannot import name {_NAME}(?: from {_OWNER})?"),
+]
+# Python names these in its error, but they are part of their class.
+_CLASS_PARTS = frozenset({"__init__", "__new__", "__call__", "construct", "forward"})
+
+
+class Wanted(NamedTuple):
+    name: str | None
+    owner: str = ""
+    """What came before the name: a module, a class or a namespace."""
+    parameter: str | None = None
+    from_error: bool = False
+
+
+def understand(text: str) -> Wanted:
+    # A traceback ends in its error.
+    text = text.strip()[-_LONGEST_TEXT:]
+    if found := _KEYWORD.search(text):
+        callee = [part for part in (found["callee"] or "").split(".") if part not in _CLASS_PARTS]
+        return Wanted("".join(callee[-1:]) or None, ".".join(callee[:-1]), found["name"], True)
+    for pattern in _MISSING:
+        if found := pattern.search(text):
+            return Wanted(found["name"], found["owner"] or "", from_error=True)
+    path = without_overload("".join(text.split()).removesuffix("()"))
+    name = short_name(path)
+    return Wanted(name, path.removesuffix(name).rstrip(".:"))

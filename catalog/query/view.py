@@ -1,0 +1,187 @@
+"""The catalog as it stood at one position: every question that can be asked of it."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+from catalog.model import lifetime
+from catalog.model.change import Change, ChangeFilter
+from catalog.model.errors import Ambiguous, Candidate, DatabaseUnusable, NotFound
+from catalog.model.events import Event
+from catalog.model.lifetime import Lifetime
+from catalog.model.outline import Outline, Project, RecordedSnapshot, Release
+from catalog.model.presence import State
+from catalog.model.signature import SignatureRole
+from catalog.query import changes, listing, log, names, ops
+from catalog.query.caches import Act, Vocabulary, fingerprint
+from catalog.query.loader import Loader, Place
+from catalog.query.memo import Batch
+from catalog.query.ops import Op, Timeline
+from catalog.query.search import Hit, search
+from catalog.store import queries
+from catalog.store.projection import OpRow, term
+
+_SUGGESTIONS = 5
+
+
+class View:
+    """Belongs to one request. Call `expect_*` with a page's rows before asking about each."""
+
+    def __init__(self, loader: Loader, acts: Sequence[Act]) -> None:
+        self._loader = loader
+        self.acts = acts
+        self.position = acts[-1].last_position if acts else 0
+        self._key = acts[-1].opening.hash if acts else ""
+        self.outline = loader.caches.outlines.obtain(
+            self._key, lambda: Outline((act.opening for act in acts), self.position)
+        )
+        self._states: Batch[Place, State] = Batch(loader.states)
+        self._timelines: Batch[Op, Timeline] = Batch(lambda keys: ops.timelines(loader, keys))
+        self._histories: Batch[Op, list[Change]] = Batch(self._load_histories)
+        self._evidence: Batch[Place, int] = Batch(self._load_evidence)
+        self._events: Batch[int, Event] = Batch(self._load_events)
+        self._event_data: Batch[Event, dict[str, Any]] = Batch(
+            lambda keys: log.event_data(loader, keys)
+        )
+
+    def matches(self, name: str, project: str | None = None) -> list[Op]:
+        """The best ops for a name; several on a tie. Raises NotFound, with suggestions."""
+        found = names.best_matches(self._loader, self._projects(project), name)
+        if found:
+            self.expect_ops(found)
+            return found
+        if not self.outline.projects:
+            raise NotFound("the catalog is empty: run `opcat ingest` first")
+        near = _candidates(hit.op for hit in self.search(name, project)[:_SUGGESTIONS])
+        hint = f"; did you mean {', '.join(each.path for each in near)}?" if near else ""
+        raise NotFound(f"no op is named {name[:200]} in {project or 'the catalog'}{hint}", near)
+
+    def op(self, name: str, project: str | None = None) -> Op:
+        first, *others = self.matches(name, project)
+        if others:
+            tied = _candidates([first, *others])
+            listed = ", ".join(f"{each.path} ({each.project})" for each in tied[:20])
+            raise Ambiguous(f"{name} could be {listed}; give more of the path, or a project", tied)
+        return first
+
+    def search(self, text: str, project: str | None = None) -> list[Hit]:
+        connection = self._loader.connection
+        vocabulary = self._loader.caches.vocabularies.obtain(
+            self._key,
+            lambda: Vocabulary(
+                queries.op_terms(connection), queries.parameter_vocabulary(connection)
+            ),
+        )
+        return search(self._loader, self._projects(project), vocabulary, text)
+
+    def matched_parameter(self, hit: Hit) -> str | None:
+        """The parameter that a hit was found by, as the op spells it."""
+        spellings = self.parameter_names(hit.op) if hit.parameter_term else []
+        return next((name for name in spellings if term(name) == hit.parameter_term), None)
+
+    def expect_ops(self, expected: Collection[Op]) -> None:
+        self._timelines.expect(expected)
+        self._histories.expect(expected)
+
+    def timeline(self, op: Op) -> Timeline:
+        return self._timelines[op]
+
+    def lifetime(self, op: Op) -> Lifetime | None:
+        return lifetime.lifetime(op.project.lineage, lifetime.known_op(self.timeline(op)))
+
+    def parameter(self, op: Op, name: str, role: SignatureRole | None = None) -> Lifetime | None:
+        known = lifetime.known_parameter(self.timeline(op), name, role)
+        return lifetime.lifetime(op.project.lineage, known)
+
+    def target(self, op: Op, name: str) -> Lifetime | None:
+        return lifetime.lifetime(op.project.lineage, lifetime.known_target(self.timeline(op), name))
+
+    def parameter_names(self, op: Op) -> list[str]:
+        """Every one that it ever had, those of the newest release first."""
+        definitions = (s.definition for s in reversed(self.timeline(op).values()) if s.definition)
+        signatures = (each for definition in definitions for each in definition.signatures or ())
+        return list(dict.fromkeys(p.name for each in signatures for p in each.parameters))
+
+    def target_names(self, op: Op) -> list[str]:
+        definitions = (state.definition for state in self.timeline(op).values() if state.definition)
+        return sorted({target for each in definitions for target in each.targets or ()})
+
+    def history(self, op: Op) -> list[Change]:
+        return self._histories[op]
+
+    def expect_states(self, places: Iterable[Place]) -> None:
+        self._states.expect(places)
+
+    def state(self, release: Release, path: str) -> State:
+        """Of any path, inherited and imported ones too, or of a module by its `module_key`."""
+        return self._states[release, path]
+
+    def listings(
+        self, releases: Collection[Release], chosen: listing.OpFilter
+    ) -> dict[Release, list[OpRow]]:
+        return listing.listings(self._loader, self.outline, releases, chosen)
+
+    def changes(self, old: Release, new: Release, chosen: ChangeFilter) -> list[Change]:
+        """The net changes between any two releases of a project, by path."""
+        everything = self._loader.caches.changes.obtain(
+            (fingerprint(old), fingerprint(new)),
+            lambda: changes.between(self._loader, self.outline, old, new),
+        )
+        return chosen.apply(everything)
+
+    def expect_changes(self, expected: Collection[Change]) -> None:
+        self._evidence.expect(map(self._place, expected))
+        self.expect_ops([Op(self.outline.projects[each.project], each.path) for each in expected])
+
+    def evidence(self, change: Change) -> Event:
+        return self.event(self._evidence[self._place(change)])
+
+    def select_events(self, chosen: log.EventFilter) -> log.Selection:
+        return log.select_events(self._loader, self.acts, chosen)
+
+    def events(self, positions: Sequence[int]) -> list[Event]:
+        self._events.expect(positions)
+        return [self.event(position) for position in positions]
+
+    def event(self, position: int) -> Event:
+        """At a position from 1 to `self.position`."""
+        return self._events[position]
+
+    def event_data(self, event: Event) -> dict[str, Any]:
+        return self._event_data[event]
+
+    def snapshot_of(self, event: Event) -> RecordedSnapshot | None:
+        """The snapshot that an event belongs to, which names its source."""
+        index = bisect_left(self.acts, event.position, key=lambda act: act.last_position)
+        return self.outline.snapshots.get(self.acts[index].opening.position)
+
+    def _projects(self, name: str | None) -> Mapping[str, Project]:
+        if name is None:
+            return self.outline.projects
+        project = self.outline.project(name)
+        return {project.name: project}
+
+    def _place(self, change: Change) -> Place:
+        return self.outline.projects[change.project].releases[change.to_release], change.path
+
+    def _load_histories(self, wanted: list[Op]) -> dict[Op, list[Change]]:
+        self._timelines.expect(wanted)
+        found = changes.histories(self._loader, {op: self.timeline(op) for op in wanted})
+        self._evidence.expect(self._place(each) for history in found.values() for each in history)
+        return found
+
+    def _load_evidence(self, places: list[Place]) -> dict[Place, int]:
+        positions = changes.evidence(self._loader, places)
+        self._events.expect(positions.values())
+        return positions
+
+    def _load_events(self, positions: list[int]) -> dict[int, Event]:
+        found = queries.events_at(self._loader.connection, positions)
+        if len(found) < len(positions):
+            raise DatabaseUnusable("the log has lost an event; run `opcat verify`")
+        self._event_data.expect(found)
+        return {event.position: event for event in found}
+
+
+def _candidates(found: Iterable[Op]) -> list[Candidate]:
+    return [Candidate(op.project.name, op.path) for op in found]
