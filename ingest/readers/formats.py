@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from catalog.model.errors import BadInput
 from catalog.model.snapshot import Snapshot
-from ingest.readers import api_list, kernel_settings, schemas, snapshot_format
+from ingest.readers import api_list, diffs, kernel_settings, schemas, snapshot_format
 from ingest.readers.documents import decode_document, quoted, refusal
 from ingest.readers.json_document import looks_like_json, parse_json
 from ingest.readers.reader import Document, Reader, Request
@@ -15,6 +15,7 @@ __all__ = ["READERS", "decode_document", "read_document"]
 READERS: Mapping[str, Reader] = {
     reader.name: reader
     for reader in (
+        diffs.READER,
         snapshot_format.READER,
         kernel_settings.READER,
         api_list.READER,

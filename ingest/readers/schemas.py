@@ -89,12 +89,12 @@ def _read_tree(document: Document, root: Node, file: str | None) -> Reading:
                 continue
             public = not any(part.startswith("_") for part in parts(path))
             entries.setdefault(path, Entry(definition, public))
-            namespace = path.partition("::")[0] + "::"
-            rules[namespace] = section.whole and rules.get(namespace, True)
+            rules[path.partition("::")[0] + "::"] = True
+    rules |= {section.namespace: False for section in sections if not section.whole}
     if not entries:
         raise refusal(document.name, root.line, "there are no operator schemas in this file")
     warnings = tuple(
-        f"{document.name} seems to be cut off, so the {namespace} ops that it lacks are unknown."
+        f"{document.name} seems to be cut off or partial, so the {namespace} ops that it lacks are unknown."
         for namespace, whole in rules.items()
         if not whole
     )
@@ -111,7 +111,7 @@ def _torch_section(document: Document, items: list[Node]) -> _Section:
 def _npu_sections(name: str, members: dict[str, Node]) -> list[_Section]:
     sections = {}
     for key in (*_DEFINING_SECTIONS, *_IMPLEMENTING_SECTIONS):
-        if key not in members or members[key].value is None:
+        if key not in members or not members[key].value:
             continue
         items, line = members[key]
         if not isinstance(items, list):
@@ -119,7 +119,7 @@ def _npu_sections(name: str, members: dict[str, Node]) -> list[_Section]:
         if key in _DEFINING_SECTIONS:
             sections[key] = _Section(items, _NPU, Claim.DEFINED)
         else:
-            sections[key] = _Section(items, _ATEN, Claim.IMPLEMENTED, bool(_supported(members)))
+            sections[key] = _Section(items, _ATEN, Claim.IMPLEMENTED, _has_supported(members))
     last = next(reversed(members), "")
     # A generated file ends with `symint`. Without that, its last section may have been longer.
     if last in sections and "symint" not in members and any(map(_generated, sections.values())):
@@ -127,7 +127,7 @@ def _npu_sections(name: str, members: dict[str, Node]) -> list[_Section]:
     return list(sections.values())
 
 
-def _supported(members: Mapping[str, Node]) -> bool:
+def _has_supported(members: Mapping[str, Node]) -> bool:
     return "supported" in members and bool(members["supported"].value)
 
 

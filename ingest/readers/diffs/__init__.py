@@ -1,0 +1,145 @@
+"""Diffs between two releases: applied to a build where there is one, else read from the hunks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from catalog.model.errors import BadInput
+from catalog.model.snapshot import Snapshot
+from catalog.model.text import counted
+from catalog.model.versions import project_name, release_name, version_key
+from ingest.readers import python, schemas
+from ingest.readers.diffs.from_files import read_files
+from ingest.readers.diffs.from_hunks import read_hunks
+from ingest.readers.diffs.parsing import NEW, OLD, SIDES, Diff, FileDiff, is_diff, other, parse_diff
+from ingest.readers.diffs.patching import check_agreement, patch
+from ingest.readers.diffs.paths import in_repository, in_wheel, is_python
+from ingest.readers.documents import refusal, source_of
+from ingest.readers.reader import Document, PackageFiles, Reader, Request
+
+READER_VERSION = 1 + python.READER_VERSION + schemas.READER_VERSION
+_NAMED_IN_WARNING = 5
+
+
+def _read(document: Document, request: Request) -> list[Snapshot]:
+    diff = parse_diff(document)
+    project, releases = _identify(document, diff, request)
+    builds = dict(_find_builds(diff, request, project, releases))
+    files, warnings = _readable_files(document, diff, project, builds)
+    with python.Summariser() as summariser:
+        if builds:
+            sides = _both_sides(document, files, builds, project, releases)
+            readings = read_files(project, files, sides, builds.keys(), summariser)
+        else:
+            readings = read_hunks(project, files, summariser)
+            warnings.append("Neither build is at hand, so only what the hunks show was read.")
+    return [
+        Snapshot(
+            project,
+            releases[side],
+            source_of(
+                document,
+                # A name of its own, so that the diff is read again once a build is at hand.
+                READER.name if builds else "diff-hunks",
+                READER_VERSION,
+                (*warnings, *readings[side].warnings),
+                diff.builds[side].tags if diff.builds else None,
+            ),
+            readings[side].entries,
+            readings[side].coverage,
+        )
+        for side in SIDES
+    ]
+
+
+def _identify(document: Document, diff: Diff, request: Request) -> tuple[str, dict[str, str]]:
+    named = {side: build.release for side, build in diff.builds.items()}
+    # --release may name either side: that is how `opcat snapshot` picks one.
+    release = named[NEW] if named else request.release
+    base = named[OLD] if named else request.base
+    project = request.project or diff.project
+    if not (project and base and release):
+        flags = {"--project NAME": project, "--base OLD": base, "--release NEW": release}
+        missing = " ".join(flag for flag, value in flags.items() if not value)
+        raise BadInput(f"{document.name} does not say which releases it compares. Add {missing}.")
+    stated = {version_key(base), version_key(release)}
+    if len(stated) == 1:
+        raise BadInput(f"{document.name} would compare release {release} with itself.")
+    for flag, given in (("--base", request.base), ("--release", request.release)):
+        if given and version_key(given) not in stated:
+            raise BadInput(
+                f"{document.name} compares {base} with {release}. Leave out {flag} {given}."
+            )
+    return project_name(project), {OLD: release_name(base), NEW: release_name(release)}
+
+
+def _find_builds(
+    diff: Diff, request: Request, project: str, releases: Mapping[str, str]
+) -> Iterator[tuple[str, PackageFiles]]:
+    if request.find_build is None:
+        return
+    for side in SIDES:
+        tags = diff.builds[side].tags if diff.builds else None
+        if files := request.find_build(project_name(diff.project or project), releases[side], tags):
+            yield side, files
+
+
+def _readable_files(
+    document: Document, diff: Diff, project: str, builds: Mapping[str, PackageFiles]
+) -> tuple[list[FileDiff], list[str]]:
+    """Under their paths in a wheel, with a warning about the others."""
+    packages = {
+        path.partition("/")[0].partition(".")[0] for files in builds.values() for path in files
+    }
+    readable: list[FileDiff] = []
+    skipped: list[str] = []
+    seen: set[tuple[str, str]] = set()
+    for file in diff.files:
+        given = file.paths if diff.builds else in_repository(file)
+        paths = {
+            side: path if diff.builds else in_wheel(path, project, packages)
+            for side, path in given.items()
+        }
+        kept = {
+            side: path
+            for side, path in paths.items()
+            if path and (is_python(path) or (builds and schemas.is_schema_file(path)))
+        }
+        if not kept or len(kept) < len(paths):
+            skipped.append(given.get(NEW) or given.get(OLD) or f"the file on line {file.line}")
+            continue
+        if not seen.isdisjoint(kept.items()):
+            cause = f"{kept.get(NEW) or kept[OLD]} is shown twice. Make one diff of the whole range"
+            raise refusal(document.name, file.line, cause)
+        seen.update(kept.items())
+        readable.append(file._replace(paths=kept))
+    if not readable:
+        raise BadInput(
+            f"{document.name} shows no Python file of {project}, only {_some(skipped)}. "
+            "Ingest a file of another format whole, once for each release."
+        )
+    note = f"Skipped what is not the package's Python: {_some(skipped)}."
+    return readable, [*diff.warnings, *([note] if skipped else [])]
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _NAMED_IN_WARNING
+    rest = f" and {counted(more, 'more file')}" if more > 0 else ""
+    return ", ".join(names[:_NAMED_IN_WARNING]) + rest
+
+
+def _both_sides(
+    document: Document,
+    files: Sequence[FileDiff],
+    builds: Mapping[str, PackageFiles],
+    project: str,
+    releases: Mapping[str, str],
+) -> dict[str, PackageFiles]:
+    labels = {side: f"{project} {releases[side]}" for side in SIDES}
+    side = next(iter(builds))
+    far = other(side)
+    patched = patch(document.name, files, builds[side], side, labels[side])
+    if far in builds:
+        check_agreement(document.name, files, patched, builds[far], labels[far])
+    return {far: patched, **builds}
+
+
+READER = Reader("diff", is_diff, _read)

@@ -1,0 +1,151 @@
+"""What a diff's hunks prove by themselves: the signatures that they show whole, and little else."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from catalog.model.coverage import Coverage
+from catalog.model.definition import CLASS_KINDS, Definition, Entry, OpKind
+from catalog.model.signature import Signature, SignatureRole
+from ingest.readers import python
+from ingest.readers.diffs.excerpt import Excerpt, excerpts
+from ingest.readers.diffs.from_files import absences, definitions_in, only_roles, unaccounted
+from ingest.readers.diffs.parsing import SIDES, FileDiff, other
+from ingest.readers.diffs.paths import module_of
+from ingest.readers.reader import Reading
+
+_BINDING = re.compile(
+    r"\s*(?:(?:async\s+)?def|class)\s+(\w+)"
+    r"|\s*(?:from\s+\S+\s+)?import\b(.*)"
+    r"|\s*([\w, ]++)(?::[^=]*+)?=(?!=)"
+    r"|\s++([\w, ]++)[)\\]?\s*(?:#.*)?$"  # the rest of a long import
+)
+_CALL_METHODS = ("__call__", "construct", "forward")
+
+
+def read_hunks(
+    project: str, diffs: Sequence[FileDiff], summariser: python.Summariser
+) -> dict[str, Reading]:
+    shown: dict[str, dict[str, Excerpt]] = {side: {} for side in SIDES}
+    for diff in diffs:
+        for side, excerpt in excerpts(diff).items():
+            if side in diff.paths:
+                shown[side][diff.paths[side]] = excerpt
+    # A file that a side lacks is, on that side, seen whole to define nothing.
+    for side in SIDES:
+        for path in shown[other(side)].keys() - shown[side].keys():
+            shown[side][path] = Excerpt(whole_file=True)
+    packages = {
+        side: python.read_python(
+            project, {path: each.source.encode() for path, each in files.items()}, summariser
+        )
+        for side, files in shown.items()
+    }
+    kept = {side: _entries(packages[side], shown[side]) for side in SIDES}
+    return {
+        side: Reading(
+            kept[side],
+            _coverage(
+                packages[side], shown[side], kept[side], shown[other(side)], kept[other(side)]
+            ),
+            packages[side].warnings,
+        )
+        for side in SIDES
+    }
+
+
+def _entries(package: Reading, files: Mapping[str, Excerpt]) -> dict[str, Entry]:
+    whole = {path for path, excerpt in files.items() if excerpt.whole_file}
+    entries = definitions_in(package, whole, exact=False)
+    partial = definitions_in(package, files.keys() - whole, exact=True)
+    own = {path: entry for path, entry in partial.items() if path == entry.definition.defined_at}
+    for path, (definition, public) in own.items():
+        excerpt = files[definition.file or ""]
+        entries[path] = Entry(_seen_part(definition, excerpt), public)
+    for path, (definition, public) in own.items():
+        if definition.kind is OpKind.INSTANCE:
+            owner = entries.get(definition.instance_of or "")
+            known = owner and owner.definition.overloads(SignatureRole.CALL) is not None
+            signatures = definition.signatures if known else None
+            entries[path] = Entry(entries[path].definition._replace(signatures=signatures), public)
+    return entries
+
+
+def _local_name(definition: Definition) -> str:
+    return definition.defined_at.removeprefix(f"{module_of(definition.file or '')}.")
+
+
+def _seen_part(definition: Definition, excerpt: Excerpt) -> Definition:
+    name = _local_name(definition)
+    whole = not excerpt.whole.isdisjoint({name, name.partition(".")[0]})
+    if not whole:
+        definition = definition._replace(deprecated=None, targets=None, attributes=None)
+    if definition.kind in CLASS_KINDS:
+        return _seen_part_of_class(definition, name, excerpt, whole)
+    from_docstring = any(map(_takes_anything, definition.signatures or ()))
+    if whole or (name in excerpt.headed and (name in excerpt.documented or not from_docstring)):
+        return definition
+    return definition._replace(signatures=None)
+
+
+def _takes_anything(signature: Signature) -> bool:
+    """For `(*args, **kwargs)` the real overloads may be in the docstring."""
+    return bool(signature.parameters) and all(each.variadic for each in signature.parameters)
+
+
+def _seen_part_of_class(
+    definition: Definition, name: str, excerpt: Excerpt, whole: bool
+) -> Definition:
+    plain = name in excerpt.without_bases
+    if whole and plain:
+        return definition
+    roles = set()
+    if f"{name}.__init__" in excerpt.headed:
+        roles.add(SignatureRole.INIT)
+    else:
+        definition = definition._replace(attributes=None)
+    # `construct` is the CALL only of a class that is seen to have no `__call__`.
+    methods = _CALL_METHODS if whole else _CALL_METHODS[:1]
+    seen = any(f"{name}.{method}" in excerpt.headed for method in methods)
+    if seen and (whole or not _may_hide_mutation(name, excerpt)):
+        roles.add(SignatureRole.CALL)
+    return only_roles(definition, roles)._replace(bases=() if plain else None, mro=())
+
+
+def _may_hide_mutation(name: str, excerpt: Excerpt) -> bool:
+    """A MindSpore primitive with side effects names the arguments it writes to elsewhere."""
+    if f"{name}.__mindspore_signature__" in excerpt.whole:
+        return False
+    return any("side_effect_mem" in text for text in excerpt.blocks.get(name, ()))
+
+
+def _coverage(
+    package: Reading,
+    our_files: Mapping[str, Excerpt],
+    ours: Mapping[str, Entry],
+    their_files: Mapping[str, Excerpt],
+    theirs: Mapping[str, Entry],
+) -> Coverage:
+    whole = {path for path, excerpt in our_files.items() if excerpt.whole_file}
+
+    def in_whole_files(entries: Mapping[str, Entry]) -> dict[str, Entry]:
+        return {path: entry for path, entry in entries.items() if entry.definition.file in whole}
+
+    rules = absences(package, in_whole_files(ours), in_whole_files(theirs))
+    rules |= dict.fromkeys(unaccounted(package, ours, Coverage(rules)), False)
+    bound = {path: set(_bound_names(excerpt)) for path, excerpt in our_files.items()}
+    for path in theirs.keys() - package.entries.keys():
+        definition = theirs[path].definition
+        file, name = definition.file or "", _local_name(definition)
+        if file not in whole and name in their_files[file].changed:
+            owner = name.rpartition(".")[0]
+            tangled = owner in our_files[file].tangled or owner in their_files[file].tangled
+            if not tangled and name.rpartition(".")[2] not in bound[file]:
+                rules[path] = True
+    return Coverage(rules)
+
+
+def _bound_names(excerpt: Excerpt) -> Iterator[str]:
+    """Every name that a line might bind, however little of its statement is seen."""
+    for line in excerpt.lines:
+        if binding := _BINDING.match(line):
+            yield from re.findall(r"\w+", " ".join(filter(None, binding.groups())))
