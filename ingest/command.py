@@ -66,7 +66,7 @@ def _pipeline(
     with rare_collections(), Locator(index_url, offline, warn) as locator:
         plan = make_plan(sources, options, locator, failures)
         with Summariser() as summariser:
-            yield Pipeline(plan, options, locator, summariser, Display(), warn)
+            yield Pipeline(plan, options, locator, summariser, Display())
 
 
 @click.command()
@@ -99,7 +99,7 @@ def ingest(
     failures = Failures()
     with open_database() as database, _pipeline(sources, failures, **flags) as pipeline:
         recorder = Recorder(database, Author(actor or current_actor(), reason))
-        Ingestion(pipeline, recorder, failures, replace, released_at).run()
+        Ingestion(pipeline, database, recorder, failures, replace, released_at).run()
     failures.raise_any()
 
 

@@ -8,7 +8,9 @@ from catalog.cli.terminal import say, warn
 from catalog.model.errors import BadInput
 from catalog.model.snapshot import Snapshot
 from catalog.model.text import counted
+from catalog.store.database import Database
 from catalog.store.recording import Receipt, Recorder
+from catalog.store.replay import current_outline
 from ingest.pipeline import Pipeline
 from ingest.plan import Failures
 from ingest.readers.package import WHOLE
@@ -20,6 +22,7 @@ _WARNINGS_SHOWN = 10
 @dataclass(frozen=True)
 class Ingestion:
     pipeline: Pipeline
+    database: Database
     recorder: Recorder
     failures: Failures
     replace: bool
@@ -41,10 +44,8 @@ class Ingestion:
         for package in packages:
             if self.replace or not self._is_recorded(package):
                 unread.append(package)
-            elif date and self.recorder.date(package.project, package.release, date):
-                say(f"{package.project} {package.release}: already recorded, now dated {date:%F}")
             else:
-                say(f"{package.project} {package.release}: already recorded")
+                self._redate(package, date or self._missing_date(package))
         without_schemas = 0
         for package, read in self.pipeline.read_packages(unread):
             with self.failures.of(package.name):
@@ -58,10 +59,21 @@ class Ingestion:
             raise BadInput("no source has operator schemas; leave out --schemas-only")
 
     def _is_recorded(self, package: Package) -> bool:
-        return package.sha256 is not None and any(
+        return any(
             self.recorder.has(package.project, package.release, package.sha256, name, version)
             for name, version, _ in {self.pipeline.reader, WHOLE}
         )
+
+    def _missing_date(self, package: Package) -> datetime | None:
+        """The index's date, for a wheel that was first recorded from a local copy."""
+        with self.database.reading() as connection:
+            release = current_outline(connection).project(package.project).release(package.release)
+        return None if release.released_at else package.released_at
+
+    def _redate(self, package: Package, date: datetime | None) -> None:
+        changed = date and self.recorder.date(package.project, package.release, date)
+        note = f", now dated {date:%Y-%m-%d}" if changed else ""
+        say(f"{package.project} {package.release}: already recorded{note}")
 
     def _record(self, snapshots: Sequence[Snapshot], date: datetime | None) -> None:
         display = self.pipeline.display

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from multiprocessing.pool import AsyncResult, ThreadPool
 
+from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
 from catalog.model.snapshot import Snapshot, Source
 from catalog.model.versions import project_name, version_key
@@ -34,7 +35,6 @@ class Pipeline:
     locator: Locator
     summariser: python.Summariser
     display: Display
-    warn: Callable[[str], None]
 
     @property
     def reader(self) -> PackageReader:
@@ -122,9 +122,9 @@ class Pipeline:
             return None
         try:
             build = self.locator.index.build(project, release, tags)
-            return build and self._fetch(build, WHOLE).files
+            return self._fetch(build, WHOLE).files if build else None
         except BadInput as error:
-            self.warn(f"going on without {project} {release} from the index: {error}")
+            warn(f"going on without {project} {release} from the index: {error}")
             return None
 
 

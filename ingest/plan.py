@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
 from catalog.model.versions import version_key
 from ingest.readers.package import WHOLE
-from ingest.sources.locating import STANDARD_INPUT, Locator, LooseFile, shown
+from ingest.sources.locating import INDEX_PREFIX, STANDARD_INPUT, Locator, LooseFile, shown
 from ingest.sources.package import Identity, Package
 
 
@@ -75,8 +76,10 @@ def make_plan(
         failures.raise_any()
         flag = "--base" if options.base else "--format"
         raise BadInput(f"{flag} does not apply to wheels, folders or the index")
-    if options.release and failures.messages:
+    if options.release:
         failures.raise_any()  # It may have been meant for the source that failed.
+        if any(argument.startswith(INDEX_PREFIX) for argument in arguments):
+            packages = _picked(packages, options.release)
     return Plan(_relabelled(packages, options), files)
 
 
@@ -85,15 +88,25 @@ def _in_order(packages: list[Package]) -> list[Package]:
     return sorted(unique.values(), key=lambda each: (each.project, version_key(each.release)))
 
 
+def _picked(packages: list[Package], release: str) -> list[Package]:
+    """What the index calls a release is never overruled, so there --release chooses one."""
+    picked = [each for each in packages if version_key(each.release) == version_key(release)]
+    if not picked:
+        held = ", ".join(each.release for each in packages)
+        raise BadInput(f"--release {release} is not among the releases given: {held}")
+    return picked
+
+
 def _relabelled(packages: list[Package], options: Options) -> list[Package]:
     """With no other file to speak of, --project and --release overrule a package's metadata."""
-    if options.release and len({each.release for each in packages}) > 1:
-        packages = [p for p in packages if version_key(p.release) == version_key(options.release)]
-        if not packages:
-            raise BadInput(f"the sources hold several releases, and {options.release} is not one")
+    if options.release and len({version_key(each.release) for each in packages}) > 1:
+        raise BadInput("--release names one release, but the sources hold several")
     if options.project and len({each.project for each in packages}) > 1:
         raise BadInput("--project names one project, but the sources hold several")
-    return [
-        replace(p, project=options.project or p.project, release=options.release or p.release)
-        for p in packages
-    ]
+    relabelled = []
+    for old in packages:
+        project, release = options.project or old.project, options.release or old.release
+        if (project, version_key(release)) != (old.project, version_key(old.release)):
+            warn(f"{old.name} is {old.project} {old.release}, but is read as {project} {release}")
+        relabelled.append(replace(old, project=project, release=release))
+    return relabelled

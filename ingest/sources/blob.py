@@ -2,6 +2,7 @@
 
 import bisect
 import errno
+import hashlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Protocol
@@ -31,6 +32,13 @@ class LocalBlob:
         for span in spans:
             self._file.seek(span.start)
             yield self._file.read(len(span))
+
+    def sha256(self) -> str:
+        digest = hashlib.sha256()
+        self._file.seek(0)
+        while chunk := self._file.read(limits.MIB):
+            digest.update(chunk)
+        return digest.hexdigest()
 
 
 def coalesced(spans: Iterable[range]) -> list[range]:

@@ -1,6 +1,7 @@
 """HTTP to an index: credentials, time-outs, retries, and errors that give no secret away."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from typing import TypeVar
 from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
@@ -40,11 +41,14 @@ class Connection:
         self.origin = _origin(parts)
         """All of the index's URL that is ever shown: its path may hold a token too."""
         self._credentials = (
-            (unquote_to_bytes(parts.username), unquote_to_bytes(parts.password or ""))
+            (_decoded(parts.username), _decoded(parts.password or ""))
             if parts.username is not None
             else None
         )
         self._settings = settings
+        if settings.trusted_hosts:
+            # The user has asked for this, and would be told so at each of many requests.
+            warnings.filterwarnings("ignore", "Unverified HTTPS request")
         self._session = requests.Session()
         self._session.headers["User-Agent"] = "opcat"
         for scheme in ("http://", "https://"):
@@ -110,6 +114,8 @@ class Connection:
             return "the proxy cannot be reached, or refused"
         if isinstance(root, OSError) and root.strerror:
             return f"{root.strerror}; check the network and --index-url"
+        if isinstance(error, ValueError):
+            return "its URL, a redirect or the proxy's URL is not valid"
         return "the connection broke off" if _may_pass(error) else type(error).__name__
 
 
@@ -148,6 +154,11 @@ def _parsed(url: str) -> SplitResult:
         "the index's URL, or a link on it, is not a valid http:// or https:// URL "
         "(special characters in a password must be percent-encoded)"
     )
+
+
+def _decoded(credential: str) -> str:
+    """`requests` sends text as Latin-1, so this passes any bytes on unchanged."""
+    return unquote_to_bytes(credential).decode("latin-1")
 
 
 def _host(url: SplitResult) -> str:

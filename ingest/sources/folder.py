@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from catalog.model.errors import BadInput
+from catalog.model.text import printable
 from catalog.model.versions import project_name, release_name
 from ingest.readers.reader import PackageFiles
 from ingest.sources import limits
@@ -21,7 +22,7 @@ def local_folder(path: Path, readable: Wanted, fallback: Identity) -> Package:
     if not project or not release:
         lacking = [flag for flag, v in (("--project", project), ("--release", release)) if not v]
         raise BadInput(f"{path} has no metadata that says what it is; give {' and '.join(lacking)}")
-    name = f"{folder.name}/"
+    name = f"{printable(folder.name)}/"
     sha256 = _digest(_files(name, layout.roots, readable))
 
     def load(wanted: Wanted, progress: Progress) -> Contents:

@@ -1,6 +1,7 @@
 """A package index that speaks the simple API, in its JSON or its HTML form."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from datetime import UTC
@@ -63,12 +64,12 @@ class Index:
         if project not in self._files:
             try:
                 page = self._page(project)
+                self._files[project] = list(_index_files(project, page)) if page else None
             except (ValueError, RecursionError, pypi_simple.UnsupportedRepoVersionError):
                 raise BadInput(
                     f"the index's page for {project} is not in a form of the simple API "
                     "that opcat knows; check --index-url"
                 ) from None
-            self._files[project] = page and list(_index_files(project, page))
         return self._files[project]
 
     def _page(self, project: str) -> pypi_simple.ProjectPage | None:
@@ -119,13 +120,13 @@ def _index_files(project: str, page: pypi_simple.ProjectPage) -> Iterator[IndexF
         version = pep440(each.version or "")
         if version is None or project_name(each.project or "") != project:
             continue
-        uploaded = each.upload_time
+        uploaded, sha256 = each.upload_time, each.digests.get("sha256", "").lower()
         yield IndexFile(
             filename=each.filename,
             url=each.url,
             version=version,
             tags=tags_in(each.filename),
-            sha256=each.digests.get("sha256", "").lower() or None,
+            sha256=sha256 if re.fullmatch("[0-9a-f]{64}", sha256) else None,
             uploaded=uploaded and uploaded.replace(tzinfo=uploaded.tzinfo or UTC),
             yanked=each.is_yanked,
         )

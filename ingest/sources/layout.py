@@ -152,10 +152,6 @@ def _identity_from(path: Path) -> Identity:
             parser = configparser.RawConfigParser()
             parser.read_string(text)
             table = dict(parser.items("metadata")) if parser.has_section("metadata") else {}
-        fields = table.get("name"), table.get("version")
+        return Identity.stated(table.get("name"), table.get("version"))
     except (ValueError, AttributeError, RecursionError, configparser.Error) as error:
         raise BadInput(f"{path} cannot be read: {error}") from error
-    # `attr: pkg.__version__` and the like are worked out only by a build.
-    return Identity(
-        *(each if isinstance(each, str) and ":" not in each else None for each in fields)
-    )

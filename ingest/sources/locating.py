@@ -1,5 +1,6 @@
 """From a SOURCE on the command line to the packages or the document that it names."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -12,6 +13,7 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 
 from catalog.model.errors import BadInput
+from catalog.model.text import printable
 from ingest.sources import limits
 from ingest.sources.folder import local_folder
 from ingest.sources.package import Identity, Package, Wanted
@@ -73,7 +75,7 @@ class Locator(ExitStack):
         if argument == STANDARD_INPUT:
             return [self._stream(sys.stdin.buffer, shown(argument))]
         path = Path(argument)
-        if not argument or not path.exists():
+        if not os.path.exists(argument):
             hint = f"; for a project on the index, write {INDEX_PREFIX}{argument}"
             named_like_a_project = argument.split("=")[0].replace("-", "_").isidentifier()
             raise BadInput(
@@ -82,9 +84,9 @@ class Locator(ExitStack):
         if path.is_dir():
             return [local_folder(path, readable, fallback)]
         if path.is_file():
-            return [_file(path, path.name)]
+            return [_file(path, printable(path.name))]
         with path.open("rb") as pipe:
-            return [self._stream(pipe, path.name)]
+            return [self._stream(pipe, printable(argument))]
 
     def _stream(self, stream: IO[bytes], name: str) -> Package | LooseFile:
         """Copied to a file first, since a zip archive is read from its end."""

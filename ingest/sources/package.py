@@ -1,5 +1,6 @@
 """One build of a release, wherever its bytes are: a wheel, a folder or an index."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,6 +9,8 @@ from typing import NamedTuple
 from packaging.metadata import parse_email
 
 from ingest.readers.reader import PackageFiles
+
+_NAME = re.compile(r"\s*[\w.+!-]{1,200}\s*")
 
 Wanted = Callable[[str], bool]
 """Whether a reader wants the file at this path."""
@@ -29,6 +32,15 @@ class Identity(NamedTuple):
     project: str | None = None
     release: str | None = None
 
+    @classmethod
+    def stated(cls, project: object, release: object) -> "Identity":
+        """Drops what cannot be a name, such as the `attr: demo.VERSION` that a build resolves."""
+
+        def usable(value: object) -> str | None:
+            return value.strip() if isinstance(value, str) and _NAME.fullmatch(value) else None
+
+        return cls(usable(project), usable(release))
+
     def or_else(self, other: "Identity") -> "Identity":
         return Identity(self.project or other.project, self.release or other.release)
 
@@ -36,7 +48,7 @@ class Identity(NamedTuple):
 def identity_in(metadata: bytes) -> Identity:
     """What a METADATA or PKG-INFO file says."""
     fields, _ = parse_email(metadata)
-    return Identity(fields.get("name", "").strip(), fields.get("version", "").strip())
+    return Identity.stated(fields.get("name"), fields.get("version"))
 
 
 class Contents(NamedTuple):

@@ -1,6 +1,5 @@
 """A wheel on a server: read by range requests, or downloaded whole where those are refused."""
 
-import hashlib
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -96,7 +95,8 @@ def downloaded(
 
 def verified(name: str, file: IO[bytes], expected: str | None) -> tuple[Blob, str]:
     """A whole file and its digest, which must be the one that the index gave."""
-    sha256 = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+    blob = LocalBlob(file)
+    sha256 = blob.sha256()
     if expected not in (None, sha256):
         raise BadInput(f"{name} has the SHA-256 {sha256}, but the index says {expected}")
-    return LocalBlob(file), sha256
+    return blob, sha256

@@ -20,7 +20,6 @@ from ingest.sources import limits
 from ingest.sources.blob import Blob, BlobFile, LocalBlob
 from ingest.sources.package import (
     Contents,
-    Identity,
     Package,
     Progress,
     Wanted,
@@ -64,13 +63,13 @@ def same_tags(one: str, other: str) -> bool:
 
 
 def local_wheel(path: Path, name: str) -> Package:
+    hashed = _stamp(path)
     with path.open("rb") as file:
-        wheel = Wheel(name, LocalBlob(file))
+        blob = LocalBlob(file)
+        wheel = Wheel(name, blob)
         project, release = wheel.identity()
         tags = tags_in(name) or wheel.tags()
-        file.seek(0)
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    hashed = _stamp(path)
+        sha256 = blob.sha256()
 
     def load(wanted: Wanted, progress: Progress) -> Contents:
         with path.open("rb") as file:
@@ -102,10 +101,10 @@ class Wheel:
 
     def identity(self) -> tuple[str, str]:
         path = f"{self._info}/METADATA"
-        match identity_in(self._read([path])[path]):
-            case Identity(str(project), str(release)) if project and release:
-                return project_name(project), release_name(release)
-        raise BadInput(f"{self._name}: {path} does not give one Name and one Version")
+        project, release = identity_in(self._read([path])[path])
+        if not project or not release:
+            raise BadInput(f"{self._name}: {path} does not give a valid Name and Version")
+        return project_name(project), release_name(release)
 
     def tags(self) -> str | None:
         """From the WHEEL file. Some builds get that wrong, so a file's name is asked first."""

@@ -42,6 +42,7 @@ def test_the_tags_in_a_name_outrank_those_in_the_wheel_file(saved, snapshot):
 def test_flags_overrule_the_metadata(saved, snapshot):
     read = snapshot(saved(zipped(MEMBERS)), "--project", "Other", "--release", "v2")
     assert (read["project"], read["release"]) == ("other", "2")
+    assert "is demo 1.0, but is read as other 2" in read["stderr"]
 
 
 def test_a_wheel_is_recognised_on_standard_input(snapshot):
@@ -88,7 +89,8 @@ def test_what_the_record_cannot_vouch_for_is_a_warning(saved, snapshot, members,
         (gzip.compress(b"an sdist", mtime=0), "unpack it"),
         (zipped(FILES), "not a wheel"),
         (zipped({**MEMBERS, "other-2.dist-info/METADATA": ""}), "it has 2"),
-        (zipped({**MEMBERS, METADATA: "Name: demo\n"}), "one Name and one Version"),
+        (zipped({**MEMBERS, METADATA: "Name: demo\n"}), "valid Name and Version"),
+        (zipped({**MEMBERS, METADATA: f"Name: a\nVersion: {'9' * 5000}"}), "valid Name"),
         (zipped({**MEMBERS, RECORD: "demo/gone.py,,"}), "lacks 1 file (demo/gone.py)"),
         (zipped({**MEMBERS, "../up.py": ""}), "outside the wheel"),
         (zipped({**MEMBERS, INIT.replace("/", "\\"): "other"}), "two different members"),
