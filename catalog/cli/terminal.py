@@ -1,6 +1,7 @@
 """Writing to the terminal. Text from a source never reaches it as control characters."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import click
@@ -11,6 +12,14 @@ from catalog.model.text import printable
 def say(line: str = "") -> None:
     """One line of a result."""
     click.echo(printable(line))
+
+
+def say_table(rows: Sequence[Sequence[str]], indent: int = 0) -> None:
+    """Aligned columns that are never wrapped or cut, so that `grep` finds whole names."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        say(" " * indent + "  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def say_json(value: Any) -> None:

@@ -22,7 +22,8 @@ class Change:
     definition: Definition
     """As it is in `to_release`, or as it was if it is gone."""
     difference: Difference
-    public: bool
+    public_paths: int
+    """How many of `paths` are public; they come first."""
     elsewhere: str | None = None
     """For a path that came or went: where the same op is in both releases."""
 
@@ -94,7 +95,7 @@ class ChangeFilter:
         chosen = []
         for change in changes:
             if (
-                (self.internal or change.public or (change.operator and not change.elsewhere))
+                (self.internal or change.public_paths or (change.operator and not change.elsewhere))
                 and (self.kinds is None or change.kind in self.kinds)
                 and (self.severities is None or change.severity in self.severities)
             ):

@@ -87,7 +87,7 @@ def _change(project: str, old: Side, new: Side, group: list[Finding], fold: bool
         tuple(dict.fromkeys(each.path for each in group)),
         head.definition,
         worst.difference,
-        bool(head.state.public),
+        len({each.path for each in group if each.state.public}),
         head.elsewhere,
     )
 

@@ -85,6 +85,12 @@ class Release:
     def complete(self) -> bool:
         return any(each.coverage.complete for each in self.snapshots)
 
+    @property
+    def platforms(self) -> list[str]:
+        """Of the wheels that were read whole."""
+        whole = (each.source.platform for each in self.snapshots if each.coverage.complete)
+        return sorted({platform for platform in whole if platform})
+
 
 class Project:
     def __init__(self, name: str, releases: Iterable[Release]) -> None:

@@ -9,8 +9,8 @@ from catalog.model.paths import ends_in, is_module_key, module_key, parts
 from catalog.query.loader import Loader
 from catalog.query.ops import Op, newest_row, timelines
 from catalog.store import queries
-from catalog.store.deltas import LONGEST_NAME
 from catalog.store.projection import OpRow, term
+from catalog.store.tables import LONGEST_NAME
 
 Rank = tuple[bool, bool, bool, int]
 Projects = Mapping[str, Project]

@@ -74,10 +74,11 @@ class View:
         )
         return search(self._loader, self._projects(project), vocabulary, text)
 
-    def matched_parameter(self, hit: Hit) -> str | None:
-        """The parameter that a hit was found by, as the op spells it."""
+    def explain(self, hit: Hit) -> tuple[str | None, Lifetime | None]:
+        """The parameter that a hit was found by and its lifetime, or else the op's lifetime."""
         spellings = self.parameter_names(hit.op) if hit.parameter_term else []
-        return next((name for name in spellings if term(name) == hit.parameter_term), None)
+        name = next((each for each in spellings if term(each) == hit.parameter_term), None)
+        return name, self.parameter(hit.op, name) if name else self.lifetime(hit.op)
 
     def expect_ops(self, expected: Collection[Op]) -> None:
         self._timelines.expect(expected)

@@ -37,18 +37,13 @@ def choose_base(
 
 def platform_warnings(project: Project, release: Release) -> Iterator[str]:
     """What one platform's wheel lacks would read as removed or added next to another's."""
-    ours = _platforms(release)
+    ours = release.platforms
     for other in project.releases.values():
         neighbours = project.previous(other) is release or project.previous(release) is other
-        theirs = _platforms(other)
+        theirs = other.platforms
         if neighbours and ours and theirs and ours != theirs:
             yield (
                 f"{project.name} {release.version} was read for {' and '.join(ours)}, but "
                 f"{other.version} for {' and '.join(theirs)}: what differs between platforms "
                 "will look like a change"
             )
-
-
-def _platforms(release: Release) -> list[str]:
-    whole = (each.source.platform for each in release.snapshots if each.coverage.complete)
-    return sorted({platform for platform in whole if platform})

@@ -1,0 +1,61 @@
+"""The Starlette application: the API, the pages, and what an operator watches."""
+
+from collections.abc import Sequence
+
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route, WebSocketRoute
+
+from catalog.api.access import RequireToken
+from catalog.api.context import Service
+from catalog.api.endpoint import Endpoint
+from catalog.api.errors import UNAVAILABLE, logger
+from catalog.api.metrics import CountRequests, Metrics
+from catalog.model.errors import OpcatError
+from catalog.web.routes import routes as page_routes
+
+
+def create_app(
+    service: Service, token: str | None = None, origins: Sequence[str] = ()
+) -> Starlette:
+    """`origins` are the sites whose scripts may call the API; by default, none."""
+    metrics = Metrics(service)
+    endpoint = Endpoint(service, metrics, token, origins)
+
+    async def alive(_request: Request) -> Response:
+        return PlainTextResponse("ok")
+
+    def ready(_request: Request) -> Response:
+        try:
+            with service.catalog.session() as session:
+                session.view()
+        except OpcatError as error:
+            logger.error("%s", error)
+            return PlainTextResponse(UNAVAILABLE, 503)
+        return PlainTextResponse("ok")
+
+    middleware = [Middleware(CountRequests, metrics)]
+    if origins:
+        # Before the token, which a preflight request cannot carry.
+        middleware.append(
+            Middleware(
+                CORSMiddleware,
+                allow_origins=origins,
+                allow_methods=["GET", "POST"],
+                allow_headers=["Authorization", "Content-Type"],
+            )
+        )
+    if token:
+        middleware.append(Middleware(RequireToken, token))
+    routes = [
+        Route("/graphql", endpoint),
+        WebSocketRoute("/graphql", endpoint),
+        Route("/healthz", alive),
+        Route("/readyz", ready),
+        Route("/metrics", metrics.page),
+        *page_routes(service.catalog),
+    ]
+    return Starlette(routes=routes, middleware=middleware, max_body_size=service.limits.body_bytes)

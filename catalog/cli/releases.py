@@ -1,0 +1,39 @@
+"""`opcat releases`."""
+
+import click
+
+from catalog.cli.options import as_of_option, format_option, reading
+from catalog.cli.terminal import say, say_json, say_table
+from catalog.model.outline import Project, Release
+from catalog.query.catalog import AsOf
+from catalog.reports.records import release_record
+
+
+@click.command()
+@click.argument("project", required=False)
+@as_of_option
+@format_option
+def releases(project: str | None, as_of: AsOf, output: str) -> None:
+    """List the releases of PROJECT, or of every project."""
+    with reading(as_of) as view:
+        outline = view.outline
+    projects = [outline.project(project)] if project else outline.projects.values()
+    listed = [(each, release) for each in projects for release in each.releases.values()]
+    if output == "json":
+        say_json([release_record(*each) for each in listed])
+    elif listed:
+        heading = ["project", "release", "date", "follows", "seen", "sources"]
+        say_table([heading, *(_row(*each) for each in listed)])
+    else:
+        say("The catalog is empty. Try: opcat ingest pypi:mindspore")
+
+
+def _row(project: Project, release: Release) -> list[str]:
+    return [
+        project.name,
+        release.version,
+        f"{release.released_at:%Y-%m-%d}" if release.released_at else "-",
+        project.lineage.previous[release.version] or "-",
+        "whole" if release.complete else "in part",
+        ", ".join(snapshot.source.name for snapshot in release.snapshots),
+    ]

@@ -1,0 +1,98 @@
+"""`opcat serve`."""
+
+import gc
+import logging
+import signal
+import socket
+from types import FrameType
+
+import click
+import uvicorn
+
+from catalog.api.app import create_app
+from catalog.api.context import Service
+from catalog.api.limits import Limits
+from catalog.model.errors import BadInput
+from catalog.query.catalog import Catalog
+from catalog.store.database import open_database
+
+_GRACE_SECONDS = 10
+
+
+class Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, service: Service) -> None:
+        super().__init__(config)
+        self._service = service
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        # Subscriptions never end by themselves, and the server waits for open responses.
+        self._service.stopping.set()
+        super().handle_exit(sig, frame)
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, type=click.IntRange(0, 65535), show_default=True)
+@click.option("--token", envvar="OPCAT_TOKEN", show_envvar=True, help="Require this bearer token.")
+@click.option(
+    "--cors-origin",
+    "origins",
+    multiple=True,
+    envvar="OPCAT_CORS_ORIGINS",
+    show_envvar=True,
+    help="Let scripts of this site call the API. May be repeated.",
+)
+@click.option("--max-cost", default=Limits.cost, type=click.IntRange(1), show_default=True)
+@click.option(
+    "--statement-timeout",
+    default=10.0,
+    type=click.FloatRange(0, 86400, min_open=True),
+    show_default=True,
+    help="Seconds that one SQL statement may take.",
+)
+@click.option("--access-log", is_flag=True, help="Log every request.")
+def serve(
+    host: str,
+    port: int,
+    token: str | None,
+    origins: tuple[str, ...],
+    max_cost: int,
+    statement_timeout: float,
+    access_log: bool,
+) -> None:
+    """Serve the GraphQL API and the pages. The server only reads."""
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("alembic").setLevel(logging.WARNING)
+    with open_database(None, statement_timeout) as database, _listen(host, port) as listener:
+        service = Service(Catalog(database), Limits(cost=max_cost))
+        config = uvicorn.Config(
+            create_app(service, token, origins),
+            log_config=None,
+            access_log=access_log,
+            server_header=False,
+            ws_max_size=service.limits.body_bytes,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+        )
+        address = f"[{host}]" if ":" in host else host
+        url = f"http://{address}:{listener.getsockname()[1]}"
+        click.echo(f"Serving {database.name} at {url}/ and {url}/graphql", err=True)
+        # The caches hold many small objects without cycles; scanning them often is wasted time.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        # Once it has stopped, uvicorn raises the signal again for these handlers to have it.
+        server = Server(config, service)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, server.handle_exit)
+        server.run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise BadInput(
+            f"cannot listen on {host}:{port}: {error.strerror}; choose another --host or --port"
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,107 @@
+"""Answers as the JSON that commands print. Keys are named as in the GraphQL schema."""
+
+from typing import Any
+
+from catalog.model.change import Change
+from catalog.model.lifetime import Lifetime
+from catalog.model.outline import Project, Release
+from catalog.model.presence import State
+from catalog.model.signature import Signature
+from catalog.model.snapshot import Source
+
+Record = dict[str, Any]
+
+
+def change_record(change: Change) -> Record:
+    found = change.difference
+    return {
+        "id": change.id,
+        "kind": change.kind,
+        "severity": change.severity,
+        "path": change.path,
+        "alsoAt": change.also_at,
+        "opKind": change.definition.kind,
+        "from": change.from_release,
+        "to": change.to_release,
+        "role": found.role,
+        "fromRole": found.from_role,
+        "subject": found.subject,
+        "before": found.before,
+        "after": found.after,
+        "summary": change.summary,
+        "brokenCall": change.broken_call,
+        "callers": found.verdict.callers,
+        "inferred": found.inferred,
+    }
+
+
+def lifetime_record(lifetime: Lifetime) -> Record:
+    return {
+        "firstSeenIn": lifetime.first_seen_in,
+        "addedIn": lifetime.added_in,
+        "lastAbsentIn": lifetime.last_absent_in,
+        "removedIn": lifetime.removed_in,
+        "spans": [
+            {
+                "firstSeenIn": span.first_seen_in,
+                "lastAbsentIn": span.last_absent_in,
+                "removedIn": span.removed_in,
+            }
+            for span in lifetime.spans
+        ],
+        "releases": lifetime.releases,
+        "unknownIn": lifetime.unknown_in,
+        "specifier": lifetime.specifier,
+    }
+
+
+def state_record(state: State) -> Record:
+    found = state.definition
+    if found is None:
+        return {"presence": state.presence}
+    return {
+        "presence": state.presence,
+        "kind": found.kind,
+        "public": state.public,
+        "definedAt": found.defined_at,
+        "file": found.file,
+        "deprecated": found.deprecated,
+        "claim": found.claim,
+        "signatures": found.signatures and [_signature_record(s) for s in found.signatures],
+        "unknownRoles": found.unknown_roles,
+        "targets": found.targets,
+        "attributes": found.attributes,
+    }
+
+
+def _signature_record(signature: Signature) -> Record:
+    return {
+        "role": signature.role,
+        "text": signature.text,
+        "parameters": [parameter._asdict() for parameter in signature.parameters],
+        "returns": signature.returns,
+        "inheritedFrom": signature.inherited_from,
+    }
+
+
+def release_record(project: Project, release: Release) -> Record:
+    return {
+        "project": project.name,
+        "version": release.version,
+        "releasedAt": release.released_at and release.released_at.isoformat(),
+        "previous": project.lineage.previous[release.version],
+        "complete": release.complete,
+        "sources": [source_record(snapshot.source) for snapshot in release.snapshots],
+    }
+
+
+def source_record(source: Source) -> Record:
+    return {
+        "name": source.name,
+        "sha256": source.sha256,
+        "digestVerified": source.digest_verified,
+        "reader": source.reader,
+        "readerVersion": source.reader_version,
+        "build": source.build,
+        "warnings": source.warnings,
+    }
