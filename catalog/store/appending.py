@@ -1,17 +1,16 @@
 """Adding acts to the log. Every function here needs a connection that holds the append lock."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from catalog.model.definition import Definition
 from catalog.model.encoding import canonical
-from catalog.model.events import FORMAT_VERSION, Event, EventType, timestamp
+from catalog.model.events import FORMAT_VERSION, Event, EventType, Reference, timestamp
 from catalog.store import queries, tables
 from catalog.store.dialects import among, insert_rows
-from catalog.store.projection import project_act
+from catalog.store.projection import Act, Gist, project_act
 
 _STORED_DIGESTS = select(tables.definitions.c.digest).where(
     among(tables.definitions.c.digest, "digests")
@@ -29,6 +28,7 @@ class Draft(NamedTuple):
     type: EventType
     op: str | None
     data: str
+    after: Reference | None = None
 
 
 def opening(kind: EventType, data: Mapping[str, Any], following: int = 0) -> Draft:
@@ -40,31 +40,29 @@ def append(
     author: Author,
     project: str,
     release: str,
-    drafts: Iterable[Draft],
-    definitions: Mapping[str, Definition] | None = None,
+    drafts: Sequence[Draft],
+    gists: Mapping[str, Gist] | None = None,
 ) -> Event:
     """Chains the drafts to the head as one act, and returns the event that opens it."""
     head = queries.head(connection)
     position, previous = (head.position, head.hash) if head else (0, None)
     # A clock that went back must not, since a time has to select a prefix of the log.
     now = max(timestamp(datetime.now(UTC)), head.recorded_at if head else "")
-    act = []
-    for kind, op, data in drafts:
+    events = []
+    for kind, op, data, _ in drafts:
         position += 1
         event = Event(
-            position, FORMAT_VERSION, kind.value, project, release, op, data, now, *author, previous
+            position, FORMAT_VERSION, str(kind), project, release, op, data, now, *author, previous
         ).sealed()
-        act.append(event)
+        events.append(event)
         previous = event.hash
-    write_act(connection, act, definitions or {})
-    return act[0]
+    write_act(connection, Act(events, [each.after for each in drafts[1:]], gists or {}))
+    return events[0]
 
 
-def write_act(
-    connection: Connection, act: Sequence[Event], definitions: Mapping[str, Definition]
-) -> None:
-    insert_rows(connection, tables.events, act)
-    project_act(connection, act, definitions)
+def write_act(connection: Connection, act: Act) -> None:
+    insert_rows(connection, tables.events, act.events)
+    project_act(connection, act)
 
 
 def keep_definitions(connection: Connection, bodies: Mapping[str, str]) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import URL, Connection, inspect, make_url
+from sqlalchemy import URL, Connection, Table, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
@@ -15,11 +15,15 @@ from catalog.store import dialects
 from catalog.store.tables import REVISION
 
 URL_VARIABLE = "OPCAT_DATABASE_URL"
+_URL_FORMS = "postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
 
 
 class Database:
     def __init__(self, url: URL, statement_seconds: float | None = None) -> None:
-        self.engine = dialects.make_engine(url, statement_seconds)
+        try:
+            self.engine = dialects.make_engine(url, statement_seconds)
+        except (ArgumentError, ValueError, TypeError):
+            raise _not_a_url() from None
         # Built from parts, since a password can also hide in the query string.
         self.name = URL.create(
             url.get_backend_name(), host=url.host, port=url.port, database=url.database
@@ -71,10 +75,10 @@ class Database:
         if dialects.is_timeout(cause):
             return LimitExceeded("a statement ran past its time limit; ask for less")
         detail = str(cause).strip().partition("\n")[0]
-        return DatabaseUnusable(
-            f"cannot {verb} the catalog at {self.name}: {detail}\n"
-            f"Check the database, or name another in {URL_VARIABLE}."
-        )
+        way_out = f"Check the database, or name another in {URL_VARIABLE}."
+        if dialects.is_missing_table(cause):
+            way_out = "If it is a read table, `opcat rebuild` makes it again."
+        return DatabaseUnusable(f"cannot {verb} the catalog at {self.name}: {detail}\n{way_out}")
 
 
 def open_database(url: str | None = None, statement_seconds: float | None = None) -> Database:
@@ -96,23 +100,36 @@ def stored_revision(connection: Connection) -> str | None:
     return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
+def is_intact(connection: Connection, table: Table) -> bool:
+    """Whether a table is there, with its columns."""
+    inspector = inspect(connection)
+    if not inspector.has_table(table.name):
+        return False
+    return [column["name"] for column in inspector.get_columns(table.name)] == table.columns.keys()
+
+
 def _default_url() -> str:
     from platformdirs import user_data_path
 
     return f"sqlite:///{user_data_path('opcat', appauthor=False) / 'catalog.db'}"
 
 
-def _parse(text: str) -> URL:
+def _not_a_url() -> BadInput:
     # The text may hold a password, so no message repeats it.
-    forms = "postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
+    return BadInput(f"{URL_VARIABLE} is not a database URL; write {_URL_FORMS}")
+
+
+def _parse(text: str) -> URL:
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
-        raise BadInput(f"{URL_VARIABLE} is not a database URL; write {forms}") from None
+        raise _not_a_url() from None
     driver = dialects.DRIVERS.get(url.get_backend_name())
     if driver is None:
-        raise BadInput(f"{URL_VARIABLE} names a database that opcat cannot use; write {forms}")
-    if driver != "sqlite" and "@" in f"{url.host}{url.database}":
+        raise BadInput(f"{URL_VARIABLE} names a database that opcat cannot use; write {_URL_FORMS}")
+    if driver != "sqlite" and (
+        "@" in f"{url.host}{url.database}" or (url.password and "@" in text.partition("@")[2])
+    ):
         raise BadInput(f"{URL_VARIABLE} has a stray @; percent-encode @ and / in a password")
     if driver == "sqlite":
         if url.database in (None, "", ":memory:"):

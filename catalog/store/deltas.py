@@ -1,7 +1,8 @@
 """A snapshot as digests, and the events that turn its base into it."""
 
+import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from catalog.model.definition import Definition
 from catalog.model.encoding import canonical, encode_definition, sha256
@@ -10,11 +11,10 @@ from catalog.model.events import EventType, Reference, op_event_data
 from catalog.model.paths import is_module_key
 from catalog.model.presence import Presence, look_up
 from catalog.model.snapshot import Snapshot
+from catalog.model.versions import project_name
+from catalog.store import shapes
 from catalog.store.appending import Draft
 from catalog.store.replay import Manifest
-
-LONGEST_NAME = 500
-"""For a path, project or release: PostgreSQL cannot index text of any length."""
 
 
 @dataclass(frozen=True)
@@ -29,28 +29,25 @@ class Digested:
         return sum(not is_module_key(path) for path in self.manifest)
 
 
-def check_name(what: str, text: str) -> None:
-    if not text or len(text) > LONGEST_NAME or not text.isprintable():
-        raise BadInput(
-            f"{what} must be 1 to {LONGEST_NAME} printable characters, not {text[:80]!r}"
-        )
-
-
 def digest(snapshot: Snapshot, earlier: Digested | None = None) -> Digested:
     """Most of a release equals the one before, so `earlier` spares encoding it again."""
-    check_name("a project's name", snapshot.project)
-    check_name("a release's version", snapshot.release)
-    digested = Digested(snapshot, {}, {}, {})
+    digested = Digested(replace(snapshot, project=project_name(snapshot.project)), {}, {}, {})
     digests: dict[int, str] = {}
-    for path, (definition, public) in snapshot.entries.items():
-        check_name(f"each path in {snapshot.source.name}", path)
-        known = digests.get(id(definition))
-        if known is None:
-            known, body = _reused(path, definition, earlier) or _encoded(path, definition)
-            digests[id(definition)] = known
-            digested.definitions[known] = definition
-            digested.bodies[known] = body
-        digested.manifest[path] = Reference(known, public)
+    try:
+        shapes.check_name("a project's name", digested.snapshot.project)
+        shapes.check_name("a release's version", snapshot.release)
+        for path, (definition, public) in snapshot.entries.items():
+            shapes.check_name("each path", path)
+            shapes.check_kind(path, definition.kind)
+            known = digests.get(id(definition))
+            if known is None:
+                known, body = _reused(path, definition, earlier) or _encoded(path, definition)
+                digests[id(definition)] = known
+                digested.definitions[known] = definition
+                digested.bodies[known] = body
+            digested.manifest[path] = Reference(known, public)
+    except ValueError as error:
+        raise BadInput(f"{snapshot.source.name} cannot be recorded: {error}") from error
     return digested
 
 
@@ -68,8 +65,12 @@ def _reused(path: str, definition: Definition, earlier: Digested | None) -> tupl
 def _encoded(path: str, definition: Definition) -> tuple[str, str]:
     try:
         body = canonical(encode_definition(definition))
+        if definition.attributes:
+            # The one field whose content no type pins down; keys may be numbers, for one.
+            body = canonical(json.loads(body))
+            shapes.definition(body)
     except (TypeError, ValueError, RecursionError) as error:
-        raise BadInput(f"{path} has a value that is not plain JSON: {error}") from error
+        raise ValueError(f"{path} has a value that is not plain JSON: {error}") from error
     return sha256(body), body
 
 
@@ -86,4 +87,4 @@ def drafts(base: Manifest, new: Digested, position: int) -> Iterator[Draft]:
             kind = EventType.OP_REMOVED
         else:
             kind = EventType.OP_UNSEEN
-        yield Draft(kind, path, op_event_data(position, before, after))
+        yield Draft(kind, path, op_event_data(position, before, after), after)

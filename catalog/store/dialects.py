@@ -1,9 +1,13 @@
 """All that differs between PostgreSQL and SQLite."""
 
 import json
+import os
 import sqlite3
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import (
@@ -13,6 +17,8 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Engine,
+    Executable,
+    NullPool,
     Table,
     TypeDecorator,
     bindparam,
@@ -40,14 +46,19 @@ def make_engine(url: URL, statement_seconds: float | None) -> Engine:
     else:
         arguments = {"connect_timeout": url.query.get("connect_timeout", _CONNECT_SECONDS)}
         arguments["client_encoding"] = "utf8"
+    file = Path(url.database or "")
+    sealed = sqlite and "uri" not in url.query and _is_sealed(file)
+    pool = {"poolclass": NullPool} if sealed else {"pool_size": POOL_SIZE, "pool_use_lifo": True}
     engine = create_engine(
-        url,
-        isolation_level="AUTOCOMMIT",
-        connect_args=arguments,
-        pool_size=POOL_SIZE,
-        pool_use_lifo=True,
-        hide_parameters=True,
+        url, isolation_level="AUTOCOMMIT", connect_args=arguments, hide_parameters=True, **pool
     )
+
+    if sealed:
+        # Asked again for each use, since someone may make the file writable meanwhile.
+        @event.listens_for(engine, "do_connect")
+        def connect_without_locks(_dialect: Any, _record: Any, _names: Any, options: Any) -> Any:
+            mode = "?immutable=1" if _is_sealed(file) else ""
+            return sqlite3.connect(file.absolute().as_uri() + mode, uri=True, **options)
 
     @event.listens_for(engine, "connect")
     def configure(driver: Any, record: Any) -> None:
@@ -69,6 +80,20 @@ def make_engine(url: URL, statement_seconds: float | None) -> Engine:
             connection.info["deadline"] = time.monotonic() + statement_seconds
 
     return engine
+
+
+def _is_sealed(file: Path) -> bool:
+    """Whether nobody can write to a SQLite catalog, and all of it is in its main file.
+
+    Only then is it safe to read without locks, which need a writable folder.
+    """
+    try:
+        file = file.resolve()
+        marked = not (file.stat().st_mode & 0o222 and file.parent.stat().st_mode & 0o222)
+        mounted = hasattr(os, "statvfs") and os.statvfs(file).f_flag & os.ST_RDONLY
+        return bool(marked or mounted) and not Path(f"{file}-wal").exists()
+    except OSError:
+        return False
 
 
 def is_sqlite(connection: Connection) -> bool:
@@ -115,6 +140,31 @@ def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[An
     with driver.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
+
+
+@contextmanager
+def streamed(connection: Connection, statement: Executable) -> Iterator[Iterator[Sequence[Any]]]:
+    """A result of any size, a few rows at a time. Needs an open transaction."""
+    with connection.execute(statement, execution_options={"yield_per": 2000}) as result:
+        yield (row for rows in result.partitions() for row in rows)
+
+
+@contextmanager
+def any_text(connection: Connection) -> Iterator[None]:
+    """SQLite stores bytes that are no UTF-8 as text if told to; an audit has to read past them."""
+    if not is_sqlite(connection):
+        yield
+        return
+    driver = _driver(connection)
+    driver.text_factory = partial(str, encoding="utf-8", errors="surrogateescape")
+    try:
+        yield
+    finally:
+        driver.text_factory = str
+
+
+def is_missing_table(error: BaseException) -> bool:
+    return getattr(error, "sqlstate", None) == "42P01" or str(error).startswith("no such table")
 
 
 def is_timeout(error: BaseException) -> bool:

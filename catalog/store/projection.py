@@ -1,17 +1,20 @@
 """From events to the rows of the read tables. Ingest, import, rebuild and verify all use this."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sqlalchemy import Connection, Table
 
-from catalog.model.definition import Definition
-from catalog.model.events import Event, reference
+from catalog.model.definition import Definition, OpKind
+from catalog.model.encoding import canonical
+from catalog.model.events import Event, Reference
 from catalog.model.paths import folded, is_module_key, short_name
 from catalog.store import tables
 from catalog.store.dialects import insert_rows
+
+if TYPE_CHECKING:
+    from catalog.store.shapes import DefinitionShape
 
 _LONGEST_TERM = 200
 
@@ -27,50 +30,59 @@ class OpRow(NamedTuple):
     public: bool | None
 
 
+class Gist(NamedTuple):
+    """All that the read tables take from a definition."""
+
+    kind: OpKind
+    parameter_terms: frozenset[str]
+
+
+class Act(NamedTuple):
+    """A run of events that is appended whole, with what they lead to."""
+
+    events: Sequence[Event]
+    states: Sequence[Reference | None]
+    """The state after each event but the first."""
+    gists: Mapping[str, Gist]
+    """By digest."""
+
+
 def term(name: str) -> str:
     """A name as search and lookup find it."""
     return folded(name)[:_LONGEST_TERM].encode(errors="replace").decode().replace("\0", "")
 
 
-def rows_of_act(
-    act: Sequence[Event], definitions: Mapping[str, Definition]
-) -> dict[Table, Sequence[Sequence[Any]]]:
-    """`definitions` holds, by digest, each definition that the act's events lead to."""
-    opening, *op_events = act
+def gist(definition: "Definition | DefinitionShape") -> Gist:
+    names = [
+        parameter.name for each in definition.signatures or () for parameter in each.parameters
+    ]
+    return Gist(definition.kind, frozenset(map(term, names)))
+
+
+def rows_of_act(act: Act) -> dict[Table, Sequence[tuple[Any, ...]]]:
+    opening, *op_events = act.events
     op_rows = []
     users: dict[str, list[int]] = defaultdict(list)
-    terms_of: dict[str, set[str]] = {}
-    for event in op_events:
+    for event, after in zip(op_events, act.states, strict=True):
         path = event.op or ""
         name = "" if is_module_key(path) else term(short_name(path))
-        after = reference(json.loads(event.data)["after"])
         state: tuple[Any, ...] = (None, None, None)
         if after:
-            definition = definitions[after.digest]
-            state = (after.digest, definition.kind.value, after.public)
-            if after.digest not in terms_of:
-                terms_of[after.digest] = _parameter_terms(definition)
-            for parameter in terms_of[after.digest]:
+            kind, parameters = act.gists[after.digest]
+            state = (after.digest, str(kind), after.public)
+            for parameter in parameters:
                 users[parameter].append(event.position)
         op_rows.append((event.position, opening.position, event.project, path, name, *state))
     return {
-        tables.acts: [(opening.position, act[-1].position)],
+        tables.acts: [(opening.position, act.events[-1].position)],
         tables.op_states: op_rows,
         tables.parameter_terms: [
-            (name, opening.position, json.dumps(users[name], separators=(",", ":")))
-            for name in sorted(users)
+            (name, opening.position, canonical(users[name])) for name in sorted(users)
         ],
     }
 
 
-def project_act(
-    connection: Connection, act: Sequence[Event], definitions: Mapping[str, Definition]
-) -> None:
-    for table, rows in rows_of_act(act, definitions).items():
+def project_act(connection: Connection, act: Act) -> None:
+    for table, rows in rows_of_act(act).items():
         if rows:
             insert_rows(connection, table, rows)
-
-
-def _parameter_terms(definition: Definition) -> set[str]:
-    signatures = definition.signatures or ()
-    return {term(parameter.name) for each in signatures for parameter in each.parameters}

@@ -18,9 +18,13 @@ RowsAndBodies = tuple[list[OpRow], dict[str, str]]
 # Built once: SQLAlchemy then finds each compiled statement without hashing it again.
 _HEAD = select(events).order_by(events.c.position.desc()).limit(1)
 _EVENTS_AT = select(events).where(among(events.c.position, "positions"))
+_HASHES = select(events.c.position, events.c.hash).where(
+    events.c.position.between(bindparam("first"), bindparam("last"))
+)
 _ACTS = (
-    select(events, acts.c.last_position)
+    select(events, acts.c.last_position, op_states.c.position.label("last_projected"))
     .join_from(acts, events, acts.c.position == events.c.position)
+    .outerjoin(op_states, op_states.c.position == acts.c.last_position)
     .where(acts.c.position.between(bindparam("first"), bindparam("last")))
     .order_by(acts.c.position)
 )
@@ -62,8 +66,21 @@ def events_at(connection: Connection, positions: Collection[int]) -> list[Event]
 
 def openings(connection: Connection, first: int, last: int) -> list[tuple[Event, int]]:
     """For each act that opens in a range of positions: its opening event and its last position."""
-    rows = connection.execute(_ACTS, {"first": first, "last": last})
-    return [(Event._make(row[:-1]), row[-1]) for row in rows]
+    rows = connection.execute(_ACTS, {"first": first, "last": last}).all()
+    found = [(Event._make(row[:-2]), row.last_position) for row in rows]
+    # Emptied read tables would otherwise answer, wrongly, that nothing was ever there.
+    projected = sum(
+        row.last_position - row.position + 1
+        for row in rows
+        if row.last_projected or row.last_position == row.position
+    )
+    if first == 1 and projected < last:
+        raise DatabaseUnusable("the read tables lack part of the log; run `opcat rebuild`")
+    return found
+
+
+def hashes(connection: Connection, first: int, last: int) -> dict[int, str]:
+    return dict(connection.execute(_HASHES, {"first": first, "last": last}).all())
 
 
 def bodies(connection: Connection, digests: Collection[str]) -> dict[str, str]:

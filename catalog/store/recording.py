@@ -1,5 +1,6 @@
 """Recording snapshots, dates and withdrawals."""
 
+import dataclasses
 import getpass
 import os
 from collections import Counter
@@ -15,11 +16,12 @@ from catalog.model.events import Event, EventType, timestamp
 from catalog.model.outline import Outline, Project, RecordedSnapshot, Release, snapshot_event_data
 from catalog.model.snapshot import Snapshot, Source
 from catalog.model.text import counted
-from catalog.store import deltas, replay
+from catalog.store import deltas, replay, shapes
 from catalog.store.appending import Author, append, keep_definitions, opening
 from catalog.store.database import Database
 from catalog.store.deltas import Digested
 from catalog.store.placing import choose_base, platform_warnings
+from catalog.store.projection import gist
 
 __all__ = ["Author", "Receipt", "Recorder", "current_actor"]
 
@@ -48,9 +50,11 @@ def current_actor() -> str:
 
 class Recorder:
     def __init__(self, database: Database, author: Author) -> None:
-        deltas.check_name("the actor", author.actor)
-        if author.reason is not None and not "".join(author.reason.split()).isprintable():
-            raise BadInput("the reason must be printable text")
+        try:
+            shapes.check_name("the actor", author.actor)
+            shapes.check_reason(author.reason)
+        except ValueError as error:
+            raise BadInput(str(error)) from None
         self._database = database
         self._author = author
         # Releases usually arrive in order, each the base of the next.
@@ -58,7 +62,13 @@ class Recorder:
         self._latest_manifest: dict[str, replay.Manifest] = {}
 
     def has(
-        self, project: str, release: str, sha256: str | None, reader: str, reader_version: int
+        self,
+        project: str,
+        release: str,
+        sha256: str | None,
+        reader: str,
+        reader_version: int,
+        released_at: datetime | None = None,
     ) -> bool:
         """Whether reading this source would add nothing."""
         with self._database.reading() as connection:
@@ -66,6 +76,7 @@ class Recorder:
         return sha256 is not None and any(
             (each.source.sha256, each.source.reader) == (sha256, reader)
             and each.source.reader_version >= reader_version
+            and not _dates_earlier(released_at, each)
             for each in (recorded.snapshots if recorded else ())
         )
 
@@ -121,12 +132,20 @@ class Recorder:
         release = _find(outline, snapshot.project, snapshot.release)
         others = release.snapshots if release else []
         rereads = [each for each in others if _same_bytes(each.source, snapshot.source)]
-        if not all(_improves_on(new, each) for each in rereads):
-            return Receipt(snapshot.project, snapshot.release, "unchanged", new.op_count)
-        if rereads and author.reason is None:
-            author = author._replace(reason="the same source, read again by a better reader")
+        improves = all(_improves_on(new, each) for each in rereads)
+        unchanged = Receipt(snapshot.project, snapshot.release, "unchanged", new.op_count)
+        if not improves and not replace:
+            return unchanged
         rivals = [each for each in others if each not in rereads]
-        replaced = [*rereads, *_displaced(connection, rivals, snapshot, replace)]
+        displaced = list(_displaced(connection, rivals, snapshot, replace))
+        if not (improves or displaced) and self._manifest(connection, rereads[0]) == new.manifest:
+            return unchanged
+        if rereads:
+            author = author._replace(reason=author.reason or _why_reread(snapshot, rereads[0]))
+            # A local copy of a wheel has no date, which must not erase the index's.
+            dates = filter(None, [snapshot.released_at, *(each.released_at for each in rereads)])
+            snapshot = dataclasses.replace(snapshot, released_at=min(dates, default=None))
+        replaced = [*rereads, *displaced]
 
         base = choose_base(outline, snapshot, dated)
         before = self._manifest(connection, base) if base else {}
@@ -142,10 +161,11 @@ class Recorder:
             replaces=sorted(each.position for each in replaced),
             ops=new.op_count,
         )
-        touched = {new.manifest[each.op].digest for each in drafts if each.op in new.manifest}
+        touched = {each.after.digest for each in drafts if each.after}
+        gists = {digest: gist(new.definitions[digest]) for digest in touched}
         keep_definitions(connection, {digest: new.bodies[digest] for digest in touched})
         act = [opening(EventType.SNAPSHOT_RECORDED, data, len(drafts)), *drafts]
-        event = append(connection, author, snapshot.project, snapshot.release, act, new.definitions)
+        event = append(connection, author, snapshot.project, snapshot.release, act, gists)
         self._latest_manifest = {event.hash: new.manifest}
         counts = Counter(each.type for each in drafts)
         return Receipt(
@@ -183,9 +203,21 @@ def _same_bytes(recorded: Source, offered: Source) -> bool:
 
 
 def _improves_on(new: Digested, recorded: RecordedSnapshot) -> bool:
-    """A newer reader, or the same one with more to go on, as when a diff's build is at hand."""
+    """A newer reader, or the same one with more to go on: a diff's build, or the upload's date."""
     offered = new.snapshot.source.reader_version, new.op_count
-    return offered > (recorded.source.reader_version, recorded.op_count)
+    held = recorded.source.reader_version, recorded.op_count
+    return offered > held or (
+        offered == held and _dates_earlier(new.snapshot.released_at, recorded)
+    )
+
+
+def _dates_earlier(offered: datetime | None, recorded: RecordedSnapshot) -> bool:
+    return offered is not None and (recorded.released_at is None or offered < recorded.released_at)
+
+
+def _why_reread(snapshot: Snapshot, recorded: RecordedSnapshot) -> str:
+    newer = snapshot.source.reader_version > recorded.source.reader_version
+    return f"the same source, read again {'by a newer reader' if newer else 'with more to go on'}"
 
 
 def _displaced(

@@ -5,10 +5,15 @@ from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Ta
 REVISION = "0001"
 """The newest migration, known here so that Alembic is loaded only when one is due."""
 
+LONGEST_NAME = 500
+"""For a path, project or release: PostgreSQL cannot index text of any length."""
+
 metadata = MetaData()
 
 # SQLite keeps rows in key order only for a key declared as INTEGER.
 Position = BigInteger().with_variant(Integer, "sqlite")
+# Compared bytewise: faster, and the same on both databases.
+Key = Text().with_variant(Text(collation="C"), "postgresql")
 
 events = Table(
     "events",
@@ -31,7 +36,7 @@ events = Table(
 definitions = Table(
     "definitions",
     metadata,
-    Column("digest", Text, primary_key=True),
+    Column("digest", Key, primary_key=True),
     Column("body", Text, nullable=False),
 )
 
@@ -49,10 +54,10 @@ op_states = Table(
     metadata,
     Column("position", Position, primary_key=True, autoincrement=False),
     Column("snapshot", Position, nullable=False),
-    Column("project", Text, nullable=False),
-    Column("path", Text, nullable=False),
-    Column("term", Text, nullable=False),
-    Column("digest", Text),
+    Column("project", Key, nullable=False),
+    Column("path", Key, nullable=False),
+    Column("term", Key, nullable=False),
+    Column("digest", Key),
     Column("kind", Text),
     Column("public", Boolean),
     Index("op_states_by_path", "path", "project"),
@@ -64,9 +69,15 @@ op_states = Table(
 parameter_terms = Table(
     "parameter_terms",
     metadata,
-    Column("term", Text, primary_key=True),
+    Column("term", Key, primary_key=True),
     Column("snapshot", Position, primary_key=True, autoincrement=False),
     Column("positions", Text, nullable=False),
 )
 
-PROJECTIONS = (acts, op_states, parameter_terms)
+LOG = (events, definitions)
+PROJECTIONS = {
+    acts: [acts.c.position],
+    op_states: [op_states.c.position],
+    parameter_terms: [parameter_terms.c.snapshot, parameter_terms.c.term],
+}
+"""The read tables, each with the order in which the log gives its rows."""

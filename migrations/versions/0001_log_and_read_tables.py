@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from catalog.store.guards import install_guards
+
 revision = "0001"
 down_revision = None
 
@@ -24,8 +26,7 @@ def upgrade() -> None:
     op.create_table(
         "definitions", sa.Column("digest", _key_text(), primary_key=True), *_required_text("body")
     )
-    _protect("events", "NEW.position <= (SELECT max(position) FROM events)")
-    _protect("definitions", "EXISTS (SELECT 1 FROM definitions WHERE digest = NEW.digest)")
+    install_guards(op.get_bind())
 
     op.create_table(
         "acts", _position_key("position"), sa.Column("last_position", Position, nullable=False)
@@ -65,28 +66,3 @@ def _required_text(*names: str) -> list[sa.Column[str]]:
 def _key_text() -> sa.Text:
     """Compared bytewise: faster, and the same on both databases."""
     return sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
-
-
-def _protect(table: str, overwrites: str) -> None:
-    refusal = f"the log is append-only: {table} cannot be changed"
-    if op.get_bind().dialect.name == "sqlite":
-        # INSERT OR REPLACE deletes without firing a delete trigger.
-        for name, moment in (
-            ("update", f"UPDATE ON {table}"),
-            ("delete", f"DELETE ON {table}"),
-            ("replace", f"INSERT ON {table} WHEN {overwrites}"),
-        ):
-            op.execute(
-                f"CREATE TRIGGER {table}_refuse_{name} BEFORE {moment} "
-                f"BEGIN SELECT RAISE(ABORT, '{refusal}'); END"
-            )
-        return
-    op.execute(
-        f"CREATE FUNCTION {table}_refuse_change() RETURNS trigger LANGUAGE plpgsql AS "
-        f"$$ BEGIN RAISE EXCEPTION '{refusal}'; END $$"
-    )
-    # A row-level trigger would let TRUNCATE through.
-    op.execute(
-        f"CREATE TRIGGER {table}_refuse_change BEFORE UPDATE OR DELETE OR TRUNCATE ON {table} "
-        f"FOR EACH STATEMENT EXECUTE FUNCTION {table}_refuse_change()"
-    )

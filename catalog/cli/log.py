@@ -1,0 +1,156 @@
+"""`opcat log`: who recorded what, when, and from which bytes."""
+
+import json
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import click
+
+from catalog.cli.options import as_of_option, format_option, parse_time, project_option
+from catalog.cli.terminal import say
+from catalog.model.events import OPENING_TYPES, Event, EventType
+from catalog.model.outline import RecordedSnapshot
+from catalog.model.text import counted
+from catalog.query.catalog import AsOf, Catalog
+from catalog.query.log import EventFilter
+from catalog.store.database import open_database
+
+_PAGE = 2000
+_DIGEST_SHOWN = 12
+
+
+class _Entry(NamedTuple):
+    event: Event
+    snapshot: RecordedSnapshot | None
+    data: dict[str, Any]
+
+
+def _since(text: str) -> datetime:
+    return parse_time(text, end_of_day=False)
+
+
+def _until(text: str) -> datetime:
+    return parse_time(text, end_of_day=True)
+
+
+@click.command()
+@project_option
+@click.option("--release", metavar="VERSION", help="Only this release.")
+@click.option("--op", metavar="NAME", help="Only events about this path, or paths that end in it.")
+@click.option("--actor", metavar="NAME", help="Only what this actor recorded.")
+@click.option("--since", type=_since, metavar="TIME", help="From then (UTC).")
+@click.option("--until", type=_until, metavar="TIME", help="Up to then (UTC).")
+@click.option("--all", "everything", is_flag=True, help="Also the event for each op of an ingest.")
+@click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="Only the newest N.")
+@as_of_option
+@format_option
+def log(everything: bool, last: int | None, as_of: AsOf, output: str, **filters: Any) -> None:
+    """Show the audit log, oldest first.
+
+    One line for each ingest, withdrawal and change of date; with --op or --all, one for each
+    event. Times are in UTC.
+    """
+    chosen = EventFilter(**filters, openings_only=not everything and filters["op"] is None)
+    with open_database() as database:
+        entries = _entries(Catalog(database), as_of, chosen, last, bodies=output == "json")
+        if output == "json":
+            _say_array(map(_as_json, entries))
+            return
+        entry = None
+        for entry in entries:
+            say(_line(entry, with_source=chosen.op is not None))
+    if entry is None:
+        click.echo("No events match.", err=True)
+
+
+def _entries(
+    catalog: Catalog, as_of: AsOf, chosen: EventFilter, last: int | None, *, bodies: bool
+) -> Iterator[_Entry]:
+    with catalog.session() as session:
+        view = session.view(as_of)
+        selection, moment = view.select_events(chosen), view.position
+    newest = selection.before(moment + 1, last) if last else None
+    position = newest[-1] - 1 if newest else 0
+    while page := selection.after(position, _PAGE):
+        # A session keeps all that it reads, so each page has its own.
+        with catalog.session() as session:
+            view = session.view(moment)
+            for event in view.events(page):
+                data = view.event_data(event) if bodies else json.loads(event.data)
+                yield _Entry(event, view.snapshot_of(event), data)
+        position = page[-1]
+
+
+def _line(entry: _Entry, *, with_source: bool) -> str:
+    event, snapshot, _ = entry
+    opens = event.type in OPENING_TYPES
+    words = [
+        f"{event.position:>7}",
+        f"{datetime.fromisoformat(event.recorded_at):%F %T}",
+        event.actor,
+        f"{event.project} {event.release}",
+        _what(entry),
+    ]
+    if snapshot and (opens or with_source):
+        source = snapshot.source
+        digest = f"sha256:{source.sha256[:_DIGEST_SHOWN]}" if source.sha256 else "no digest"
+        unverified = "" if source.digest_verified or not source.sha256 else " (the index's word)"
+        words.append(f"from {source.name} {digest}{unverified}")
+        words.append(f"reader {source.reader} v{source.reader_version}")
+    if event.reason and (opens or with_source):
+        words.append(f"reason: {event.reason}")
+    return "  ".join(words)
+
+
+def _what(entry: _Entry) -> str:
+    event, snapshot, data = entry
+    if event.type == EventType.RELEASE_WITHDRAWN:
+        return "withdrawn"
+    if event.type == EventType.RELEASE_DATED:
+        return f"dated {datetime.fromisoformat(data['released_at']):%F}"
+    assert snapshot, "every other event is part of one"
+    if event.type == EventType.SNAPSHOT_RECORDED:
+        partial_note = "" if snapshot.coverage.complete else " (part of the release)"
+        replaced = ", ".join(map(str, data["replaces"]))
+        replacing = f", replacing {replaced}" if replaced else ""
+        return f"recorded {counted(snapshot.op_count, 'op')}{partial_note}{replacing}"
+    # An event says how a snapshot differs from its base, which need not be the release before.
+    base = f"against {snapshot.base.event.release}" if snapshot.base else "no base"
+    return f"{event.type} {event.op} ({base})"
+
+
+def _as_json(entry: _Entry) -> dict[str, Any]:
+    event, snapshot, data = entry
+    source = snapshot and snapshot.source
+    return {
+        "position": event.position,
+        "type": event.type,
+        "formatVersion": event.format_version,
+        "project": event.project,
+        "release": event.release,
+        "op": event.op,
+        "recordedAt": event.recorded_at,
+        "actor": event.actor,
+        "reason": event.reason,
+        "source": source
+        and {
+            "name": source.name,
+            "sha256": source.sha256,
+            "digestVerified": source.digest_verified,
+            "reader": source.reader,
+            "readerVersion": source.reader_version,
+        },
+        "data": data,
+        "previousHash": event.previous_hash,
+        "hash": event.hash,
+    }
+
+
+def _say_array(items: Iterable[object]) -> None:
+    """One item a line, so that a log of any length streams."""
+    separator = "[\n"
+    for item in items:
+        click.echo(separator + json.dumps(item), nl=False)
+        separator = ",\n"
+    click.echo("[]" if separator == "[\n" else "\n]")
