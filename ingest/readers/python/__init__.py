@@ -41,11 +41,15 @@ def read_python(
         except RecursionError:
             raise BadInput(f"{project}: its imports and blocks are nested too deeply") from None
     warnings = tuple(
-        f"{path} could not be parsed, so its ops are unknown: {summary.reason}"
+        f"{path} could not be parsed, so what it defines is unknown: {summary.reason}"
         for path, summary in sorted(summaries.items())
         if isinstance(summary, Unparsable)
     )
     unread = {module.name for module in modules if module.unread}
+    for module in modules:
+        # Each function refers back to its module; this spares the cycle collector the work.
+        module.names.clear()
+        module.stub_imports.clear()
     return Reading(entries, _coverage(layout, unread), warnings)
 
 

@@ -9,7 +9,7 @@ from catalog.model.errors import BadInput
 MAX_PACKAGE_DEPTH = 50
 
 _INSTALLED_BESIDE_PACKAGES = re.compile(r"^[^/]+\.data/(purelib|platlib)/")
-_EXTENSION = re.compile(r"([\w-]+\.)?(so|pyd)")
+_EXTENSION = re.compile(r"((cp|pypy|abi3)[\w-]*\.)?(so|pyd)")
 
 
 class ModuleFiles(NamedTuple):

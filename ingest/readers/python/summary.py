@@ -137,7 +137,8 @@ class Delete(NamedTuple):
 class Declare(NamedTuple):
     """Names that something else may bind: a bare annotation, or `global` in a function."""
 
-    names: tuple[str, ...]
+    names: tuple[str, ...] | None
+    """None for any name, where a decorator writes to `globals()`."""
 
 
 class If(NamedTuple):

@@ -1,6 +1,7 @@
 """Functions, classes and instances as the catalog's definitions."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from catalog.model.definition import Definition, OpKind
@@ -37,6 +38,7 @@ class Describer:
         return self._described[op]
 
     def _function(self, function: Function, path: str, *, in_class: bool) -> Definition:
+        signatures: tuple[Signature, ...] | None
         if in_class and function.binding is Binding.PROPERTY:
             kind, signatures = OpKind.PROPERTY, ()
         else:
@@ -73,7 +75,7 @@ class Describer:
             bases=None if "?" in bases else tuple(map(self._name, bases)),
             mro=tuple(self._homes.of(each) for each in classes[1:]),
             names=dict.fromkeys(sorted(_other_names(cls, bases) - members.keys())),
-            open=cls.open or self._has_unread_members(cls, order),
+            open=cls.open or self._has_unread_members(cls, bases),
         )
         return Described(definition, members)
 
@@ -82,10 +84,12 @@ class Describer:
             return self._homes.of(ancestor)
         return ancestor.removeprefix("builtins.")
 
-    def _has_unread_members(self, cls: Class, order: Sequence[Ancestor]) -> bool:
-        unread = [each for each in order if isinstance(each, str) and not roles.builtin_class(each)]
-        own = self._hierarchy.bases(cls)
-        return any(each in own or each == "?" for each in unread)
+    def _has_unread_members(self, cls: Class, bases: Sequence[Ancestor]) -> bool:
+        if cls.compiled_names_known:
+            return False
+        return self._profile.has_partial_stub(cls.module) or any(
+            isinstance(each, str) and not roles.builtin_class(each) for each in bases
+        )
 
     def _in_role(self, cls: Class, name: SignatureRole, role: roles.Role) -> list[Signature]:
         source = self._homes.of(role.owner) if role.owner and role.owner is not cls else None
@@ -100,8 +104,6 @@ class Describer:
         methods: dict[Function, list[str]] = {}
         for name in sorted(cls.names.keys() - left_out):
             value = final(cls.names[name])
-            if not name.isidentifier():
-                continue
             if isinstance(value, Function):
                 methods.setdefault(value, []).append(name)
             elif isinstance(value, Class) and value.outer is cls:
@@ -149,7 +151,12 @@ def _other_names(cls: Class, bases: Sequence[Ancestor]) -> set[str]:
         names.update(each for each in slots if isinstance(each, str))
     for base in bases:
         if isinstance(base, str) and (builtin := roles.builtin_class(base)):
-            names.update(set(dir(builtin)) - set(dir(object)))
-            if builtin is tuple:
-                names.update(("_asdict", "_field_defaults", "_fields", "_make", "_replace"))
-    return names
+            names |= _builtin_members(builtin)
+    return set(filter(str.isidentifier, names))
+
+
+@cache
+def _builtin_members(builtin: type) -> frozenset[str]:
+    of_named_tuples = ("_asdict", "_field_defaults", "_fields", "_make", "_replace")
+    own = frozenset(dir(builtin)).difference(dir(object))
+    return own.union(of_named_tuples) if builtin is tuple else own

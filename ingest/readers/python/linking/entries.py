@@ -25,12 +25,13 @@ def list_entries(modules: Sequence[Module], profile: Profile) -> dict[str, Entry
         is_public = "._" not in f".{module.name}" and not profile.is_internal(module.name)
         names, exact = module.listed()
         listed = set(names)
+        advertised = listed if "." in module.name else listed | _listed_at_home(ops)
         plain_imports: dict[str, str] = {}
         for name, op in ops.items():
             path, home = f"{module.name}.{name}", homes.of(op)
             re_exported = module.files.is_package or name in listed or name not in module.imported
             if re_exported or path == home:
-                public = is_public and name[0] != "_" and (name in listed or not exact)
+                public = is_public and name[0] != "_" and (name in advertised or not exact)
                 _add(entries, path, describer.describe(op), public)
             else:
                 plain_imports[name] = home
@@ -41,19 +42,22 @@ def list_entries(modules: Sequence[Module], profile: Profile) -> dict[str, Entry
     return entries
 
 
+def _listed_at_home(ops: Mapping[str, Op]) -> set[str]:
+    """A top package's `__all__` is seldom whole: torch's lacks `einsum`, MindSpore's `grad`."""
+    listed = {module: set(module.listed()[0]) for module in {op.module for op in ops.values()}}
+    return {name for name, op in ops.items() if name in listed[op.module]}
+
+
 def _ops_bound(module: Module, hierarchy: Hierarchy, profile: Profile) -> dict[str, Op]:
     ops: dict[str, Op] = {}
     for name in sorted(module.names):
         value = final(module.names[name])
         if isinstance(value, Function):
-            is_op = value.binding is not Binding.PROPERTY
-        elif isinstance(value, Instance):
-            is_op = _is_callable(value, hierarchy, profile)
-        elif isinstance(value, Class):
-            is_op = True
-        else:
-            continue
-        if is_op and name.isidentifier():
+            if value.binding is not Binding.PROPERTY:
+                ops[name] = value
+        elif isinstance(value, Class) or (
+            isinstance(value, Instance) and _is_callable(value, hierarchy, profile)
+        ):
             ops[name] = value
     return ops
 
@@ -79,18 +83,14 @@ def _add(entries: dict[str, Entry], path: str, described: Described, public: boo
 def _module_record(
     module: Module, ops: Mapping[str, Op], plain_imports: Mapping[str, str], profile: Profile
 ) -> Definition:
-    names: dict[str, str | None] = {}
-    for name in sorted(module.names.keys() | module.possible | module.stub_imports.keys()):
+    names: dict[str, str | None] = dict(plain_imports)
+    bound = module.names.keys() | module.possible | module.stub_imports.keys()
+    for name in sorted(bound - ops.keys()):
         value = final(module.names.get(name))
-        if name in plain_imports:
-            names[name] = plain_imports[name]
-        elif isinstance(value, Module):
+        if isinstance(value, Module):
             if value is not module.submodules.get(name):
                 names[name] = value.name
-        elif name not in ops and name not in module.submodules:
+        elif name not in module.submodules:
             names[name] = None
-    is_partial = module.is_stub and f"{module.name}.".startswith(
-        tuple(f"{each}." for each in profile.partial_stubs)
-    )
-    is_open = module.open or is_partial
+    is_open = module.open or profile.has_partial_stub(module)
     return Definition(OpKind.MODULE, module.name, module.file, names=names, open=is_open)

@@ -99,7 +99,7 @@ class Evaluator(ABC):
             parent, _, name = key.rpartition(".")
             if key in self.modules:
                 self.modules[key].open |= value is not self.modules[key]
-            elif parent in self.modules:
+            elif parent in self.modules and name.isidentifier():
                 self.modules[parent].names.setdefault(name, value)
 
     def _operate(self, operation: Operation, scope: Scope) -> Value:
@@ -107,12 +107,16 @@ class Evaluator(ABC):
         if operation.operator == "list":
             found: list[Value] = []
             for each in operation.operands:
-                if isinstance(each, Operation) and each.operator == "*":
+                if type(each) is Constant:
+                    found.append(each.value)
+                elif isinstance(each, Operation) and each.operator == "*":
                     found += self._items(self.evaluate(each.operands[0], scope))
                 else:
                     found.append(self.evaluate(each, scope))
             return found
         operands = [self.evaluate(each, scope) for each in operation.operands]
+        if operation.operator == "." and isinstance(operands[1], str):
+            return _reached(operands[0], operands[1])
         if operation.operator == "[]" and _is_module_table(operands[0]):
             return self._module_named(operands[1])
         return operators.operate(operation.operator, operands, self.budget)
@@ -128,8 +132,6 @@ class Evaluator(ABC):
 
     def _call(self, call: Call, scope: Scope) -> Value:
         self.budget.spend(1 + len(call.arguments) + len(call.keywords))
-        arguments = [self.evaluate(each, scope) for each in call.arguments]
-        keywords = {name: self.evaluate(each, scope) for name, each in call.keywords}
         match call.function:
             case Reference(name, ()):
                 callee = scope.look_up(name)
@@ -141,12 +143,17 @@ class Evaluator(ABC):
                 callee = _method_or_attribute(owner, name)
             case other:
                 name, callee = "", self.evaluate(other, scope)
+        if name not in self.profile.calls:
+            if isinstance(callee, Class | Pending):
+                return Instance(scope.module, callee)
+            if callee is UNKNOWN:
+                return UNKNOWN
+        arguments = [self.evaluate(each, scope) for each in call.arguments]
+        keywords = {name: self.evaluate(each, scope) for name, each in call.keywords}
         if callee is _DATA_METHOD:
             return operators.call_method(owner, name, arguments, self.budget)
         if name in self.profile.calls:
             return self.profile.calls[name](scope, arguments, keywords)
-        if isinstance(callee, Class | Pending):
-            return Instance(scope.module, callee)
         if isinstance(callee, Opaque):
             return self._call_library(callee.name.removeprefix("builtins."), arguments, scope)
         if isinstance(callee, Function):
@@ -171,6 +178,9 @@ class Evaluator(ABC):
                 return _reached(owner, key)
             case "setattr", [owner, key, value]:
                 _set_attribute(owner, key, value)
+            case "delattr", [Module() | Class() as owner, str(key)] if key in owner.names:
+                # The call is usually under a condition, so the name may well remain.
+                owner.names[key] = UNKNOWN
             case "exec", [_] | [_, Members()]:
                 scope.module.open |= scope.namespace is scope.module or len(arguments) > 1
             case "isinstance", [value, kind]:
@@ -214,6 +224,8 @@ def _method_or_attribute(owner: Value, name: str) -> Value:
 
 def _reached(owner: Value, name: str) -> Value:
     """`owner.name`, with methods bound as Python binds them."""
+    if isinstance(owner, Module):
+        return settled(attribute(owner, name))
     holder = settled(owner.of) if isinstance(owner, Instance) else owner
     value = settled(attribute(holder, name))
     if isinstance(value, Function) and isinstance(holder, Class):
@@ -232,7 +244,7 @@ def _set_attribute(owner: "Value | Namespace", name: Value, value: Value) -> Non
         return
     if not isinstance(name, str) or name == "__class__":
         owner.open = True
-    elif name not in ("__module__", "__doc__", "__name__", "__qualname__"):
+    elif name.isidentifier() and name not in ("__module__", "__doc__", "__name__", "__qualname__"):
         # Replacing a definition by something unknown is nearly always wrapping it.
         replaces_definition = isinstance(owner.names.get(name), Function | Class)
         if isinstance(value, Function | Class) or not replaces_definition:

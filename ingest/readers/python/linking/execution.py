@@ -37,6 +37,8 @@ from ingest.readers.python.summary import (
 
 MAX_CALL_DEPTH = 4
 
+_STEPS_FOR_A_CLASS = 10
+
 
 class Executor(Evaluator):
     def __init__(self, profile: Profile) -> None:
@@ -87,6 +89,7 @@ class Executor(Evaluator):
         if not summary.effects or function in self._calls or len(self._calls) >= MAX_CALL_DEPTH:
             return
         frame = Namespace()
+        self.budget.spend(len(summary.signature.parameters))
         for index, parameter in enumerate(summary.signature.parameters):
             by_position = parameter.positional and index < len(arguments)
             value = arguments[index] if by_position else keywords.get(parameter.name, UNKNOWN)
@@ -98,7 +101,7 @@ class Executor(Evaluator):
     def _define_function(self, summary: FunctionSummary, scope: Scope) -> None:
         function = Function(scope.module, summary, (summary.signature,))
         earlier = scope.names.get(summary.name)
-        for decorator in reversed(summary.decorators):
+        for decorator in summary.decorators[::-1]:
             if decorator.name in functions.ACCESSORS and summary.name in scope.names:
                 return
             value = self.evaluate(decorator.expression, scope)
@@ -111,6 +114,7 @@ class Executor(Evaluator):
         scope.bind(summary.name, function)
 
     def _define_class(self, summary: ClassSummary, scope: Scope) -> None:
+        self.budget.spend(_STEPS_FOR_A_CLASS + len(summary.bases))
         bases = [self.evaluate(each, scope) for each in summary.bases]
         outer = scope.namespace if isinstance(scope.namespace, Class) else None
         cls = Class(scope.module, summary, bases, outer)
@@ -136,7 +140,8 @@ class Executor(Evaluator):
                 self.assign(target, value, scope)
 
     def _declare(self, statement: Declare, scope: Scope) -> None:
-        for name in statement.names:
+        scope.namespace.open |= statement.names is None
+        for name in statement.names or ():
             if scope.in_stub:
                 scope.bind(name, UNKNOWN)
             else:

@@ -55,7 +55,11 @@ def decorate(function: Function, decorator: Decorator, value: Value) -> None:
     elif is_deprecation(decorator):
         function.deprecated = True
     elif isinstance(value, Function) and (wrapper := value.summary.product):
-        if not _forwards(wrapper) and not wrapper.product:
+        if _forwards(wrapper):
+            function.signatures = function.signatures and tuple(
+                _with_options(each, wrapper.signature) for each in function.signatures
+            )
+        elif not wrapper.product:
             function.signatures = (wrapper.signature,)
 
 
@@ -82,15 +86,32 @@ def product_of(factory: FunctionSummary, arguments: Sequence[Value], module: Mod
 
 def in_order(signatures: Iterable[Signature]) -> tuple[Signature, ...]:
     """Overloads in an order that does not depend on the file's."""
-    return tuple(
-        sorted(set(signatures), key=lambda each: (len(each.parameters), each.written(typed=True)))
-    )
+    return tuple(sorted(set(signatures), key=_rank))
+
+
+def _rank(signature: Signature) -> tuple[list[str], str, str]:
+    names = [each.name for each in signature.parameters]
+    return names, signature.text, signature.written(typed=True)
 
 
 def _forwards(wrapper: FunctionSummary) -> bool:
     """Whether callers are meant to see the signature of what it wraps."""
     wraps = any(each.name == "wraps" for each in wrapper.decorators)
     return wraps or any(each.variadic for each in wrapper.signature.parameters)
+
+
+def _with_options(signature: Signature, wrapper: Signature) -> Signature:
+    """A wrapper such as `(*args, out=None, **kwargs)` takes a keyword of its own."""
+    own = signature.parameters
+    options = [
+        each
+        for each in wrapper.parameters
+        if each.kind is ParameterKind.KEYWORD_ONLY and all(each.name != old.name for old in own)
+    ]
+    if not options:
+        return signature
+    parameters = sorted([*own, *options], key=lambda each: each.kind is ParameterKind.VAR_KEYWORD)
+    return signature._replace(parameters=tuple(parameters))
 
 
 def _is_variadic(signature: Signature) -> bool:

@@ -1,5 +1,6 @@
 """Following imports in the order in which Python runs them."""
 
+import typing
 from collections.abc import Mapping
 
 from ingest.readers.python.layout import ModuleFiles
@@ -54,6 +55,8 @@ class Program(Executor):
         for module in modules:
             self._add_stub(module)
         self._finish_star_imports()
+        if self.profile.complete:
+            self.profile.complete(self.modules)
         return modules
 
     def loaded(self, module: Module) -> Module:
@@ -101,22 +104,36 @@ class Program(Executor):
         return Opaque(name)
 
     def _take(self, source: Value, name: str, scope: Scope) -> Value:
-        if isinstance(source, Module) and name not in source.names and name in source.submodules:
-            return self._import(source.submodules[name].name, scope)
+        if isinstance(source, Module):
+            if name in source.names and type(value := source.names[name]) is not Pending:
+                return value
+            if name in source.submodules:
+                return self._import(source.submodules[name].name, scope)
         return attribute(source, name)
 
     def _import_star(self, source: Value, scope: Scope) -> None:
+        if isinstance(source, Opaque) and source.name == "typing":
+            for name in typing.__all__:
+                _bind_import(scope, name, attribute(source, name), False)
+            return
         if not isinstance(source, Module):
             scope.namespace.open = True
             return
-        names, _ = _exports(self.loaded(source))
-        self.budget.spend(len(names))
+        names, _ = self._exports(self.loaded(source))
         for name in names:
-            value = self._take(source, name, scope)
-            if not (isinstance(value, Pending) and name in scope.names):
+            value = source.names[name] if name in source.names else self._take(source, name, scope)
+            if not (type(value) is Pending and name in scope.names):
                 scope.bind(name, value, imported=True)
         if scope.namespace is scope.module:
             self._star_imports.append((scope.module, source))
+
+    def _exports(self, module: Module) -> tuple[list[str], bool]:
+        """What `import *` takes, and whether an `__all__` rules out anything else."""
+        self.budget.spend(len(module.names) + len(items(module.names.get("__all__"))))
+        if "__all__" not in module.names:
+            return [name for name in module.names if not name.startswith("_")], False
+        names, exact = module.listed()
+        return [name for name in names if name.isidentifier()], exact
 
     def _finish_star_imports(self) -> None:
         """What a module gained after it was star-imported may have reached the importer too."""
@@ -124,11 +141,10 @@ class Program(Executor):
         while changed:
             changed = False
             for importer, source in self._star_imports:
-                names, exact = _exports(source)
+                names, exact = self._exports(source)
                 late = set(names)
                 if not exact:
                     late |= {each for each in (*source.names, *source.possible) if each[:1] != "_"}
-                self.budget.spend(1 + len(late) // 4)
                 late -= importer.names.keys() | importer.possible | importer.deleted
                 opens = source.open and not exact and not importer.open
                 importer.possible |= late
@@ -146,10 +162,10 @@ class Program(Executor):
             return
         for collection in hook.summary.answers:
             for name in items(self.evaluate(collection, Scope(hook.module, Namespace()))):
-                if isinstance(name, str):
-                    module.possible.add(name)
-                else:
+                if not isinstance(name, str):
                     module.open = True
+                elif name.isidentifier():
+                    module.possible.add(name)
 
     def _follow_type_checking(self) -> None:
         """Such a block does not run, but in a lazy module it says what the names will be."""
@@ -169,6 +185,7 @@ class Program(Executor):
             return
         declared = Namespace()
         self.run(self._statements(module.files.stub), Scope(module, declared, in_stub=True))
+        module.open |= isinstance(self._summaries[module.files.stub], Unparsable)
         for name, value in declared.names.items():
             if name not in module.names and not module.open:
                 module.possible.add(name)
@@ -201,10 +218,3 @@ def _absolute(statement: ImportFrom, importer: Module) -> str:
     parts = importer.name.split(".")
     kept = len(parts) - statement.level + importer.files.is_package
     return ".".join(filter(None, [*parts[:kept], statement.module])) if kept > 0 else ""
-
-
-def _exports(module: Module) -> tuple[list[str], bool]:
-    """What `import *` takes, and whether an `__all__` rules out anything else."""
-    if "__all__" in module.names:
-        return module.listed()
-    return [name for name in module.names if not name.startswith("_")], False

@@ -18,6 +18,22 @@ _EMPTY_BASES = frozenset(
         for name in ("Generic", "Protocol")
     }
 )
+_TYPING_ALIASES = {
+    f"typing.{name}": f"builtins.{name.lower()}"
+    for name in ("Dict", "FrozenSet", "List", "Set", "Tuple", "Type")
+} | {
+    f"typing.{name}": f"collections.abc.{name}"
+    for name in (
+        "Callable",
+        "Collection",
+        "Iterable",
+        "Iterator",
+        "Mapping",
+        "MutableMapping",
+        "Sequence",
+        "Sized",
+    )
+}
 
 
 class Hierarchy:
@@ -32,8 +48,10 @@ class Hierarchy:
         for base in map(final, cls.bases):
             if isinstance(base, Class):
                 found.append(base)
-            elif not (isinstance(base, Opaque) and base.name in _EMPTY_BASES):
-                found.append(base.name or "?" if isinstance(base, Opaque) else "?")
+            elif not (isinstance(base, Opaque) and base.name):
+                found.append("?")
+            elif base.name not in _EMPTY_BASES:
+                found.append(_TYPING_ALIASES.get(base.name, base.name))
         return found
 
     def order(self, cls: Class) -> list[Ancestor]:
@@ -43,7 +61,9 @@ class Hierarchy:
         self._visiting.add(cls)
         _check_size(cls, max(len(self._visiting), len(cls.bases)))
         bases = ["?" if each in self._visiting else each for each in self.bases(cls)]
-        lines = [self.order(each) if isinstance(each, Class) else [each] for each in bases]
+        lines: list[list[Ancestor]] = [
+            self.order(each) if isinstance(each, Class) else [each] for each in bases
+        ]
         self._visiting.remove(cls)
         self._budget.spend(len(lines) * sum(map(len, lines)))
         order = self._orders[cls] = [cls, *(lines[0] if len(lines) == 1 else _merge(lines, bases))]

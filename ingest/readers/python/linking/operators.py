@@ -31,8 +31,6 @@ def truth(value: Value) -> bool | None:
 
 def operate(operator: str, operands: list[Value], budget: Budget) -> Value:
     match operator, operands:
-        case ".", [owner, str(name)]:
-            return attribute(owner, name)
         case "[]", [container, key]:
             return _item(container, key)
         case "dict", _:
@@ -80,7 +78,9 @@ def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Bud
         case dict(table), "update" | "setdefault", _:
             table[None] = UNKNOWN
         case Members(namespace), "update", [dict(table)] if None not in table:
-            namespace.names.update({key: value for key, value in table.items() if key})
+            namespace.names.update(
+                {key: value for key, value in table.items() if key and key.isidentifier()}
+            )
         case Members(namespace), "update" | "setdefault", _:
             namespace.open = True
         case _, "copy" | "keys" | "items", []:

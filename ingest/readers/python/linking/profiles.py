@@ -5,8 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from catalog.model.signature import Signature, SignatureRole
+from ingest.readers.python.linking import compiled
 from ingest.readers.python.linking.scope import Scope
-from ingest.readers.python.linking.values import UNKNOWN, Class, Function, Value, settled
+from ingest.readers.python.linking.values import (
+    UNKNOWN,
+    Class,
+    Function,
+    Module,
+    Namespace,
+    Pending,
+    Value,
+    settled,
+)
 from ingest.readers.python.summary import Docstring, FunctionSummary
 
 KnownCall = Callable[[Scope, Sequence[Value], Mapping[str, Value]], Value]
@@ -26,6 +36,13 @@ class Profile:
     """It has MindSpore's primitives and `Supported Platforms`."""
     partial_stubs: tuple[str, ...] = ()
     """Packages whose stubs leave out some of what the compiled code has."""
+    complete: Callable[[Mapping[str, Module]], None] | None = None
+    """Adds what is known of the compiled code."""
+
+    def has_partial_stub(self, module: Module) -> bool:
+        return module.is_stub and any(
+            f"{module.name}.".startswith(f"{package}.") for package in self.partial_stubs
+        )
 
     def is_internal(self, module: str) -> bool:
         return re.match(rf"(?:{self.internal})(?:\.|$)", module) is not None
@@ -50,6 +67,8 @@ def _add_docstr(scope: Scope, arguments: Sequence[Value], _: Mapping[str, Value]
     if len(arguments) != 2:
         return UNKNOWN
     target = settled(arguments[0])
+    if isinstance(target, Pending) and isinstance(target.owner, Namespace):
+        target.owner.possible.add(target.name)
     return target if isinstance(target, Function) else _compiled_function(scope, "", arguments[1])
 
 
@@ -66,9 +85,14 @@ def _boolean_dispatch(scope: Scope, _: Sequence[Value], keywords: Mapping[str, V
 
 _TORCH = Profile(
     internal=_GENERATED + r"|torchgen|caffe2|torch\.(include|share|bin|lib|test)",
-    calls={"_add_docstr": _add_docstr, "boolean_dispatch": _boolean_dispatch},
+    calls={
+        "_add_docstr": _add_docstr,
+        "add_docstr": _add_docstr,
+        "boolean_dispatch": _boolean_dispatch,
+    },
     documented_signatures=True,
     partial_stubs=("torch._C",),
+    complete=compiled.complete_torch,
 )
 _PROFILES = {
     "mindspore": Profile(
@@ -76,6 +100,7 @@ _PROFILES = {
         calls={"attach_docstr": _attach_docstr},
         documented_signatures=True,
         primitives=True,
+        complete=compiled.complete_mindspore,
     ),
     "torch": _TORCH,
     "torch-npu": replace(

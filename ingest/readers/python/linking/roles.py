@@ -28,9 +28,12 @@ def signatures_of(
     if found and in_class and function.binding is not Binding.STATIC:
         found = tuple(map(functions.without_self, found))
     documented = function.summary.docstring.signatures
-    if documented and profile.documented_signatures:
-        if not found or functions.passes_through(found[0].parameters):
-            found = documented
+    if (
+        documented
+        and profile.documented_signatures
+        and (not found or functions.passes_through(found[0].parameters))
+    ):
+        found = documented
     return functions.in_order(found) if found and len(found) > 1 else found
 
 
@@ -48,10 +51,7 @@ def init_role(order: Sequence[Ancestor], profile: Profile) -> Role:
             return _UNKNOWN
         if "__init__" in cls.names:
             role = _method_role(cls, "__init__", profile)
-            says_nothing = role.signatures and functions.passes_through(
-                role.signatures[0].parameters
-            )
-            if not (says_nothing and "__new__" in cls.names):
+            if not (_passes_through(role) and "__new__" in cls.names):
                 return role
         if generated := records.generated_init(order[index:]):
             has_unread_fields = any(
@@ -79,12 +79,15 @@ def call_role(order: Sequence[Ancestor], profile: Profile) -> Role:
             if builtin_class(cls) in (None, type):
                 return _UNKNOWN
             continue
-        if "__call__" in cls.names:
-            return _method_role(cls, "__call__", profile)
+        direct = _method_role(cls, "__call__", profile) if "__call__" in cls.names else None
+        if direct and not _passes_through(direct):
+            return direct
         for name in ("construct", "forward"):
             method = final(cls.names.get(name))
             if isinstance(method, Function) and method.binding is Binding.METHOD:
                 return _method_role(cls, name, profile)
+        if direct:
+            return direct
     return Role(())
 
 
@@ -101,6 +104,10 @@ def primitive_call_role(order: Sequence[Ancestor], profile: Profile) -> Role:
         primitives.with_mutation(each, classes) for each in role.signatures
     )
     return role._replace(signatures=marked)
+
+
+def _passes_through(role: Role) -> bool:
+    return any(functions.passes_through(each.parameters) for each in role.signatures or ())
 
 
 def _method_role(cls: Class, name: str, profile: Profile) -> Role:

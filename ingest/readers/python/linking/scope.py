@@ -46,14 +46,16 @@ class Scope:
 
     def look_up(self, name: str) -> Value:
         scope: Scope | None = self
-        while scope:
-            if name in scope.names:
-                return settled(scope.names[name])
+        while scope and name not in scope.names:
             scope = scope.outer
-        for names in (self.module.names, self.module.stub_imports, _BUILTINS):
-            if name in names:
-                return settled(names[name])
-        return self.module.name if name == "__name__" else Pending(self.module, name)
+        value = (scope.names if scope else self.module.names).get(name, UNBOUND)
+        if value is UNBOUND:
+            value = self.module.stub_imports.get(name) or _BUILTINS.get(name, UNBOUND)
+        if value is UNBOUND:
+            return self.module.name if name == "__name__" else Pending(self.module, name)
+        if name in self.module.possible and isinstance(value, str | int | None):
+            return UNKNOWN  # a function may have changed it
+        return settled(value) if type(value) is Pending else value
 
     def bind(self, name: str, value: Value, *, imported: bool = False) -> None:
         if self._before is not None and name not in self._before:

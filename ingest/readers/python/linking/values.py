@@ -114,6 +114,7 @@ class Class(Namespace):
     summary: ClassSummary
     bases: list["Value"]
     outer: "Class | None"
+    compiled_names_known: bool = False
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -133,7 +134,7 @@ class Members:
 
 Value: TypeAlias = (
     "Opaque | Pending | Module | Function | Class | Instance | Members | Docstring"
-    " | str | int | None | list[Value] | dict[str | None, Value]"
+    " | str | int | list[Value] | dict[str | None, Value] | None"
 )
 """An opaque item of a list, or a None key of a dict, stands for any number of further items."""
 
@@ -155,7 +156,7 @@ def attribute(owner: Value, name: str) -> Value:
     owner = settled(owner)
     if isinstance(owner, Opaque):
         return Opaque(f"{owner.name}.{name}") if owner.name else UNKNOWN
-    if isinstance(owner, Module | Class):
+    if isinstance(owner, (Module, Class)):
         if name == "__dict__":
             return Members(owner)
         found = _member(owner, name)
@@ -167,7 +168,7 @@ def attribute(owner: Value, name: str) -> Value:
 
 def settled(value: Value, *, finally_: bool = False) -> Value:
     """What a pending attribute has become. In the end, one that never came is opaque."""
-    if not isinstance(value, Pending):
+    if type(value) is not Pending:
         return value
     start = value
     wanted: list[str] = []
@@ -190,7 +191,7 @@ def settled(value: Value, *, finally_: bool = False) -> Value:
 
 
 def final(value: Value) -> Value:
-    return settled(value, finally_=True) if isinstance(value, Pending) else value
+    return settled(value, finally_=True) if type(value) is Pending else value
 
 
 _MISSING = Opaque()

@@ -5,12 +5,20 @@ from collections.abc import Iterator, Sequence
 
 from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.parsing.spelling import last_name
-from ingest.readers.python.summary import Expression, Operation
+from ingest.readers.python.summary import (
+    Assign,
+    Call,
+    Expression,
+    FunctionSummary,
+    Operation,
+    Reference,
+)
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 _COMPOUND = frozenset({ast.If, ast.For, ast.While, ast.With, ast.Try})
 _TABLES_OF_NAMES = frozenset({"globals", "vars", "__dict__", "modules", "__all__"})
+_GLOBALS = Call(Reference("globals"), ())
 _REGISTERING = frozenset({"register_buffer", "register_parameter", "add_module", "add_prim_attr"})
 
 
@@ -42,6 +50,19 @@ def binds_elsewhere(statements: Sequence[ast.stmt]) -> bool:
             if isinstance(callee, ast.Attribute) and last_name(callee.value) in _TABLES_OF_NAMES:
                 return True
     return False
+
+
+def writes_globals(function: FunctionSummary) -> bool:
+    """Whether the function that it makes does so: that one may be called from anywhere."""
+    product = function.product
+    if product is None:
+        return False
+    targets = (
+        target for each in product.effects if isinstance(each, Assign) for target in each.targets
+    )
+    return writes_globals(product) or any(
+        isinstance(each, Operation) and each.operands[:1] == (_GLOBALS,) for each in targets
+    )
 
 
 def returned_function(statements: Sequence[ast.stmt]) -> FunctionNode | None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.text import printable
 from ingest.readers.python.parsing.spelling import annotation_text, source_text
 from ingest.readers.python.summary import Docstring
 
@@ -17,7 +18,10 @@ _FIRST_LINE = re.compile(r"\s*+(?:\w++\.)*+(\w++)\(")
 _DIRECTIVE = re.compile(r"\.\. (?:function|method):: *+(?:\w++\.)*+(\w++)\(")
 _TOKEN = re.compile(r"""'[^'\n]*'|"[^"\n]*"|[][(){},]""")
 _ENDING = re.compile(r"[ \t]*+(?:->([^\n]*+)|[:.]?[ \t]*+(?:\n|\Z))")
-_PARAMETER = re.compile(r"(\*{0,2})([^\W\d]\w*+)\s*+(?::([^=]++))?(?:=(.++))?", re.DOTALL)
+_PARAMETER = re.compile(
+    r"(?:(?:bool|int|float|str|Tensor) )?(\*{0,2})([^\W\d]\w*+)\s*+(?::([^=]++))?(?:=(.++))?",
+    re.DOTALL,
+)
 _PLATFORMS = re.compile(r"Supported Platforms:\s*+([^\n]{0,200})")
 _PLATFORM_LIST = re.compile(r"(?:[`'\",/.\s]|Ascend|GPU|CPU|``\w++``)++")
 
@@ -115,4 +119,4 @@ def _spelled(text: str, spell: Callable[[ast.expr], str | None]) -> str | None:
     try:
         return spell(ast.parse(text.strip(), mode="eval").body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return " ".join(text.split()) or None
+        return printable(" ".join(text.split())) or None

@@ -1,6 +1,7 @@
 """The part of an expression that can decide what a name is bound to."""
 
 import ast
+from functools import lru_cache
 
 from ingest.readers.python.parsing.docstrings import read_docstring
 from ingest.readers.python.parsing.spelling import signature_of
@@ -17,6 +18,7 @@ from ingest.readers.python.summary import (
 MAX_DEPTH = 12
 MAX_STRING = 1_000
 
+_reference = lru_cache(maxsize=8192)(Reference)
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in"}
 _ARITHMETIC = {ast.Add: "+", ast.BitOr: "+", ast.Sub: "-"}
 
@@ -27,7 +29,7 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
     depth += 1
     match node:
         case ast.Name():
-            return Reference(node.id)
+            return _reference(node.id)
         case ast.Constant(value=str(text)) if "\n" in text or len(text) > MAX_STRING:
             return read_docstring(text, signatures=True)
         case ast.Constant(value=str() | int() | None as value):
@@ -35,7 +37,7 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
         case ast.Attribute():
             owner = expression_of(node.value, depth)
             if isinstance(owner, Reference):
-                return Reference(owner.name, (*owner.attributes, node.attr))
+                return _reference(owner.name, (*owner.attributes, node.attr))
             return owner and Operation(".", (owner, Constant(node.attr)))
         case ast.Call():
             return _call(node, depth)
@@ -88,9 +90,17 @@ def _item(node: ast.expr | None, depth: int) -> Expression:
     return None if isinstance(node, ast.Call | ast.Lambda) else expression_of(node, depth)
 
 
+def _is_chained(function: Expression) -> bool:
+    """`a().b().c`: by the third call of a builder, nothing is known of its result."""
+    match function:
+        case Operation(".", (Call(Operation(".", (Call(), _))), _)):
+            return True
+    return False
+
+
 def _call(node: ast.Call, depth: int) -> Expression:
     function = expression_of(node.func, depth)
-    if function is None:
+    if function is None or _is_chained(function):
         return None
     arguments = tuple(expression_of(each, depth) for each in node.args)
     keywords = tuple((each.arg or "**", _item(each.value, depth)) for each in node.keywords)

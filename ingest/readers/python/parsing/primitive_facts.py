@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from catalog.model.encoding import canonical
-from ingest.readers.python.parsing.spelling import last_name, source_text
+from ingest.readers.python.parsing.spelling import default_text, last_name
 from ingest.readers.python.summary import PrimitiveFacts, PrimitiveInput
 
 NO_FACTS = PrimitiveFacts()
@@ -32,7 +32,7 @@ def primitive_facts(body: Sequence[ast.stmt], init: Sequence[ast.stmt]) -> Primi
             values.setdefault(name, {})[spelling] = value
     # An attribute that branches set to different values is no constant.
     attributes = [
-        (name, *found.values())
+        (name, next(iter(found.values())))
         for name, found in sorted(values.items())
         if len(found) == 1 and None not in found
     ]
@@ -62,7 +62,7 @@ def _input(node: ast.expr) -> PrimitiveInput:
         default = None
     return PrimitiveInput(
         name.value if isinstance(name, ast.Constant) and isinstance(name.value, str) else None,
-        default and source_text(default),
+        default_text(default),
         "rw" in given and last_name(given["rw"]) == "RW_WRITE",
         _dtype_group(given["dtype"]) if "dtype" in given else None,
         "kind" in given and last_name(given["kind"]) == "KIND_VAR_POSITIONAL",

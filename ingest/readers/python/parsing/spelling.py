@@ -2,10 +2,15 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 
 from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
 
 MAX_TEXT = 10_000
+
+# Equal values share one object, which is then pickled and stored once.
+_parameter = lru_cache(maxsize=8192)(Parameter)
+_signature = lru_cache(maxsize=8192)(Signature)
 
 
 def source_text(node: ast.expr) -> str:
@@ -17,6 +22,10 @@ def source_text(node: ast.expr) -> str:
     else:
         text = ast.unparse(node)
     return _bounded(text)
+
+
+def default_text(node: ast.expr | None) -> str | None:
+    return None if node is None else source_text(node)
 
 
 def annotation_text(node: ast.expr | None) -> str | None:
@@ -36,12 +45,10 @@ def last_name(node: ast.expr) -> str:
 
 def signature_of(arguments: ast.arguments, returns: ast.expr | None = None) -> Signature:
     parameters = tuple(
-        Parameter(
-            each.arg, kind, default and source_text(default), annotation_text(each.annotation)
-        )
+        _parameter(each.arg, kind, default_text(default), annotation_text(each.annotation))
         for each, kind, default in _declared(arguments)
     )
-    return Signature(SignatureRole.CALL, parameters, annotation_text(returns))
+    return _signature(SignatureRole.CALL, parameters, annotation_text(returns))
 
 
 def _declared(node: ast.arguments) -> Iterator[tuple[ast.arg, ParameterKind, ast.expr | None]]:

@@ -9,9 +9,9 @@ from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.parsing.primitive_facts import primitive_facts
 from ingest.readers.python.parsing.spelling import (
     annotation_text,
+    default_text,
     last_name,
     signature_of,
-    source_text,
 )
 from ingest.readers.python.summary import (
     Assign,
@@ -97,7 +97,7 @@ def _compound(node: ast.stmt, in_class: bool) -> Iterator[Statement]:
                 yield from _assigned_within(test)
                 yield If(expression_of(test), body, otherwise)
         case ast.Try() | ast.TryStar():
-            yield from _block(node.body + node.orelse, in_class)
+            yield If(None, _block(node.body + node.orelse, in_class))
             yield from (Fallback(_block(each.body, in_class)) for each in node.handlers)
             yield from _block(node.finalbody, in_class)
         case ast.With():
@@ -135,7 +135,10 @@ def _method(node: bodies.FunctionNode) -> FunctionSummary:
 def _function(node: bodies.FunctionNode) -> Iterator[Statement]:
     statements = bodies.flattened(node.body)
     yield from (Declare(tuple(each.names)) for each in statements if isinstance(each, ast.Global))
-    yield _with_body(node, statements)
+    summary = _with_body(node, statements)
+    yield summary
+    if bodies.writes_globals(summary):
+        yield Declare(None)
 
 
 def _with_body(node: bodies.FunctionNode, statements: Sequence[ast.stmt]) -> FunctionSummary:
@@ -180,7 +183,7 @@ def _fields(body: Sequence[ast.stmt]) -> Iterator[Field]:
             continue
         name, annotation = node.target.id, annotation_text(node.annotation) or ""
         if not (isinstance(node.value, ast.Call) and last_name(node.value) == "field"):
-            yield Field(name, annotation, node.value and source_text(node.value))
+            yield Field(name, annotation, default_text(node.value))
             continue
         options = {each.arg: each.value for each in node.value.keywords}
         default = options.get("default")
@@ -189,7 +192,7 @@ def _fields(body: Sequence[ast.stmt]) -> Iterator[Field]:
         flags = {
             key: bool(each.value) for key, each in options.items() if type(each) is ast.Constant
         }
-        text = default and source_text(default)
+        text = default_text(default)
         yield Field(name, annotation, text, flags.get("init", True), flags.get("kw_only"))
 
 

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from hashlib import sha256
 from typing import NamedTuple, Self
 
 from ingest.readers.python.layout import find_modules, source_paths
@@ -128,24 +127,22 @@ class Summariser:
             return plans
 
     def _pieces(self, source: bytes, batches: list[_Batch]) -> list[_Slot]:
-        key = sha256(source).digest()
-        if key not in self._files:
+        if source not in self._files:
             text = source.replace(b"\r\n", b"\n") if b"\r" in source else source
-            self._files[key] = [self._slot(piece, batches) for piece in cut(text)]
-        return self._files[key]
+            self._files[source] = [self._slot(piece, batches) for piece in cut(text)]
+        return self._files[source]
 
     def _slot(self, source: bytes, batches: list[_Batch]) -> _Slot:
-        key = sha256(source).digest()
-        if key not in self._slots:
+        if source not in self._slots:
             batch = batches[-1]
-            self._slots[key] = _Slot(batch)
-            batch.slots.append(self._slots[key])
+            self._slots[source] = _Slot(batch)
+            batch.slots.append(self._slots[source])
             batch.sources.append(source)
             batch.size += len(source)
             if batch.size >= _BATCH_BYTES:
                 self._submit(batch)
                 batches.append(_Batch())
-        return self._slots[key]
+        return self._slots[source]
 
     def _submit(self, batch: _Batch) -> None:
         batch.done = self._threads.submit(self._parse_in_worker, batch)
