@@ -94,7 +94,7 @@ def _read_tree(document: Document, root: Node, file: str | None) -> Reading:
     if not entries:
         raise refusal(document.name, root.line, "there are no operator schemas in this file")
     warnings = tuple(
-        f"{document.name} seems to be cut off or partial, so the {namespace} ops that it lacks are unknown."
+        f"{document.name} seems cut off or partial: the {namespace} ops that it lacks are unknown."
         for namespace, whole in rules.items()
         if not whole
     )

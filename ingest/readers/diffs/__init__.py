@@ -99,9 +99,7 @@ def _readable_files(
             for side, path in given.items()
         }
         kept = {
-            side: path
-            for side, path in paths.items()
-            if path and (is_python(path) or (builds and schemas.is_schema_file(path)))
+            side: path for side, path in paths.items() if path and _can_read(path, bool(builds))
         }
         if not kept or len(kept) < len(paths):
             skipped.append(given.get(NEW) or given.get(OLD) or f"the file on line {file.line}")
@@ -113,11 +111,16 @@ def _readable_files(
         readable.append(file._replace(paths=kept))
     if not readable:
         raise BadInput(
-            f"{document.name} shows no Python file of {project}, only {_some(skipped)}. "
+            f"{document.name} shows no Python source of {project}, only {_some(skipped)}. "
             "Ingest a file of another format whole, once for each release."
         )
-    note = f"Skipped what is not the package's Python: {_some(skipped)}."
+    note = f"These files of the diff were not read: {_some(skipped)}."
     return readable, [*diff.warnings, *([note] if skipped else [])]
+
+
+def _can_read(path: str, whole: bool) -> bool:
+    """Hunks cannot tell whether a stub describes compiled code or yields to a `.py` file."""
+    return (is_python(path) or schemas.is_schema_file(path)) if whole else path.endswith(".py")
 
 
 def _some(names: Sequence[str]) -> str:

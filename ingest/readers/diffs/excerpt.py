@@ -14,7 +14,8 @@ _DEFINITION = re.compile(r"\s*(class|def|async\s+def)\s+(\w+)")
 _ASSIGNMENT = re.compile(r"\s*(\w+)\s*(?::[^=]*)?=")
 _DOCSTRING = re.compile(r"""\s*[rRuU]?["']""")
 _METHOD = re.compile(r"def\s+\w+\s*\(\s*(?:self|cls)\b|@staticmethod")
-_ONE_OF_SEVERAL = re.compile(r"@[\w.]*\b(?:overload|setter|deleter|getter|register)\b")
+_ACCESSOR = re.compile(r"@[\w.]+\.(?:setter|deleter|getter)\b")
+_OVERLOAD = re.compile(r"@[\w.]*overload")
 _HEADING = re.compile(r"[^\W\d]|\$")
 """The lines that git and `diff -p` copy after `@@`."""
 _WIDEST_INDENT = 4
@@ -29,7 +30,9 @@ class Excerpt:
     whole: set[str] = field(default_factory=set)
     """Seen from the first decorator to the last line."""
     headed: set[str] = field(default_factory=set)
-    """The header is seen, and is the only one as far as it tells."""
+    """The header is seen whole."""
+    overloaded: set[str] = field(default_factory=set)
+    """It seems to have further headers, which may not all be seen."""
     documented: set[str] = field(default_factory=set)
     """The docstring is seen whole, or seen not to exist."""
     changed: set[str] = field(default_factory=set)
@@ -38,6 +41,8 @@ class Excerpt:
     tangled: set[str] = field(default_factory=set)
     """Classes that run on into lines which the other side has under another class."""
     lines: list[str] = field(default_factory=list)
+    class_text: dict[str, str] = field(default_factory=dict)
+    """All that is seen of each class, the parts that do not parse included."""
 
     @property
     def source(self) -> str:
@@ -51,6 +56,7 @@ class _Block(NamedTuple):
     header: Statement
     body: Sequence[Statement]
     closed: bool
+    may_follow_overload: bool
 
     @property
     def text(self) -> str:
@@ -62,7 +68,7 @@ def excerpts(diff: FileDiff) -> dict[str, Excerpt]:
     context = max((_context(hunk.lines) for hunk in diff.hunks), default=0)
     enclosing = dict.fromkeys(SIDES, "")
     for hunk in diff.hunks:
-        # The heading is the old side's. If an earlier hunk showed that line, it may have replaced it.
+        # The heading is the old side's: an earlier hunk that showed it may have replaced it.
         if not (hunk.heading and enclosing[OLD].startswith(hunk.heading)):
             enclosing = dict.fromkeys(SIDES, hunk.heading)
         ends_file = _context(hunk.lines[::-1]) < context or any(
@@ -92,6 +98,7 @@ class _Fragment:
         self._lines = hunk.text(side)
         self._changed = [sign == side for sign, _ in hunk.lines if sign in (side, " ")]
         self._starts_file = hunk.offsets[side] == 0
+        self._statements = split_statements(self._lines, starts_file=self._starts_file)
 
     def add(self, enclosing: str, ends_file: bool) -> None:
         excerpt = self._excerpt
@@ -100,7 +107,7 @@ class _Fragment:
             excerpt.whole_file = True
             excerpt.blocks = {"": self._lines}
             return
-        statements = split_statements(self._lines, starts_file=self._starts_file)
+        statements = self._statements
         top = next((index for index, each in enumerate(statements) if not each.indent), None)
         if enclosing.startswith("class ") and not self._starts_file:
             self._continue_class(enclosing, statements[:top], top is not None or ends_file)
@@ -127,6 +134,7 @@ class _Fragment:
                 self._add_simple_statement(block)
         elif self._is_whole(block) and _parses(block.text):
             excerpt.blocks[name] = [block.text]
+            excerpt.class_text[name] = block.text
             self._note_whole(name, block)
         elif header.text.startswith("class"):
             if _parses(f"{header.text}\n pass"):
@@ -148,6 +156,8 @@ class _Fragment:
         self._note_bases(name, header)
 
     def _add_members(self, owner: str, body: Sequence[Statement], closed: bool) -> None:
+        seen = self._excerpt.class_text
+        seen[owner] = f"{seen.get(owner, '')}\n{_joined(body)}"
         indent = min((each.indent for each in body), default=0)
         if not 0 < indent <= _WIDEST_INDENT:
             return
@@ -157,7 +167,7 @@ class _Fragment:
             if _ASSIGNMENT.match(block.header.text) and not block.body:
                 text = block.header.text if _parses(block.header.text) else None
                 self._excerpt.whole.update([name] if text else [])
-            elif _METHOD.search(_joined([*block.decorators, block.header])):
+            elif _is_method(block):
                 if self._is_whole(block) and _parses(block.text):
                     text = block.text
                     self._note_whole(name, block)
@@ -186,8 +196,7 @@ class _Fragment:
     def _note_whole(self, name: str, block: _Block) -> None:
         self._note_header(name, block)
         self._excerpt.documented.add(name)
-        if name in self._excerpt.headed:
-            self._excerpt.whole.add(name)
+        self._excerpt.whole.add(name)
         if block.header.text.lstrip().startswith("class"):
             self._note_bases(name, block.header.text)
             for member in _blocks(block.body, block.body[0].indent if block.body else 0, True):
@@ -196,12 +205,13 @@ class _Fragment:
                 self._note_change(inner, member)
 
     def _note_header(self, name: str, block: _Block) -> None:
-        if _ONE_OF_SEVERAL.search(_joined(block.decorators)) or name in self._excerpt.headed:
-            self._excerpt.headed.discard(name)
-            self._excerpt.whole.discard(name)
-        else:
-            self._excerpt.headed.add(name)
-            self._note_change(name, block)
+        is_overload = block.may_follow_overload or _OVERLOAD.search(_joined(block.decorators))
+        if not block.header.text.startswith("class") and (
+            is_overload or name in self._excerpt.headed
+        ):
+            self._excerpt.overloaded.add(name)
+        self._excerpt.headed.add(name)
+        self._note_change(name, block)
 
     def _note_change(self, name: str, block: _Block) -> None:
         if self._changed[block.header.start]:
@@ -218,19 +228,34 @@ class _Fragment:
         start = (block.decorators or [block.header])[0].start
         if start == 0:
             return self._starts_file
-        return start > 1 or not self._lines[0].rstrip().endswith(")")
+        # Above the first statement there may be the tail of a decorator's arguments.
+        return start > self._statements[0].start or not self._lines[start - 1].rstrip().endswith(
+            ")"
+        )
 
 
 def _blocks(statements: Sequence[Statement], indent: int, closed: bool) -> Iterator[_Block]:
     starts = [index for index, each in enumerate(statements) if each.indent == indent]
     decorators: list[Statement] = []
+    previous_name = None
     for start, end in zip(starts, [*starts[1:], None], strict=False):
         header = statements[start]
         if header.text.lstrip().startswith("@"):
             decorators.append(header)
             continue
-        yield _Block(decorators, header, statements[start + 1 : end], closed or end is not None)
-        decorators = []
+        name = _name(header.text)
+        above = statements[max(0, start - len(decorators) - 1) : start - len(decorators)]
+        has_no_body = any(each.text.rstrip().endswith(("...", " pass")) for each in above)
+        follows = name == previous_name or (previous_name is None and has_no_body)
+        body = statements[start + 1 : end]
+        yield _Block(decorators, header, body, closed or end is not None, follows)
+        decorators, previous_name = [], name
+
+
+def _is_method(block: _Block) -> bool:
+    """A setter is left out: it is part of a property whose getter may not be seen."""
+    head = _joined([*block.decorators, block.header])
+    return bool(_METHOD.search(head)) and not _ACCESSOR.search(head)
 
 
 def _name(text: str) -> str:

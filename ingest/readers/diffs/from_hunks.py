@@ -19,6 +19,7 @@ _BINDING = re.compile(
     r"|\s*([\w, ]++)(?::[^=]*+)?=(?!=)"
     r"|\s++([\w, ]++)[)\\]?\s*(?:#.*)?$"  # the rest of a long import
 )
+_SIGN_OF_MUTATION = re.compile("side_effect_mem|RW_WRITE")
 _CALL_METHODS = ("__call__", "construct", "forward")
 
 
@@ -32,8 +33,9 @@ def read_hunks(
                 shown[side][diff.paths[side]] = excerpt
     # A file that a side lacks is, on that side, seen whole to define nothing.
     for side in SIDES:
-        for path in shown[other(side)].keys() - shown[side].keys():
-            shown[side][path] = Excerpt(whole_file=True)
+        modules = set(map(module_of, shown[side]))
+        lacking = [path for path in shown[other(side)] if module_of(path) not in modules]
+        shown[side] |= {path: Excerpt(whole_file=True) for path in lacking}
     packages = {
         side: python.read_python(
             project, {path: each.source.encode() for path, each in files.items()}, summariser
@@ -81,15 +83,18 @@ def _seen_part(definition: Definition, excerpt: Excerpt) -> Definition:
         definition = definition._replace(deprecated=None, targets=None, attributes=None)
     if definition.kind in CLASS_KINDS:
         return _seen_part_of_class(definition, name, excerpt, whole)
-    from_docstring = any(map(_takes_anything, definition.signatures or ()))
-    if whole or (name in excerpt.headed and (name in excerpt.documented or not from_docstring)):
-        return definition
-    return definition._replace(signatures=None)
+    may_be_documented = _passes_through(definition.signatures) and name not in excerpt.documented
+    if name in excerpt.overloaded or (may_be_documented and not whole):
+        return definition._replace(signatures=None)
+    return definition
 
 
-def _takes_anything(signature: Signature) -> bool:
-    """For `(*args, **kwargs)` the real overloads may be in the docstring."""
-    return bool(signature.parameters) and all(each.variadic for each in signature.parameters)
+def _passes_through(overloads: Sequence[Signature] | None) -> bool:
+    """For `(*args, **kwargs)` the real signature may be in a docstring or another method."""
+    return any(
+        sum(each.variadic for each in overload.parameters) == 2 == len(overload.parameters)
+        for overload in overloads or ()
+    )
 
 
 def _seen_part_of_class(
@@ -98,24 +103,30 @@ def _seen_part_of_class(
     plain = name in excerpt.without_bases
     if whole and plain:
         return definition
+
+    def is_seen(method: str) -> bool:
+        return f"{name}.{method}" in excerpt.headed and f"{name}.{method}" not in excerpt.overloaded
+
     roles = set()
-    if f"{name}.__init__" in excerpt.headed:
+    if is_seen("__init__"):
         roles.add(SignatureRole.INIT)
     else:
         definition = definition._replace(attributes=None)
     # `construct` is the CALL only of a class that is seen to have no `__call__`.
     methods = _CALL_METHODS if whole else _CALL_METHODS[:1]
-    seen = any(f"{name}.{method}" in excerpt.headed for method in methods)
-    if seen and (whole or not _may_hide_mutation(name, excerpt)):
+    if any(map(is_seen, methods)) and not _may_hide_mutation(definition, name, excerpt, whole):
         roles.add(SignatureRole.CALL)
+    if not whole:
+        roles = {role for role in roles if not _passes_through(definition.overloads(role))}
     return only_roles(definition, roles)._replace(bases=() if plain else None, mro=())
 
 
-def _may_hide_mutation(name: str, excerpt: Excerpt) -> bool:
-    """A MindSpore primitive with side effects names the arguments it writes to elsewhere."""
-    if f"{name}.__mindspore_signature__" in excerpt.whole:
+def _may_hide_mutation(definition: Definition, name: str, excerpt: Excerpt, whole: bool) -> bool:
+    """A MindSpore primitive names the arguments that it writes to apart from its `__call__`."""
+    declared = whole or f"{name}.__mindspore_signature__" in excerpt.whole
+    if declared and definition.kind is OpKind.PRIMITIVE:
         return False
-    return any("side_effect_mem" in text for text in excerpt.blocks.get(name, ()))
+    return _SIGN_OF_MUTATION.search(excerpt.class_text.get(name, "")) is not None
 
 
 def _coverage(
@@ -136,7 +147,8 @@ def _coverage(
     for path in theirs.keys() - package.entries.keys():
         definition = theirs[path].definition
         file, name = definition.file or "", _local_name(definition)
-        if file not in whole and name in their_files[file].changed:
+        defined_here = their_files[file].changed - their_files[file].overloaded
+        if file in bound and file not in whole and name in defined_here:
             owner = name.rpartition(".")[0]
             tangled = owner in our_files[file].tangled or owner in their_files[file].tangled
             if not tangled and name.rpartition(".")[2] not in bound[file]:

@@ -59,11 +59,12 @@ def _apply(name: str, diff: FileDiff, lines: list[str], side: str, label: str) -
             found = lines[position] if position < len(lines) else None
             # Editors strip trailing spaces from a diff.
             if found is None or found.rstrip() != text.rstrip():
+                instead = "missing" if found is None else quoted(found)
                 raise refusal(
                     name,
                     hunk.line,
-                    f"this hunk does not fit {label}: line {position + 1} of {diff.paths.get(side)} "
-                    f"is {'missing' if found is None else quoted(found)}, not {quoted(text)}",
+                    f"this hunk does not fit {label}: line {position + 1} of "
+                    f"{diff.paths.get(side)} is {instead}, not {quoted(text)}",
                 )
             if sign == " ":
                 result.append(found)
