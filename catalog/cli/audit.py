@@ -1,5 +1,6 @@
 """Commands that check, correct, copy and repair a catalog."""
 
+import gc
 import re
 import sys
 from typing import IO
@@ -13,11 +14,17 @@ from catalog.model.text import counted
 from catalog.query.catalog import AsOf
 from catalog.store import rebuilding, verifying
 from catalog.store.chain import Checkpoint
-from catalog.store.database import open_database
+from catalog.store.database import Database, open_database
 from catalog.store.exporting import export_lines
 from catalog.store.importing import import_log
 from catalog.store.recording import Author, Recorder, current_actor
 from catalog.store.tables import REVISION
+
+
+def _open_for_a_walk() -> Database:
+    # A release is a million live objects, which the default threshold would scan again and again.
+    gc.set_threshold(200_000)
+    return open_database()
 
 
 def _checkpoint(text: str) -> Checkpoint:
@@ -43,7 +50,7 @@ def verify(checkpoints: tuple[Checkpoint, ...], output: str) -> None:
     Prints a checkpoint. Keep it outside the database: only with one can a later run tell that
     the log was cut short or rewritten whole. Exits with 1 on any finding.
     """
-    with open_database() as database:
+    with _open_for_a_walk() as database:
         report = verifying.verify(database, checkpoints)
     if output == "json":
         say_json(
@@ -101,7 +108,7 @@ def rebuild() -> None:
 
     Readers keep getting right answers meanwhile; ingests wait. A broken log is refused.
     """
-    with open_database() as database:
+    with _open_for_a_walk() as database:
         count = rebuilding.rebuild(database)
     say(f"Rebuilt the read tables from {counted(count, 'event')}.")
 
@@ -110,7 +117,7 @@ def rebuild() -> None:
 @as_of_option
 def export(as_of: AsOf) -> None:
     """Write the log to standard output, as JSON Lines."""
-    with open_database() as database:
+    with _open_for_a_walk() as database:
         sys.stdout.buffer.writelines(map(str.encode, export_lines(database, as_of)))
         sys.stdout.buffer.flush()
 
@@ -123,7 +130,7 @@ def import_(file: IO[bytes]) -> None:
     Events that the catalog has are skipped, so a newer export tops up a mirror. An altered,
     cut-off or diverging log is refused whole, with exit status 1.
     """
-    with open_database() as database:
+    with _open_for_a_walk() as database:
         new, held, head = import_log(database, file, getattr(file, "name", "<stdin>"))
     if new:
         say(f"Imported {counted(new, 'event')}" + (f", after {held:,} held." if held else "."))

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from catalog.model.definition import Definition
 from catalog.model.encoding import canonical, encode_definition, sha256
@@ -24,9 +25,9 @@ class Digested:
     definitions: dict[str, Definition]
     bodies: dict[str, str]
 
-    @property
+    @cached_property
     def op_count(self) -> int:
-        return sum(not is_module_key(path) for path in self.manifest)
+        return len(self.manifest) - sum(map(is_module_key, self.manifest))
 
 
 def digest(snapshot: Snapshot, earlier: Digested | None = None) -> Digested:

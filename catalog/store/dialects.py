@@ -36,6 +36,12 @@ POOL_SIZE = 8
 _APPEND_LOCK = int.from_bytes(b"opcat")
 _CONNECT_SECONDS = 10
 _SQLITE_WAIT_SECONDS = 600
+# Every query is written as lookups in an index. Left to itself, the planner scans whole tables
+# after an ingest, until it has statistics, and spends longer compiling a plan than running it.
+_POSTGRES_SETTINGS = (
+    "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; "
+    "SET max_parallel_workers_per_gather = 0; SET jit = off"
+)
 
 
 def make_engine(url: URL, statement_seconds: float | None) -> Engine:
@@ -68,8 +74,7 @@ def make_engine(url: URL, statement_seconds: float | None) -> Engine:
                 info = record.info
                 driver.set_progress_handler(lambda: time.monotonic() > info["deadline"], 20_000)
         else:
-            # Compiling a plan takes far longer than any of these queries.
-            driver.execute("SET jit = off")
+            driver.execute(_POSTGRES_SETTINGS)
             if statement_seconds:
                 driver.execute(f"SET statement_timeout = {max(1, round(statement_seconds * 1000))}")
 
@@ -105,6 +110,7 @@ def prepare_for_set_up(connection: Connection) -> None:
     deadline = time.monotonic() + _CONNECT_SECONDS
     while is_sqlite(connection):
         try:
+            _driver(connection).execute("PRAGMA page_size = 16384")
             _driver(connection).execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
