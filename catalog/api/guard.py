@@ -18,11 +18,11 @@ _NUL = "a NUL character cannot be part of any name or argument"
 def parse_document(query: str, most_tokens: int) -> DocumentNode:
     try:
         document = parse(query, max_tokens=most_tokens)
-    except RecursionError:
-        raise LimitExceeded("the query's depth is far past the limit") from None
     except GraphQLSyntaxError as error:
         if f"{most_tokens} tokens" in error.message:
             raise LimitExceeded(f"the query is past the limit of {most_tokens} tokens") from None
+        if "too deeply" in error.message:
+            raise LimitExceeded("the query's depth is far past the limit") from None
         raise
     token = document.loc.start_token if document.loc else None
     while token:

@@ -38,7 +38,7 @@ def decode_cursor(text: str, kind: str) -> Cursor:
         raise BadInput(
             f"`after` is not a cursor of {kind}; pass an `endCursor` from the same field"
         )
-    return Cursor(kind, found[1] and int(found[1]), int(found[2]))
+    return Cursor(kind, int(found[1]) if found[1] else None, int(found[2]))
 
 
 class Start(NamedTuple):

@@ -13,6 +13,8 @@ from catalog.model.spelling import is_named_constant, same_default, same_type
 
 
 def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
+    if (old.kind is OpKind.PROPERTY) != (new.kind is OpKind.PROPERTY):
+        return []  # The change of kind says it all.
     roles = [(role, role) for role in SignatureRole]
     if old.first_role is not new.first_role:
         # A function became a class or the reverse: `path(...)` is what callers wrote.

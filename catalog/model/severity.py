@@ -85,7 +85,7 @@ def broken_calls(difference: Difference, pairing: Pairing) -> Witnesses:
     match difference.kind:
         case ChangeKind.PARAMETER_RENAMED if not before.variadic:
             return Witnesses(keyword=passing.keyword)
-        case ChangeKind.PARAMETER_MOVED:
+        case ChangeKind.PARAMETER_MOVED if before.positional:
             return Witnesses(positional=_out_of_order(before, pairing))
         case ChangeKind.DEFAULT_CHANGED if after.required:
             return _everyone(old)

@@ -1,10 +1,12 @@
 """How a difference reads to a person."""
 
+import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from catalog.model.definition import CLASS_KINDS, Claim, Definition
+from catalog.model.definition import CLASS_KINDS, Claim, Definition, OpKind
 from catalog.model.difference import Callers, ChangeKind, Difference
+from catalog.model.encoding import canonical
 from catalog.model.signature import ParameterKind, SignatureRole
 
 Quote = Callable[[str], str]
@@ -83,11 +85,44 @@ def _about_op(found: Difference, words: ClaimWords, elsewhere: str | None, quote
             return f"{words.target_removed} {subject}"
     if found.subject == "deprecated" and found.after == "false":
         return "no longer deprecated"
+    if found.subject == "kind" and {found.before, found.after} <= {*OpKind}:
+        return f"is now {_a(found.after)} (was {_a(found.before)})"
+    if edits := _edits(found.before, found.after, quote):
+        return f"{subject} {edits}"
     if found.before is None:
         return f"attribute {subject} is now {after}"
     if found.after is None:
         return f"attribute {subject} is gone (was {before})"
     return f"{subject} changed from {before} to {after}"
+
+
+def _a(kind: str | None) -> str:
+    return f"{'an' if kind == OpKind.INSTANCE else 'a'} {str(kind).lower()}"
+
+
+def _edits(before: str | None, after: str | None, quote: Quote) -> str | None:
+    """For an attribute that is a list or a map: only the members that differ."""
+    try:
+        old, new = json.loads(before or "null"), json.loads(after or "null")
+    except ValueError:
+        return None
+
+    def spelled(value: object) -> str:
+        return quote(value if isinstance(value, str) else canonical(value))
+
+    if isinstance(old, list) and isinstance(new, list):
+        ends = ("gained", new, old), ("lost", old, new)
+        members = (
+            (verb, [spelled(m) for m in ours if m not in other]) for verb, ours, other in ends
+        )
+        return " and ".join(f"{verb} {', '.join(some)}" for verb, some in members if some)
+    if isinstance(old, dict) and isinstance(new, dict):
+        return "; ".join(
+            f"for {quote(key)} is now {spelled(new.get(key))} (was {spelled(old.get(key))})"
+            for key in sorted({*old, *new})
+            if old.get(key) != new.get(key)
+        )
+    return None
 
 
 def _about_signature(found: Difference, quote: Quote) -> str:
