@@ -192,6 +192,7 @@ def test_a_method_set_from_another_module_belongs_to_the_class():
         "import os\ndef add(n):\n    globals()[n] = 1\nadd(os.name)",
         "def export(n):\n    def wrap(f):\n        globals()[n] = f\n    return wrap",
         "def __getattr__(name):\n    return 1",
+        "import builder\nbuilder.build(globals())",
         "exec(open('more.py').read())",
     ],
 )

@@ -197,6 +197,11 @@ class Evaluator(ABC):
                 return replace(function, binding=functions.BINDINGS[name])
             case _, [value] if name in _COLLECTIONS:
                 return self._items(value)
+            case _ if "." in name:
+                # Given `globals()`, a library may add to it, as protobuf does.
+                for each in arguments:
+                    if isinstance(each, Members):
+                        each.of.open = True
         return UNKNOWN
 
     def loaded(self, module: Module) -> Module:

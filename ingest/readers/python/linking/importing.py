@@ -129,7 +129,8 @@ class Program(Executor):
 
     def _exports(self, module: Module) -> tuple[list[str], bool]:
         """What `import *` takes, and whether an `__all__` rules out anything else."""
-        self.budget.spend(len(module.names) + len(items(module.names.get("__all__"))))
+        listed = items(module.names.get("__all__"))
+        self.budget.spend(len(module.names) + len(module.possible) + len(listed))
         if "__all__" not in module.names:
             return [name for name in module.names if not name.startswith("_")], False
         names, exact = module.listed()

@@ -122,7 +122,7 @@ class Summariser:
             last = batches[-1]
             if len(batches) == 1:
                 _fill(last, summarise_all(last.sources))
-            else:
+            elif last.sources:
                 self._submit(last)
             return plans
 
