@@ -35,7 +35,7 @@ def linked(rows: Iterable[Sequence[Any]]) -> Iterator[Event]:
     for position, row in enumerate(rows, 1):
         try:
             event = msgspec.convert(tuple(row), Event)
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, UnicodeError) as error:
             raise Broken(position, f"a field of the event has the wrong type ({error})") from None
         if event.position != position:
             raise Broken(position, f"the event is missing; {event.position} stands in its place")

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, select
 
+from catalog.model.definition import OPERATOR_KINDS
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.events import FORMAT_VERSION, Event
 from catalog.store.dialects import among
@@ -40,6 +41,10 @@ _NAMED = _WITH_BODIES.where(
 _WITH_TERMS = select(op_states).where(among(op_states.c.term, "terms"))
 _WITH_DIGESTS = select(op_states).where(among(op_states.c.digest, "digests"))
 _AT_POSITIONS = select(op_states).where(among(op_states.c.position, "positions"))
+_OPERATOR_PATHS = select(op_states.c.path).where(
+    op_states.c.project == bindparam("project"), among(op_states.c.kind, "kinds")
+)
+_OF_OPERATORS = select(op_states).where(op_states.c.path.in_(_OPERATOR_PATHS.correlate(None)))
 _OF_SNAPSHOTS = (
     select(op_states)
     .join_from(acts, op_states, op_states.c.position.between(acts.c.position, acts.c.last_position))
@@ -115,6 +120,12 @@ def rows_at_positions(connection: Connection, positions: Collection[int]) -> lis
 
 def rows_of_snapshots(connection: Connection, snapshots: Collection[int]) -> list[OpRow]:
     return _rows(connection, _OF_SNAPSHOTS, {"snapshots": snapshots})
+
+
+def operator_rows(connection: Connection, project: str) -> list[OpRow]:
+    """All rows of the paths that ever led to an operator in a project."""
+    kinds = sorted(map(str, OPERATOR_KINDS))
+    return _rows(connection, _OF_OPERATORS, {"project": project, "kinds": kinds})
 
 
 def op_terms(connection: Connection) -> list[str]:
