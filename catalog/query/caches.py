@@ -1,5 +1,6 @@
 """What a process keeps between requests. All of it can be lost without changing an answer."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from catalog.model.change import Change
@@ -22,6 +23,22 @@ class Vocabulary(NamedTuple):
     parameters: list[str]
 
 
+class Tally(NamedTuple):
+    """Numbers of ops, against the release before."""
+
+    added: int
+    changed: int
+    removed: int
+    broken: int
+    """Changed or removed in a way that breaks callers."""
+
+
+class Activity(NamedTuple):
+    operators_only: bool
+    tallies: dict[str, Tally]
+    """By version. A release that cannot be compared with one before it has none."""
+
+
 def fingerprint(release: Release) -> Fingerprint:
     """Changes whenever the release's content could."""
     return tuple(snapshot.event.hash for snapshot in release.snapshots)
@@ -32,6 +49,7 @@ class Caches:
         self.acts: SharedCache[str, list[Act]] = SharedCache(2)
         self.outlines: SharedCache[str, Outline] = SharedCache(16)
         self.vocabularies: SharedCache[str, Vocabulary] = SharedCache(2)
+        self.activity: SharedCache[Hashable, Activity] = SharedCache(256)
         self.definitions: SharedCache[str, Definition] = SharedCache(50_000)
         self.snapshot_rows: SharedCache[str, list[OpRow]] = SharedCache(300_000, _weight)
         self.listings: SharedCache[Fingerprint, list[OpRow]] = SharedCache(300_000, _weight)

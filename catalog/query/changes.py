@@ -18,8 +18,12 @@ from catalog.store.projection import OpRow, term
 
 
 def between(loader: Loader, outline: Outline, old: Release, new: Release) -> list[Change]:
+    return at_paths(loader, old, new, _touched_paths(loader, outline, old, new))
+
+
+def at_paths(loader: Loader, old: Release, new: Release, touched: Iterable[str]) -> list[Change]:
     """Only the paths whose stored states differ are read, with the aliases of what came or went."""
-    paths = _touched_paths(loader, outline, old, new)
+    paths = set(touched)
     loader.load_paths(paths)
     digests = set()
     for path in list(paths):

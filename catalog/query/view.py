@@ -12,8 +12,8 @@ from catalog.model.lifetime import Lifetime
 from catalog.model.outline import Outline, Project, RecordedSnapshot, Release
 from catalog.model.presence import State
 from catalog.model.signature import SignatureRole
-from catalog.query import changes, listing, log, names, ops
-from catalog.query.caches import Act, Vocabulary, fingerprint
+from catalog.query import activity, changes, listing, log, names, ops, relatives
+from catalog.query.caches import Act, Activity, Vocabulary, fingerprint
 from catalog.query.loader import Loader, Place
 from catalog.query.memo import Batch
 from catalog.query.ops import Op, Timeline
@@ -110,6 +110,12 @@ class View:
     def history(self, op: Op) -> list[Change]:
         return self._histories[op]
 
+    def other_paths(self, op: Op, release: Release) -> list[relatives.Relative]:
+        return relatives.other_paths(self._loader, op, release)
+
+    def namesakes(self, op: Op) -> list[relatives.Relative]:
+        return relatives.namesakes(self._loader, self.outline.projects, op)
+
     def expect_states(self, places: Iterable[Place]) -> None:
         self._states.expect(places)
 
@@ -129,6 +135,17 @@ class View:
             lambda: changes.between(self._loader, self.outline, old, new),
         )
         return chosen.apply(everything)
+
+    def activity(self, project: Project) -> Activity:
+        def compare_all(old: Release, new: Release) -> list[Change]:
+            return self.changes(old, new, ChangeFilter())
+
+        # A corrected date changes which release follows which.
+        contents = map(fingerprint, project.releases.values())
+        return self._loader.caches.activity.obtain(
+            (*contents, *project.lineage.previous.values()),
+            lambda: activity.activity(self._loader, project, compare_all),
+        )
 
     def expect_changes(self, expected: Collection[Change]) -> None:
         self._evidence.expect(map(self._place, expected))
