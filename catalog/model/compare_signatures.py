@@ -31,6 +31,8 @@ def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
 def _compare_overloads(
     old: Sequence[Signature], new: Sequence[Signature], schema: bool
 ) -> Iterator[Difference]:
+    if len(old) != len(new) and old and new and (_forwards(old) or _forwards(new)):
+        return
     pairs, removed, added = pair_overloads(old, new)
     for before, after in pairs:
         pairing = pair_parameters(before, after)
@@ -50,6 +52,11 @@ def _compare_overloads(
     for gained in added:
         text = _overload_text(gained, [*old, *new])
         yield Difference(ChangeKind.OVERLOAD_ADDED, after=text, role=gained.role)
+
+
+def _forwards(overloads: Sequence[Signature]) -> bool:
+    """A bare `(*args, **kwargs)` says nothing about the overloads that it stands for."""
+    return [[each.variadic for each in one.parameters] for one in overloads] == [[True, True]]
 
 
 def _overload_text(overload: Signature, everyone: Sequence[Signature]) -> str:

@@ -1,12 +1,12 @@
 """From the states of paths in two releases to a list that shows each real change once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from catalog.model.change import Change, identity
 from catalog.model.compare import compare_states
-from catalog.model.definition import CLASS_KINDS, MEMBER_KINDS, Definition, OpKind
+from catalog.model.definition import CLASS_KINDS, MEMBER_KINDS, OPERATOR_KINDS, Definition, OpKind
 from catalog.model.difference import ChangeKind, Difference
 from catalog.model.paths import parts, short_name
 from catalog.model.presence import Presence, State
@@ -96,9 +96,10 @@ class _Whereabouts:
     """Where else a definition is when one of its paths comes or goes."""
 
     def __init__(
-        self, old: Mapping[str, State], new: Mapping[str, State], findings: Iterable[Finding]
+        self, old: Mapping[str, State], new: Mapping[str, State], findings: Sequence[Finding]
     ) -> None:
-        self._old, self._new = old, new
+        self._new = new
+        self._exposed = {each.definition.defined_at for each in findings if each.state.public}
         self._came_or_went = {
             (each.difference.kind, each.path): each.definition
             for each in findings
@@ -126,14 +127,19 @@ class _Whereabouts:
             return (kind, definition.instance_of) not in self._lasting
         if kind is ChangeKind.OP_ADDED and definition.defined_at in self._arrivals:
             lasting = self._lasting.get((kind, definition.defined_at))
-            return lasting is None or len(parts(finding.path)) > len(parts(lasting))
+            if lasting is None or finding.path == definition.defined_at:
+                return True
+            return len(parts(finding.path)) > len(parts(lasting))
         return False
 
     def explained(self, finding: Finding) -> Finding:
         kind, defined_at = finding.difference.kind, finding.definition.defined_at
         if kind not in _COMING_AND_GOING:
             return finding
-        finding = finding._replace(elsewhere=self._lasting.get((kind, defined_at)))
+        lasting = self._lasting.get((kind, defined_at))
+        # An internal path is no way to a function, but operators are used wherever they are.
+        if lasting and (self._new[lasting].public or finding.definition.kind in OPERATOR_KINDS):
+            finding = finding._replace(elsewhere=lasting)
         if kind is ChangeKind.OP_REMOVED and defined_at in self._moves:
             move = finding.difference._replace(
                 kind=ChangeKind.OP_MOVED,
@@ -157,22 +163,23 @@ class _Whereabouts:
             for definition in gone:
                 lasting = self._lasting.get((kind, definition.defined_at))
                 successor = self._new[lasting].definition if lasting else None
-                if not successor and len(gone) == len(come) == 1 and _alike(definition, come[0]):
-                    successor = come[0]
+                if not successor and len(gone) == len(come) == 1:
+                    successor = come[0] if self._took_over(definition, come[0]) else None
                 if successor:
                     yield definition.defined_at, successor.defined_at
+
+    def _took_over(self, gone: Definition, come: Definition) -> bool:
+        """Alike, and no less public. Never a schema: `add.out` is not where `add.Tensor` went."""
+        if gone.kind is not come.kind or gone.kind is OpKind.SCHEMA:
+            return False
+        if gone.defined_at in self._exposed and come.defined_at not in self._exposed:
+            return False
+        return gone.signatures is not None and _shapes(gone) == _shapes(come)
 
 
 def _same_op(before: Definition, after: Definition) -> bool:
     return short_name(before.defined_at) == short_name(after.defined_at)
 
 
-def _alike(gone: Definition, come: Definition) -> bool:
-    """Schemas are left out: `add.out` is not where `add.Tensor` went."""
-    if gone.kind is not come.kind or gone.kind is OpKind.SCHEMA:
-        return False
-    if gone.signatures is None or come.signatures is None:
-        return False
-    return {(s.role, s.text) for s in gone.signatures} == {
-        (s.role, s.text) for s in come.signatures
-    }
+def _shapes(definition: Definition) -> set[tuple[str, str]]:
+    return {(signature.role, signature.text) for signature in definition.signatures or ()}

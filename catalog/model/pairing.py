@@ -57,7 +57,8 @@ def pair_parameters(old: Signature, new: Signature) -> Pairing:
         # No caller could write a positional-only name, so only its place identifies it.
         if before.kind is ParameterKind.POSITIONAL_ONLY:
             return after.positional
-        return before.kind is after.kind and same_default(before.default, after.default)
+        same_way = before.kind is after.kind or (before.positional and after.positional)
+        return same_way and same_default(before.default, after.default)
 
     match(lambda before, after: before.variadic and before.kind is after.kind)
     match(lambda before, after: before.name == after.name)

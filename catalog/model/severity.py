@@ -90,7 +90,8 @@ def broken_calls(difference: Difference, pairing: Pairing) -> Witnesses:
         case ChangeKind.DEFAULT_CHANGED if after.required:
             return _everyone(old)
         case ChangeKind.PARAMETER_KIND_CHANGED if before.variadic or after.variadic:
-            return passing
+            # Such as `shape` to `*shape`, where passing it by position still works.
+            return _search(old, [pairing.new], lambda call: _breaks(call, pairing))
         case ChangeKind.PARAMETER_KIND_CHANGED:
             captured = _captured(after, pairing)
             return Witnesses(

@@ -1,7 +1,7 @@
 """How a difference reads to a person."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from catalog.model.definition import CLASS_KINDS, Claim, Definition, OpKind
@@ -54,35 +54,70 @@ _KIND_WORDS: dict[str | None, str] = {
 
 
 def summarise(
-    found: Difference, definition: Definition, elsewhere: str | None = None, quote: Quote = str
+    found: Difference,
+    definition: Definition,
+    elsewhere: str | None = None,
+    quote: Quote = str,
+    alike: Sequence[Difference] = (),
 ) -> str:
-    """One line that follows the op's name: `gained pin_memory=False`."""
+    """One line that follows the op's name: `gained pin_memory=False`.
+
+    `alike` are further differences with the same `shared_wording`, to be named in the same line.
+    """
+    words = _Words.of([found, *alike], quote)
     if found.role is None:
-        return _about_op(found, CLAIM_WORDS[definition.claim], elsewhere, quote)
+        return _about_op(found, words, CLAIM_WORDS[definition.claim], elsewhere, quote)
     if found.from_role:
         roles = f"from the {_ROLE_WORDS[found.from_role]} to the {_ROLE_WORDS[found.role]}"
-        return f"{quote(found.subject or '')} moved {roles}"
-    text = _about_signature(found, quote)
+        return f"{words.subject} moved {roles}"
+    text = _about_signature(found, words, "are" if alike else "is")
     if found.role is SignatureRole.INIT and definition.kind in CLASS_KINDS:
         return f"{text} in the constructor"
     return text
 
 
-def _about_op(found: Difference, words: ClaimWords, elsewhere: str | None, quote: Quote) -> str:
-    subject, before, after = _quoted(found, quote)
+def shared_wording(found: Difference) -> Hashable | None:
+    """Equal for differences of one op that read as one line with a list of names."""
+    match found.kind:
+        case ChangeKind.PARAMETER_ADDED:
+            return found.kind, found.new_parameter and found.new_parameter.required
+        case ChangeKind.PARAMETER_KIND_CHANGED | ChangeKind.TYPE_CHANGED:
+            return found.kind, found.before, found.after
+        case ChangeKind.PARAMETER_MOVED:
+            return found.from_role
+        case ChangeKind.PARAMETER_REMOVED | ChangeKind.TARGET_ADDED | ChangeKind.TARGET_REMOVED:
+            return found.kind
+    return None
+
+
+class _Words(NamedTuple):
+    subject: str
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, differences: Sequence[Difference], quote: Quote) -> "_Words":
+        columns = zip(*((d.subject, d.before, d.after) for d in differences), strict=True)
+        return cls(*(", ".join(quote(t or "") for t in dict.fromkeys(each)) for each in columns))
+
+
+def _about_op(
+    found: Difference, words: _Words, claim: ClaimWords, elsewhere: str | None, quote: Quote
+) -> str:
+    subject, before, after = words
     match found.kind:
         case ChangeKind.OP_ADDED:
-            return f"added as a new path to {quote(elsewhere)}" if elsewhere else words.added
+            return f"added as a new path to {quote(elsewhere)}" if elsewhere else claim.added
         case ChangeKind.OP_REMOVED:
-            return f"removed here; still at {quote(elsewhere)}" if elsewhere else words.removed
+            return f"removed here; still at {quote(elsewhere)}" if elsewhere else claim.removed
         case ChangeKind.OP_MOVED:
             return f"moved to {after}" + (f"; still at {quote(elsewhere)}" if elsewhere else "")
         case ChangeKind.OP_DEPRECATED:
             return "deprecated"
         case ChangeKind.TARGET_ADDED:
-            return f"{words.target_added} {subject}"
+            return f"{claim.target_added} {subject}"
         case ChangeKind.TARGET_REMOVED:
-            return f"{words.target_removed} {subject}"
+            return f"{claim.target_removed} {subject}"
     if found.subject == "deprecated" and found.after == "false":
         return "no longer deprecated"
     if found.subject == "kind" and {found.before, found.after} <= {*OpKind}:
@@ -125,8 +160,8 @@ def _edits(before: str | None, after: str | None, quote: Quote) -> str | None:
     return None
 
 
-def _about_signature(found: Difference, quote: Quote) -> str:
-    subject, before, after = _quoted(found, quote)
+def _about_signature(found: Difference, words: _Words, verb: str) -> str:
+    subject, before, after = words
     match found.kind:
         case ChangeKind.OVERLOAD_ADDED:
             return f"gained the overload {after}"
@@ -142,7 +177,8 @@ def _about_signature(found: Difference, quote: Quote) -> str:
         case ChangeKind.PARAMETER_MOVED:
             return f"{subject} moved from position {found.before} to {found.after}"
         case ChangeKind.PARAMETER_KIND_CHANGED:
-            return f"{subject} is now {_KIND_WORDS[found.after]} (was {_KIND_WORDS[found.before]})"
+            was, now = _KIND_WORDS[found.before], _KIND_WORDS[found.after]
+            return f"{subject} {verb} now {now} (was {was})"
         case ChangeKind.DEFAULT_CHANGED if found.before is None:
             return f"{subject} gained the default {after}"
         case ChangeKind.DEFAULT_CHANGED if found.after is None:
@@ -154,7 +190,3 @@ def _about_signature(found: Difference, quote: Quote) -> str:
         case ChangeKind.MUTATION_CHANGED:
             return f"{'now' if found.after == 'true' else 'no longer'} writes to {subject}"
     return f"returns {after} (was {before})"
-
-
-def _quoted(found: Difference, quote: Quote) -> tuple[str, str, str]:
-    return quote(found.subject or ""), quote(found.before or ""), quote(found.after or "")

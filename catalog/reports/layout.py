@@ -1,29 +1,39 @@
 """Arranging a changelog's changes: sections, and runs of like changes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from catalog.model.change import Change
+from catalog.model.definition import OpKind
 from catalog.model.difference import ChangeKind, Severity
-from catalog.model.paths import short_name
+from catalog.model.paths import parts, short_name
 
-_RUN = 3
+LONG_RUN = 3
 """This many like changes are worth a shared line."""
+WHOLE_OP_KINDS = (ChangeKind.OP_ADDED, ChangeKind.OP_REMOVED, ChangeKind.OP_MOVED)
+ANNOTATIONS = "Type annotations"
+_PARAMETERS = "New parameters and overloads"
 _SAFE_TITLES = {
     ChangeKind.OP_ADDED: "Added",
-    ChangeKind.OVERLOAD_ADDED: "New parameters and overloads",
-    ChangeKind.PARAMETER_ADDED: "New parameters and overloads",
+    ChangeKind.OVERLOAD_ADDED: _PARAMETERS,
+    ChangeKind.PARAMETER_ADDED: _PARAMETERS,
     ChangeKind.TARGET_ADDED: "New targets",
-    ChangeKind.TYPE_CHANGED: "Types",
-    ChangeKind.RETURNS_CHANGED: "Types",
 }
 _OTHER = "Other compatible changes"
-_TITLES = ["Breaking", "Risky", *dict.fromkeys(_SAFE_TITLES.values()), _OTHER]
+_NEW_PATHS = "New paths to existing ops"
+_TITLES = [
+    "Breaking",
+    "Risky",
+    *dict.fromkeys(_SAFE_TITLES.values()),
+    _OTHER,
+    _NEW_PATHS,
+    ANNOTATIONS,
+]
 
 
 class Run(NamedTuple):
-    """Changes that read alike, or a single one."""
+    """Changes to several ops that read alike, or a single change."""
 
     changes: list[Change]
 
@@ -41,17 +51,24 @@ class Section(NamedTuple):
 
 def sections(changes: Sequence[Change]) -> Iterator[Section]:
     """Worst first, and in each the operators before other API."""
-    by_title: dict[str, list[Change]] = defaultdict(list)
-    for change in changes:
-        by_title[_title(change)].append(change)
+    by_title = grouped(changes, _title)
     for title in _TITLES:
-        if members := by_title[title]:
+        if members := by_title.get(title):
             groups = [
                 Group(name, runs)
                 for name, operator in (("Operators", True), ("Other API", False))
                 if (runs := _runs([each for each in members if each.operator is operator]))
             ]
             yield Section(title, len(members), groups)
+
+
+def grouped(
+    changes: Iterable[Change], key: Callable[[Change], Hashable]
+) -> dict[Hashable, list[Change]]:
+    groups: dict[Hashable, list[Change]] = defaultdict(list)
+    for change in changes:
+        groups[key(change)].append(change)
+    return dict(groups)
 
 
 def parent(path: str) -> str:
@@ -74,36 +91,40 @@ def other_names(change: Change) -> list[str]:
 def _title(change: Change) -> str:
     if change.severity is not Severity.SAFE:
         return change.severity.title()
+    if change.kind is ChangeKind.OP_ADDED and change.elsewhere:
+        return _NEW_PATHS
+    typing = change.kind in (ChangeKind.TYPE_CHANGED, ChangeKind.RETURNS_CHANGED)
+    if typing and change.definition.kind is not OpKind.SCHEMA:
+        return ANNOTATIONS
     return _SAFE_TITLES.get(change.kind, _OTHER)
 
 
 def _runs(changes: Sequence[Change]) -> list[Run]:
-    """Changes of one op come before comings and goings, which tend to be long lists."""
-    alike: dict[object, list[Change]] = defaultdict(list)
-    for change in changes:
-        alike[_likeness(change)].append(change)
-    runs = [Run(each) for each in alike.values() if len(each) >= _RUN]
-    runs += [Run([change]) for each in alike.values() if len(each) < _RUN for change in each]
-    whole_ops = (ChangeKind.OP_ADDED, ChangeKind.OP_REMOVED, ChangeKind.OP_MOVED)
-    return sorted(
-        runs,
-        key=lambda run: (
-            run.changes[0].kind in whole_ops,
-            len(run.changes) > 1,
-            run.changes[0].path.count("."),
-            run.changes[0].path,
-        ),
-    )
+    """Changes within ops come before comings and goings; the shortest paths lead."""
+    runs = []
+    for alike in grouped(changes, _likeness).values():
+        together = len(alike) >= LONG_RUN or alike[0].kind in WHOLE_OP_KINDS
+        runs += [Run(alike)] if together else [Run([change]) for change in alike]
+
+    def order(run: Run) -> tuple[object, ...]:
+        first = run.changes[0]
+        whole_op = first.kind in WHOLE_OP_KINDS
+        place = parent(first.path) if whole_op else first.path
+        depth = 0 if "::" in place else len(parts(place))
+        later = first.kind is ChangeKind.OP_MOVED if whole_op else len(run.changes) > 1
+        return whole_op, later, depth, place
+
+    return sorted(runs, key=order)
 
 
-def _likeness(change: Change) -> object:
-    found = change.difference
-    if change.kind is ChangeKind.OP_MOVED:
-        places = parent(change.path), parent(found.after or "")
-        return change.kind, *places, change.elsewhere and parent(change.elsewhere)
-    if change.kind in (ChangeKind.OP_ADDED, ChangeKind.OP_REMOVED):
-        elsewhere = change.elsewhere
-        if elsewhere and short_name(elsewhere) == short_name(change.path):
-            elsewhere = parent(elsewhere)
-        return change.kind, change.definition.claim, parent(change.path), elsewhere
-    return change.summary, found.verdict.callers
+def _likeness(change: Change) -> Hashable:
+    if change.kind not in WHOLE_OP_KINDS:
+        return change.summary, change.difference.verdict.callers
+    places = change.path, change.elsewhere, change.difference.after
+    return change.kind, change.definition.claim, *(abridged(each, change) for each in places)
+
+
+def abridged(path: str | None, change: Change) -> str | None:
+    """`torch.nn.*` for a path that ends in the changed op's own name: true of a whole run."""
+    same_name = path and short_name(path) == short_name(change.path)
+    return f"{parent(path)}*" if path and same_name else path

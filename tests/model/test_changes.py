@@ -83,6 +83,15 @@ def test_a_new_name_with_another_default_is_no_rename():
     assert kinds == ["PARAMETER_REMOVED", "PARAMETER_ADDED"]
 
 
+def test_a_rename_that_also_loses_its_keyword_breaks_keyword_callers_only():
+    found = compare_definitions(function("f", "o"), function("f", "obj, /"))
+    assert {each.verdict.callers for each in found} == {"KEYWORD"}
+
+
+def test_spelling_out_the_overloads_of_a_bare_wrapper_is_no_change():
+    assert reported(function("f", "*args, **kwargs"), function("f", "a", "b, c")) == []
+
+
 def test_positional_only_names_that_become_real_ones_break_nothing():
     found = reported(function("f", "x, y, /"), function("f", "input, other"))
     assert {severity for _, severity, _ in found} == {"SAFE"}

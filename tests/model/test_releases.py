@@ -31,7 +31,7 @@ def line(*versions):
 
 @pytest.mark.parametrize("ordered", [ORDERED, ["build-9", "build-10", "8.0-x2", "8.0-x10", "9"]])
 def test_versions_order_by_pep_440_and_others_naturally(ordered):
-    assert sorted(ordered[::-1], key=version_key) == ordered
+    assert sorted(set(ordered), key=version_key) == ordered
 
 
 def test_spellings_of_a_version_are_one_release():

@@ -144,6 +144,7 @@ def test_binding_agrees_with_inspect(signature):
         ("x, perm", "x, dims", "KEYWORD", "f(x, perm=...)"),
         ("x, y=1", "x, *, y=1", "POSITIONAL", "f(x, y)"),
         ("x, z=1", "x, y=0, z=1", "POSITIONAL", "f(x, z)"),
+        ("shape", "*shape", "KEYWORD", "f(shape=...)"),
         ("x, y=1", "x", "BOTH", "f(x, y=...)"),
         ("x", "x, y", "BOTH", "f(x)"),
         ("x, **kw", "x, *, y=1, **kw", "KEYWORD", "f(x, y=...)"),
