@@ -30,9 +30,10 @@ class Ingestion:
 
     def run(self) -> None:
         plan = self.pipeline.plan
-        dated = plan.files or {(each.project, each.release) for each in plan.packages}
-        if self.released_at and len(dated) > 1:
-            raise BadInput("--released-at dates one release, but the sources hold several")
+        if self.released_at:
+            self.failures.raise_any()  # The date may have been meant for the source that failed.
+            if len(plan.files or {(each.project, each.release) for each in plan.packages}) > 1:
+                raise BadInput("--released-at dates one release, but the sources hold several")
         # A package beside a file is there to be patched; the date is the file's.
         self._packages(plan.packages, None if plan.files else self.released_at)
         for file in plan.files:

@@ -72,14 +72,13 @@ def make_plan(
     packages = _in_order([each for each in found if isinstance(each, Package)])
     if files:
         return Plan(packages, files)
+    if options.project or options.release or options.base or options.format:
+        failures.raise_any()  # The flag may have been meant for the source that failed.
     if options.base or options.format:
-        failures.raise_any()
         flag = "--base" if options.base else "--format"
         raise BadInput(f"{flag} does not apply to wheels, folders or the index")
-    if options.release:
-        failures.raise_any()  # It may have been meant for the source that failed.
-        if any(argument.startswith(INDEX_PREFIX) for argument in arguments):
-            packages = _picked(packages, options.release)
+    if options.release and any(argument.startswith(INDEX_PREFIX) for argument in arguments):
+        packages = _picked(packages, options.release)
     return Plan(_relabelled(packages, options), files)
 
 

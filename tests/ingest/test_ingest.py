@@ -147,6 +147,12 @@ def test_the_index_dates_a_local_wheel_but_never_undoes_a_correction(index, opca
     assert "2024-05-06" in opcat("releases", "demo").stdout
 
 
+@pytest.mark.parametrize("flag", ["--project=other", "--release=2", "--released-at=2024-05-06"])
+def test_a_flag_meant_for_a_missing_file_does_not_fall_on_the_wheel(opcat, head, tmp_path, flag):
+    opcat("ingest", write_wheel(tmp_path, "demo", "1", OLD), "absent.diff", flag, status=2)
+    assert head() is None
+
+
 def test_one_release_name_for_several_wheels_is_refused(opcat, tmp_path):
     wheels = [write_wheel(tmp_path, "demo", version, OLD) for version in ("1", "2")]
     assert "hold several" in opcat("ingest", *wheels, "--release", "1", status=2).stderr
