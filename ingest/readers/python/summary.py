@@ -23,7 +23,7 @@ class Call(NamedTuple):
 
 
 class Operation(NamedTuple):
-    """An operator, or a display: `list`, `dict` (keys and values in turn) or `format`."""
+    """An operator, or a display: `list`, `dict` (of a list of pairs) or `format`."""
 
     operator: str
     operands: tuple["Expression", ...]
@@ -59,7 +59,7 @@ class FunctionSummary(NamedTuple):
     product: "FunctionSummary | None" = None
     """The inner function that it returns, as a decorator or a factory does."""
     effects: tuple["Statement", ...] = ()
-    """Its body, if calling it may bind names in a module or a class."""
+    """Its body, if calling it may bind names in a module or a class, or gives a module."""
     answers: tuple["Expression", ...] | None = None
     """For a module's `__getattr__`: the collections of names outside which it raises."""
 
@@ -165,6 +165,10 @@ class Loop(NamedTuple):
 
 class Jump(NamedTuple):
     keyword: str
+
+
+RESULT = Reference("return")
+"""`return x` assigns to this, then jumps."""
 
 
 Statement: TypeAlias = (

@@ -164,6 +164,26 @@ def test_names_registered_in_a_loop_are_followed():
     assert not package.module("pkg").open
 
 
+def test_a_module_that_forwards_to_another_keeps_its_names():
+    package = with_init(
+        "",
+        old="from .moving import forward\nforward(__name__, 'pkg.a')",
+        moving="""
+        import importlib, sys
+        def load(name):
+            if name not in sys.modules:
+                return importlib.import_module(name)
+            return sys.modules[name]
+        def forward(old, new):
+            names = {k: v for k, v in vars(load(new)).items() if not k.startswith("_")}
+            load(old).__dict__.update(names)
+        """,
+    )
+    old = package.module("pkg.old")
+    assert old.names == {"f": "pkg.a.f", "g": "pkg.a.g", "forward": "pkg.moving.forward"}
+    assert not old.open
+
+
 def test_a_method_set_from_another_module_belongs_to_the_class():
     package = with_init(
         "class T: ...",
@@ -193,6 +213,8 @@ def test_a_method_set_from_another_module_belongs_to_the_class():
         "def export(n):\n    def wrap(f):\n        globals()[n] = f\n    return wrap",
         "def __getattr__(name):\n    return 1",
         "import builder\nbuilder.build(globals())",
+        "import x\ndef install(name):\n    setattr(x.find(name), x.name, 1)\ninstall(__name__)",
+        "import x\ndef add(n):\n    globals()[n] = 1\ndef set_up():\n    add(x.name)\nset_up()",
         "exec(open('more.py').read())",
     ],
 )

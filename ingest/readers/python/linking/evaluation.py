@@ -47,7 +47,7 @@ class Evaluator(ABC):
     @abstractmethod
     def run_effects(
         self, function: Function, arguments: list[Value], keywords: Mapping[str, Value]
-    ) -> None: ...
+    ) -> Value: ...
 
     def evaluate(self, expression: Expression, scope: Scope) -> Value:
         match expression:
@@ -157,9 +157,26 @@ class Evaluator(ABC):
         if isinstance(callee, Opaque):
             return self._call_library(callee.name.removeprefix("builtins."), arguments, scope)
         if isinstance(callee, Function):
-            self.run_effects(callee, arguments, keywords)
-            if callee.summary.product:
-                return functions.product_of(callee.summary, arguments, scope.module)
+            return self._call_function(callee, arguments, keywords, scope.module)
+        return UNKNOWN
+
+    def _call_function(
+        self,
+        callee: Function,
+        arguments: list[Value],
+        keywords: Mapping[str, Value],
+        caller: Module,
+    ) -> Value:
+        names_before = len(caller.names)
+        result = self.run_effects(callee, arguments, keywords)
+        if callee.summary.product:
+            return functions.product_of(callee.summary, arguments, caller)
+        if isinstance(result, Module):
+            return result
+        # `install(__name__)` binds names somewhere; if none were seen to arrive, they were missed.
+        is_installer = callee.summary.effects and result is None and caller.name in arguments
+        if is_installer and len(caller.names) == names_before:
+            caller.open = True
         return UNKNOWN
 
     def _call_library(self, name: str, arguments: list[Value], scope: Scope) -> Value:
@@ -245,7 +262,7 @@ def _reached(owner: Value, name: str) -> Value:
 
 
 def _set_attribute(owner: "Value | Namespace", name: Value, value: Value) -> None:
-    if not isinstance(owner, Namespace):
+    if not isinstance(owner, Namespace) or (name == "__all__" and isinstance(value, Pending)):
         return
     if not isinstance(name, str) or name == "__class__":
         owner.open = True

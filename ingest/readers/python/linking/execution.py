@@ -18,6 +18,7 @@ from ingest.readers.python.linking.values import (
     items,
 )
 from ingest.readers.python.summary import (
+    RESULT,
     Assign,
     Call,
     ClassSummary,
@@ -83,11 +84,11 @@ class Executor(Evaluator):
 
     def run_effects(
         self, function: Function, arguments: list[Value], keywords: Mapping[str, Value]
-    ) -> None:
-        """Follow a function that may register names, such as one that calls `setattr`."""
+    ) -> Value:
+        """Follow a function that may register names, and give what it returns."""
         summary = function.summary
         if not summary.effects or function in self._calls or len(self._calls) >= MAX_CALL_DEPTH:
-            return
+            return UNKNOWN
         frame = Namespace()
         self.budget.spend(len(summary.signature.parameters))
         for index, parameter in enumerate(summary.signature.parameters):
@@ -97,6 +98,7 @@ class Executor(Evaluator):
         self._calls.append(function)
         self.run(summary.effects, Scope(function.module, frame))
         self._calls.pop()
+        return frame.names.get(RESULT.name)
 
     def _define_function(self, summary: FunctionSummary, scope: Scope) -> None:
         function = Function(scope.module, summary, (summary.signature,))

@@ -9,6 +9,7 @@ from ingest.readers.python.linking.values import (
     Function,
     Members,
     Module,
+    Namespace,
     Opaque,
     Pending,
     Value,
@@ -33,9 +34,8 @@ def operate(operator: str, operands: list[Value], budget: Budget) -> Value:
     match operator, operands:
         case "[]", [container, key]:
             return _item(container, key)
-        case "dict", _:
-            pairs = zip(operands[::2], operands[1::2], strict=True)
-            return {key if isinstance(key, str) else None: value for key, value in pairs}
+        case "dict", [pairs]:
+            return dict(map(_pair, items(pairs)))
         case "+", [Docstring() as docstring, *_]:
             return docstring
         case "+", _ if any(isinstance(each, list) for each in operands):
@@ -77,10 +77,8 @@ def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Bud
             found.remove(item)
         case dict(table), "update" | "setdefault", _:
             table[None] = UNKNOWN
-        case Members(namespace), "update", [dict(table)] if None not in table:
-            namespace.names.update(
-                {key: value for key, value in table.items() if key and key.isidentifier()}
-            )
+        case Members(namespace), "update", [dict() | Members() as table]:
+            _update(namespace, table)
         case Members(namespace), "update" | "setdefault", _:
             namespace.open = True
         case _, "copy" | "keys" | "items", []:
@@ -99,6 +97,25 @@ def is_instance(value: Value, kind: Value) -> Value:
         expected = {"builtins.type": Class, "types.ModuleType": Module}.get(kind.name)
         return isinstance(value, expected) if expected else UNKNOWN
     return UNKNOWN
+
+
+def _pair(value: Value) -> tuple[str | None, Value]:
+    match value:
+        case [str(key), item]:
+            return key, item
+    return None, UNKNOWN
+
+
+def _update(namespace: Namespace, table: Value) -> None:
+    if not isinstance(table, dict):
+        table = {key if isinstance(key, str) else None: _item(table, key) for key in items(table)}
+    for name, value in table.items():
+        if name is None:
+            namespace.open = True
+        elif name.isidentifier():
+            namespace.names[name] = value
+            if isinstance(namespace, Module):
+                namespace.imported.add(name)  # copied wholesale, as by `import *`
 
 
 def _item(container: Value, key: Value) -> Value:

@@ -148,7 +148,8 @@ def items(value: Value) -> list[Value]:
     if isinstance(value, dict):
         return [UNKNOWN if key is None else key for key in value]
     if isinstance(value, Members):
-        return [*sorted(value.of.names), *([UNKNOWN] if value.of.open else [])]
+        names = sorted(value.of.names.keys() | value.of.possible)
+        return [*names, UNKNOWN] if value.of.open else [*names]
     return [UNKNOWN]
 
 

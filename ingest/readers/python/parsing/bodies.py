@@ -34,10 +34,15 @@ def flattened(body: Sequence[ast.stmt]) -> list[ast.stmt]:
     return found
 
 
-def binds_elsewhere(statements: Sequence[ast.stmt]) -> bool:
-    """Whether one of them may bind a name in a module or a class."""
+def is_worth_following(function: FunctionNode, statements: Sequence[ast.stmt]) -> bool:
+    """Whether a call may bind a name in a module or a class, or give a module."""
+    # One without parameters, such as `_set_up()`, may leave the binding to another.
+    is_set_up = not function.args.args
     for statement in statements:
-        if isinstance(statement, ast.Assign):
+        if isinstance(statement, ast.Return):
+            if statement.value and last_name(statement.value) in ("modules", "import_module"):
+                return True
+        elif isinstance(statement, ast.Assign):
             target = statement.targets[0]
             if isinstance(target, ast.Attribute):
                 return True
@@ -45,7 +50,7 @@ def binds_elsewhere(statements: Sequence[ast.stmt]) -> bool:
                 return True
         elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
             callee = statement.value.func
-            if isinstance(callee, ast.Name) and callee.id in ("setattr", "exec"):
+            if isinstance(callee, ast.Name) and (is_set_up or callee.id in ("setattr", "exec")):
                 return True
             if isinstance(callee, ast.Attribute) and last_name(callee.value) in _TABLES_OF_NAMES:
                 return True

@@ -44,8 +44,14 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
         case ast.List() | ast.Tuple() | ast.Set():
             return Operation("list", tuple(_item(each, depth) for each in node.elts))
         case ast.Dict():
-            pairs = zip(node.keys, node.values, strict=True)
-            return Operation("dict", tuple(_item(each, depth) for pair in pairs for each in pair))
+            pairs = tuple(
+                Operation("list", (_item(key, depth), _item(value, depth)))
+                for key, value in zip(node.keys, node.values, strict=True)
+            )
+            return Operation("dict", (Operation("list", pairs),))
+        case ast.DictComp():
+            pair = ast.Tuple([node.key, node.value])
+            return _operation("dict", depth, ast.ListComp(pair, node.generators))
         case ast.Starred():
             return _operation("*", depth, node.value)
         case ast.Subscript():

@@ -14,6 +14,7 @@ from ingest.readers.python.parsing.spelling import (
     signature_of,
 )
 from ingest.readers.python.summary import (
+    RESULT,
     Assign,
     ClassSummary,
     Declare,
@@ -77,7 +78,11 @@ def _statement(node: ast.stmt, in_class: bool) -> Iterator[Statement]:
         case ast.Delete():
             targets = [part for each in node.targets for part in getattr(each, "elts", [each])]
             yield Delete(tuple(each.id for each in targets if isinstance(each, ast.Name)))
-        case ast.Continue() | ast.Break() | ast.Return():
+        case ast.Return():
+            if node.value:
+                yield Assign((RESULT,), expression_of(node.value))
+            yield Jump("return")
+        case ast.Continue() | ast.Break():
             yield Jump(type(node).__name__.lower())
         case _:
             yield from _compound(node, in_class)
@@ -147,7 +152,7 @@ def _with_body(node: bodies.FunctionNode, statements: Sequence[ast.stmt]) -> Fun
         summary = summary._replace(product=_with_body(inner, bodies.flattened(inner.body)))
     if node.name == "__getattr__":
         return summary._replace(answers=bodies.names_answered(node))
-    if bodies.binds_elsewhere(statements):
+    if bodies.is_worth_following(node, statements):
         # As in a class, the bodies of inner functions are left out.
         return summary._replace(effects=_block(node.body, in_class=True))
     return summary
