@@ -32,8 +32,9 @@ def free_port():
 class Postgres:
     """A server on loopback, for use in `with`. With `primary`, a streaming replica of it."""
 
-    def __init__(self, primary=None):
+    def __init__(self, primary=None, durable=False):
         self.primary = primary
+        self.fsync = "on" if durable else "off"
         self.port = free_port()
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
         # PostgreSQL refuses to run as root.
@@ -57,7 +58,8 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        settings = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories='' -c fsync=off"
+        settings = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories=''"
+        settings += f" -c fsync={self.fsync}"
         self.run("pg_ctl", "start", "-wD", self.data, "-l", self.folder / "log", "-o", settings)
 
     def stop(self, mode="immediate"):

@@ -1,0 +1,1 @@
+"""opcat measured beside griffe: `make bench`."""

@@ -1,0 +1,58 @@
+import os
+import platform
+import tempfile
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+
+from benchmarks import baselines, real, scale, wheels
+from benchmarks.databases import KINDS, databases
+from benchmarks.results import Result, duration, table
+
+PARTS = ("real", "scale")
+
+
+@click.command()
+@click.option(
+    "--wheels", "folder", type=Path, default=".bench", help="Where wheels are kept (7 GB)."
+)
+@click.option("--database", "kinds", type=click.Choice(KINDS), multiple=True, default=KINDS)
+@click.option("--only", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
+def main(folder: Path, kinds: tuple[str, ...], parts: tuple[str, ...]) -> None:
+    """Measure opcat beside griffe, and print the figures as Markdown."""
+    folder.mkdir(exist_ok=True)
+    notes = [
+        f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
+        f"griffe {version('griffe')}."
+    ]
+    if "real" in parts:
+        releases = wheels.local_releases(folder)
+        series = [real.ONE, real.FOUR, list(releases)]
+        griffe = baselines.measure_griffe(releases, series)
+        floors = [baselines.parsing_floor(releases[v] for v in versions) for versions in series]
+        notes.append(f"Floor for one, four and all releases: {', '.join(map(duration, floors))}.")
+        fetched, size = wheels.bytes_fetched("2.7.1"), releases["2.7.1"].wheel.stat().st_size
+        notes.append(f"Fetched {fetched / 1e6:.1f} of {size / 1e6:.0f} MB: {fetched / size:.2%}.")
+    results: dict[str, list[Result]] = {kind: [] for kind in kinds}
+    for kind in kinds:
+        with (
+            tempfile.TemporaryDirectory(dir=folder) as scratch,
+            databases(kind, Path(scratch).resolve()) as new,
+        ):
+            if "real" in parts:
+                results[kind] += _shown(kind, real.measure(releases, griffe, new))
+            if "scale" in parts:
+                results[kind] += _shown(kind, scale.measure(new))
+    click.echo("\n\n".join([table(results), *notes]))
+
+
+def _shown(kind: str, results: Iterable[Result]) -> Iterable[Result]:
+    for result in results:
+        click.echo(f"{kind}: {result.work}: {result.measured}", err=True)
+        yield result
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""The MindSpore wheels that are measured, and what reading one from the index costs."""
+
+import subprocess
+import sys
+import zipfile
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+from unittest.mock import patch
+
+import requests
+from packaging.requirements import Requirement
+
+from catalog.model.versions import version_key
+from ingest.sources.index import Index
+from ingest.sources.package import Package, no_progress
+
+SOURCE_SUFFIXES = (".py", ".pyi")
+
+
+class Release(NamedTuple):
+    version: str
+    wheel: Path
+    unpacked: Path
+    """Its Python files, for griffe."""
+
+
+def local_releases(folder: Path) -> dict[str, Release]:
+    """Every release on the index, downloaded whole and kept for the next run."""
+    releases = {}
+    with closing(Index(None)) as index:
+        packages = index.packages(Requirement("mindspore"), print)
+    for package in sorted(packages, key=lambda each: version_key(each.release)):
+        release = Release(package.release, folder / package.name, folder / package.release)
+        if not release.wheel.exists():
+            _download(package, folder)
+        if not release.unpacked.exists():
+            with zipfile.ZipFile(release.wheel) as wheel:
+                sources = [name for name in wheel.namelist() if name.endswith(SOURCE_SUFFIXES)]
+                wheel.extractall(folder / "unpacking", sources)
+            (folder / "unpacking").rename(release.unpacked)
+        releases[release.version] = release
+    return releases
+
+
+def _download(package: Package, folder: Path) -> None:
+    python, abi, platform = (package.build or "").split("-")
+    tags = ["--python-version", python.removeprefix("cp"), "--abi", abi, "--platform", platform]
+    command = [
+        sys.executable,
+        "-m",
+        "pip",
+        "download",
+        "--quiet",
+        "--no-deps",
+        "--dest",
+        str(folder),
+    ]
+    subprocess.run([*command, *tags, f"mindspore==={package.release}"], check=True)
+
+
+def bytes_fetched(version: str) -> int:
+    """The bodies of all responses that reading a release from the index takes."""
+    sizes = []
+    send = requests.Session.send
+
+    def counting(session: requests.Session, request: Any, **options: Any) -> requests.Response:
+        response = send(session, request, **options)
+        sizes.append(int(response.headers.get("Content-Length", 0)))
+        return response
+
+    with patch.object(requests.Session, "send", counting), closing(Index(None)) as index:
+        (package,) = index.packages(Requirement(f"mindspore=={version}"), print)
+        package.load(lambda path: path.endswith(SOURCE_SUFFIXES), no_progress)
+    return sum(sizes)
