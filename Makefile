@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 INSTALL := $(PIP) install --quiet --constraint constraints.txt
 
-.PHONY: run test lint bench pins clean
+.PHONY: run test lint bench schema pins clean
 
 run: $(VENV)/.runtime
 	$(BIN)/opcat ingest pypi:mindspore
@@ -22,6 +22,9 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+schema: $(VENV)/.runtime
+	$(BIN)/python -c 'from catalog.api.schema import schema; print(schema)' > docs/schema.graphql
 
 # Pins the newest versions that pyproject.toml allows, resolved in an environment of their own.
 pins:

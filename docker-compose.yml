@@ -43,6 +43,7 @@ services:
     restart: unless-stopped
     environment:
       OPCAT_DATABASE_URL: postgresql://opcat_reader:${OPCAT_READER_PASSWORD:-reader}@postgres/opcat
+      OPCAT_TOKEN:
     ports:
       - 127.0.0.1:${OPCAT_PORT:-8000}:8000
     healthcheck:

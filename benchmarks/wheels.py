@@ -44,7 +44,7 @@ def local_releases(folder: Path) -> dict[str, Release]:
 
 
 def _download(package: Package, folder: Path) -> None:
-    python, abi, platform = (package.build or "").split("-")
+    python, abi, platform = (package.tags or "").split("-")
     tags = ["--python-version", python.removeprefix("cp"), "--abi", abi, "--platform", platform]
     command = [
         sys.executable,

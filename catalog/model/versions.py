@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 VersionKey = tuple[Any, ...]
 
@@ -19,7 +19,7 @@ def project_name(text: str) -> str:
 def pep440(version: str) -> Version | None:
     try:
         return Version(version)
-    except InvalidVersion:
+    except ValueError:  # InvalidVersion, or a number too long to convert.
         return None
 
 

@@ -2,7 +2,7 @@
 
 from tests.support.snapshots import function, primitive, record, snapshot
 
-GENERATED = "mindspore.ops.generated"
+GENERATED = "mindspore.ops.auto_generate.gen_ops_prim"
 
 
 def release(version, day, empty_like, transpose, *others):
