@@ -1,0 +1,34 @@
+"""What a visitor is told of a failure."""
+
+import logging
+import secrets
+from collections.abc import Sequence
+
+from starlette.responses import Response
+
+from catalog.model.errors import Candidate, DatabaseUnusable, NotFound, OpcatError
+from catalog.web.rendering import render
+
+_logger = logging.getLogger("opcat")
+
+
+def failure_page(error: Exception) -> Response:
+    """Expected failures keep their message; the others are logged and masked."""
+    if isinstance(error, DatabaseUnusable):
+        # The full message names the database's host.
+        _logger.error("%s", error)
+        response = _page(503, "Unavailable", "the catalog's database is unavailable; try again")
+        response.headers["Retry-After"] = "5"
+        return response
+    if isinstance(error, NotFound):
+        return _page(404, "Not found", str(error), error.candidates)
+    if isinstance(error, OpcatError):
+        return _page(400, "That cannot be shown", str(error))
+    reference = secrets.token_hex(4)
+    _logger.error("internal error %s", reference, exc_info=error)
+    return _page(500, "Internal error", f"the server's log has it as {reference}")
+
+
+def _page(status: int, title: str, message: str, candidates: Sequence[Candidate] = ()) -> Response:
+    context = {"title": title, "message": message, "candidates": candidates}
+    return render("failure.html", context, status)

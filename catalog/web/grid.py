@@ -1,0 +1,81 @@
+"""An op's grid: itself, its parameters and its targets against the releases."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import NamedTuple
+
+from catalog.model.lifetime import Lifetime
+from catalog.model.signature import SignatureRole
+from catalog.query.ops import Op
+from catalog.query.view import View
+
+
+class Mark(StrEnum):
+    PRESENT = "present"
+    ADDED = "added"
+    CHANGED = "changed"
+    REMOVED = "removed"
+    ABSENT = "absent"
+    UNKNOWN = "unknown"
+
+
+class Row(NamedTuple):
+    name: str
+    marks: dict[str, Mark]
+    """By release, each against the release that it follows on its own line."""
+
+
+class Column(NamedTuple):
+    version: str
+    follows: str | None
+    branches: bool
+    """It does not follow the column to its left."""
+
+
+class Grid(NamedTuple):
+    columns: list[Column]
+    op: Row
+    parameters: dict[SignatureRole, list[Row]]
+    targets: list[Row]
+
+
+def build_grid(view: View, op: Op, lifetime: Lifetime) -> Grid:
+    history = view.history(op)
+
+    def parameter_row(name: str, role: SignatureRole) -> Row | None:
+        found = view.parameter(op, name, role)
+        own = (c for c in history if (c.difference.role, c.difference.subject) == (role, name))
+        return found and _row(name, found, {change.to_release for change in own})
+
+    names = view.parameter_names(op)
+    parameters = {
+        role: rows
+        for role in SignatureRole
+        if (rows := [row for name in names if (row := parameter_row(name, role))])
+    }
+    targets = [
+        _row(name, found) for name in view.target_names(op) if (found := view.target(op, name))
+    ]
+    previous = op.project.lineage.previous
+    columns = [
+        Column(version, previous[version], previous[version] != left)
+        for left, version in zip([None, *previous], previous, strict=False)
+    ]
+    itself = _row(op.path, lifetime, {change.to_release for change in history})
+    return Grid(columns, itself, parameters, targets)
+
+
+def _row(name: str, lifetime: Lifetime, changed_in: Collection[str] = ()) -> Row:
+    added = {span.first_seen_in for span in lifetime.spans if span.last_absent_in}
+    removed = {version for span in lifetime.spans for version in span.removed_in}
+
+    def mark(version: str) -> Mark:
+        if version not in lifetime.known:
+            return Mark.UNKNOWN
+        if not lifetime.known[version]:
+            return Mark.REMOVED if version in removed else Mark.ABSENT
+        if version in added:
+            return Mark.ADDED
+        return Mark.CHANGED if version in changed_in else Mark.PRESENT
+
+    return Row(name, {version: mark(version) for version in lifetime.lineage.versions})

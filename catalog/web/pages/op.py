@@ -1,0 +1,101 @@
+"""An op: its signature, its grid, its changes and its relatives."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+
+from catalog.model.change import Change
+from catalog.model.errors import NotFound
+from catalog.query.ops import Op
+from catalog.query.relatives import Relative
+from catalog.query.view import View
+from catalog.web import links, parameters
+from catalog.web.answers import answer
+from catalog.web.grid import build_grid
+from catalog.web.rendering import render
+from catalog.web.signatures import overloads
+
+
+class Step(NamedTuple):
+    old: str
+    new: str
+    evidence: int
+
+
+class Episode(NamedTuple):
+    """Changes made together: in one release, or alike on several release lines."""
+
+    steps: list[Step]
+    changes: list[Change]
+
+
+def by_name(request: Request, view: View) -> Response:
+    return _lead_to(request, view.matches(request.path_params["name"]))
+
+
+def in_project(request: Request, view: View) -> Response:
+    name = request.path_params["name"]
+    found = view.matches(name, parameters.project(request, view).name)
+    if [op.path for op in found] != [name]:
+        return _lead_to(request, found)
+    return _page(view, found[0], parameters.text(request, "release"))
+
+
+def _lead_to(request: Request, ops: list[Op]) -> Response:
+    release = parameters.text(request, "release")
+    # Of tied ops, only some may be in a project that has this release.
+    ops = [op for op in ops if release and op.project.find(release)] or ops
+    if len(ops) == 1:
+        return RedirectResponse(links.op(ops[0].project.name, ops[0].path, release), 302)
+    context = {"name": request.path_params["name"], "ops": ops, "release": release}
+    return render("choice.html", context, 300)
+
+
+def _page(view: View, op: Op, asked: str | None) -> Response:
+    lifetime, timeline = view.lifetime(op), view.timeline(op)
+    newest = lifetime and timeline[lifetime.releases[-1]].definition
+    if not (lifetime and newest):
+        raise NotFound(f"no release of {op.project.name} is known to have {op.path}")
+    release = op.project.release(asked or lifetime.releases[-1])
+    state = timeline[release.version]
+    found = state.definition
+    others = view.other_paths(op, release)
+    context = {
+        "op": op,
+        "release": release,
+        "pinned": asked and release.version,
+        "state": state,
+        "newest": newest,
+        "lifetime": lifetime,
+        "answer": answer(op, lifetime, newest.claim),
+        "overloads": list(overloads(view, op, release.version, found)) if found else [],
+        "grid": build_grid(view, op, lifetime),
+        "episodes": _episodes(view, op),
+        "other_paths": others,
+        "namesakes": _by_project(view.namesakes(op), {each.op for each in others}),
+    }
+    return render("op.html", context)
+
+
+def _episodes(view: View, op: Op) -> list[Episode]:
+    """Newest first, and in each the worst change first."""
+    by_step: dict[Step, list[Change]] = defaultdict(list)
+    for change in view.history(op):
+        step = Step(change.from_release, change.to_release, view.evidence(change).position)
+        by_step[step].append(change)
+    alike: dict[object, Episode] = {}
+    for step, changes in reversed(by_step.items()):
+        changes.sort(key=lambda change: change.severity.rank)
+        told = tuple((each.summary, each.severity, each.broken_call) for each in changes)
+        alike.setdefault(told, Episode([], changes)).steps.append(step)
+    return list(alike.values())
+
+
+def _by_project(namesakes: list[Relative], listed: set[Op]) -> dict[str, list[Relative]]:
+    grouped = defaultdict(list)
+    for each in namesakes:
+        if each.op not in listed:
+            grouped[each.op.project.name].append(each)
+    return dict(sorted(grouped.items()))

@@ -1,0 +1,99 @@
+"""From a template to a response in which text from a source stays text."""
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from starlette.responses import Response
+
+from catalog.model.change import Change
+from catalog.model.encoding import sha256
+from catalog.model.paths import short_name
+from catalog.model.text import counted, printable
+from catalog.model.wording import CALLER_WORDS, summarise
+from catalog.reports import layout, sentences
+from catalog.web import links
+
+HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
+        "base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+STATIC = {
+    name: (files("catalog.web") / "static" / name).read_text(encoding="utf-8")
+    for name in ("opcat.css", "icon.svg")
+}
+
+
+def render(
+    template: str, context: Mapping[str, object], status: int = 200, media_type: str = "text/html"
+) -> Response:
+    return Response(_TEMPLATES.get_template(template).render(context), status, HEADERS, media_type)
+
+
+def _static_url(name: str) -> str:
+    """Changes with the file, so that browsers may keep it for good."""
+    return links.url(f"/static/{name}", v=sha256(STATIC[name])[:8])
+
+
+def _harmless(value: object) -> object:
+    """Escaping leaves control and direction characters, which could disguise a name."""
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return "\n".join(map(printable, value.split("\n")))
+    return value
+
+
+def _summary(change: Change) -> Markup:
+    # No printable text has a NUL, so it can mark where code starts and ends.
+    marked = summarise(
+        change.difference,
+        change.definition,
+        change.elsewhere,
+        lambda text: f"\0{printable(text)}\0",
+    )
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if index % 2 else piece
+        for index, piece in enumerate(marked.split("\0"))
+    )
+
+
+def _breakable(path: str) -> Markup:
+    """A long path wraps after a dot rather than inside a name."""
+    return Markup(".<wbr>").join(map(escape, printable(path).split(".")))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("catalog.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    finalize=_harmless,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    extensions=["jinja2.ext.do"],
+)
+_TEMPLATES.globals.update(
+    links=links,
+    static_url=_static_url,
+    counted=counted,
+    caller_words=CALLER_WORDS,
+    other_names=layout.other_names,
+    parent=layout.parent,
+    short_name=short_name,
+    versions=sentences.versions,
+)
+_TEMPLATES.filters.update(
+    summary=_summary,
+    breakable=_breakable,
+    parent=layout.parent,
+    anchor=lambda title: title.lower().replace(" ", "-"),
+    number="{:,}".format,
+    day="{:%Y-%m-%d}".format,
+    words=lambda name: name.lower().replace("_", " "),
+    json=lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
+)
