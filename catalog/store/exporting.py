@@ -6,10 +6,11 @@ from datetime import datetime
 
 from sqlalchemy import Connection, select
 
+from catalog.model.encoding import canonical
 from catalog.model.errors import BadInput, Tampered
 from catalog.model.events import FORMAT_VERSION, timestamp
 from catalog.store import dialects, shapes
-from catalog.store.chain import Broken
+from catalog.store.chain import Broken, Checkpoint
 from catalog.store.checking import stored_acts
 from catalog.store.database import Database
 from catalog.store.projection import Act
@@ -27,7 +28,7 @@ def export_lines(database: Database, as_of: int | datetime | None = None) -> Ite
         newest = _NEWEST if last is None else _NEWEST.where(events.c.position <= last)
         head = connection.execute(newest).first()
         # Naming the head up front is what gives away a file cut between two acts.
-        checkpoint = f'"{head.position}:{head.hash}"' if head else "null"
+        checkpoint = canonical(head and str(Checkpoint(head.position, head.hash)))
         yield f'{HEADER_START}{FORMAT_VERSION},"checkpoint":{checkpoint}}}\n'
         try:
             with closing(stored_acts(connection, last)) as acts:

@@ -107,7 +107,8 @@ def test_garbage_in_any_column_is_a_finding(database, opcat, verified):
         garbage += ["x'ff00'", "CAST(x'ff' AS TEXT)", "1e999"]
     begin_story(database)
     for table in tables.metadata.sorted_tables:
-        key = table.primary_key.columns[0].name
+        key = ", ".join(table.primary_key.columns.keys())
+        one_row = f"({key}) = (SELECT {key} FROM {table.name} ORDER BY 1 DESC LIMIT 1)"
         with database.reading() as connection:
             rows = connection.execute(table.select()).all()
 
@@ -118,9 +119,11 @@ def test_garbage_in_any_column_is_a_finding(database, opcat, verified):
         for column in table.columns:
             untyped = database.engine.name == "sqlite" and column.name not in ("position", "public")
             for value in garbage if untyped or column.type.python_type is str else []:
-                last = f"{key} = (SELECT max({key}) FROM {table.name})"
-                tamper(database, f'UPDATE {table.name} SET "{column.name}" = {value} WHERE {last}')
+                change = f'UPDATE {table.name} SET "{column.name}" = {value} WHERE {one_row}'
+                tamper(database, change)
                 assert "\x1b" not in opcat("verify", status=1).stdout, column
+                if table in tables.LOG:
+                    opcat("export", status=1)
                 tamper(database, restore)
     assert verified(status=0)["ok"]
 

@@ -1,0 +1,67 @@
+"""Catalogs as earlier versions wrote them. Never write one again: add one for each new format."""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from catalog.model.encoding import canonical, decode_definition, encode_definition, sha256
+from catalog.model.events import FORMAT_VERSION, EventType
+from catalog.store.database import open_database
+from tests.store.story import answers
+from tests.support.snapshots import function, record, snapshot
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FORMAT_1 = FIXTURES / "format-1"
+
+
+def lines_of(folder):
+    return [json.loads(line) for line in (folder / "log.jsonl").read_text().splitlines()]
+
+
+def check_format_1(opcat, url):
+    checkpoint = lines_of(FORMAT_1)[0]["checkpoint"]
+    opcat("verify", "--checkpoint", checkpoint, url=url)
+    assert (
+        opcat("export", url=url).stdout.splitlines()[1:]
+        == ((FORMAT_1 / "log.jsonl").read_text().splitlines()[1:])
+    )
+    with open_database(url) as database:
+        found = answers(database)
+        record(database, snapshot("2.0", function("demo.add", "x, y")))
+    demo = found["demo"]
+    assert demo["previous",] == {"1.0": None, "1.1": "1.0", "1.2": "1.1"}
+    assert demo["release", "1.2"][0].isoformat() == "2025-06-01T00:00:00+00:00"
+    assert demo["lifetimes", "demo.Empty"]["pin"][0] == {"1.0": False, "1.1": True, "1.2": True}
+    assert demo["lifetimes", "demo.old"][""][0] == {"1.0": True, "1.1": False, "1.2": False}
+    assert demo["states", "demo.add"]["1.2"].presence == "UNKNOWN"
+    assert demo["states", "demo.Empty"]["1.0"].definition.attributes == {"cost": 1.5}
+    assert found["other"]["states", "other.f"]["0.1"].definition.signatures[0].text == "(x)"
+    opcat("rebuild", url=url)
+    opcat("verify", "--checkpoint", checkpoint, url=url)
+
+
+def test_an_export_of_format_1_imports_verifies_and_answers(opcat, database_url):
+    opcat("import", FORMAT_1 / "log.jsonl")
+    check_format_1(opcat, database_url)
+
+
+@pytest.mark.parametrize("new_database_url", ["sqlite"], indirect=True)
+def test_a_sqlite_catalog_of_format_1_opens_verifies_and_answers(opcat, database_url):
+    with closing(sqlite3.connect(database_url.removeprefix("sqlite:///"))) as connection:
+        connection.executescript((FORMAT_1 / "sqlite.sql").read_text())
+    check_format_1(opcat, database_url)
+
+
+def test_the_current_format_has_a_stored_catalog_with_every_type_of_event():
+    lines = lines_of(FIXTURES / f"format-{FORMAT_VERSION}")
+    assert {line["event"]["type"] for line in lines if "event" in line} == set(EventType)
+
+
+def test_definitions_are_still_written_as_they_were_stored():
+    lines = lines_of(FIXTURES / f"format-{FORMAT_VERSION}")
+    stored = {line["digest"]: line["definition"] for line in lines if "digest" in line}
+    written = [encode_definition(decode_definition(each)) for each in stored.values()]
+    assert [sha256(canonical(each)) for each in written] == list(stored)
