@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from catalog.model.paths import scopes
 
@@ -22,11 +23,17 @@ class Coverage:
         return self.rules.get("", False)
 
     def covers(self, path: str) -> bool:
+        if not path.startswith(self._narrower):
+            return self.complete
         for scope in scopes(path):
             seen = self.rules.get(scope)
             if seen is not None:
                 return seen
         return False
+
+    @cached_property
+    def _narrower(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.rules))
 
 
 EVERYTHING = Coverage({"": True})

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
@@ -82,6 +83,13 @@ def lifetime(lineage: Lineage, known: Known) -> Lifetime | None:
 
 def specifier(known: Known) -> str | None:
     """Selects exactly the releases that are True. None outside PEP 440, or if there are none."""
+    return _specifier(tuple(known.items()))
+
+
+@lru_cache(maxsize=1024)
+def _specifier(pattern: tuple[tuple[str, bool], ...]) -> str | None:
+    """Most ops share one of a few patterns of presence."""
+    known = dict(pattern)
     versions = list(known)
     chosen = [index for index, version in enumerate(versions) if known[version]]
     if not chosen or not all(map(pep440, versions)):

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 
 from catalog.model.change import Change
-from catalog.model.definition import MEMBER_KINDS
+from catalog.model.definition import CLASS_KINDS, MEMBER_KINDS
 from catalog.model.history import steps
 from catalog.model.net_changes import Side, net_changes
 from catalog.model.outline import Outline, RecordedSnapshot, Release
 from catalog.model.paths import is_module_key, short_name
-from catalog.model.presence import State
+from catalog.model.presence import ABSENT, UNKNOWN, State
 from catalog.query.loader import Loader, Place
 from catalog.query.ops import Op, Timeline
 from catalog.store import queries
@@ -23,17 +23,18 @@ def between(loader: Loader, outline: Outline, old: Release, new: Release) -> lis
 
 def at_paths(loader: Loader, old: Release, new: Release, touched: Iterable[str]) -> list[Change]:
     """Only the paths whose stored states differ are read, with the aliases of what came or went."""
-    paths = set(touched)
-    loader.load_paths(paths)
-    digests = set()
-    for path in list(paths):
-        before, after = _digests(loader, old, path), _digests(loader, new, path)
-        if before == after:
-            paths.remove(path)
-        elif not (before and after):
-            digests |= before | after
+    candidates = set(touched)
+    loader.load_paths(candidates)
+    ends = {path: (_digests(loader, old, path), _digests(loader, new, path)) for path in candidates}
+    paths = {path for path, (before, after) in ends.items() if before != after}
+    one_sided = {path for path in paths if not all(ends[path])}
+    # Most of those are methods, which need no look if their whole class came or went.
+    members = {path for path in one_sided if path.rpartition(".")[0] in one_sided}
+    states = loader.states(list(product({old, new}, one_sided - members)))
+    paths -= {path for path in members if _class_came_or_went(states, old, new, path)}
+    digests = {digest for path in paths & one_sided for end in ends[path] for digest in end}
     paths |= {row.path for row in _rows_with(loader, digests) if row.project == new.project}
-    states = loader.states([(release, path) for release in {old, new} for path in paths])
+    states |= loader.states([each for each in product({old, new}, paths) if each not in states])
     return net_changes(new.project, *_sides(states, old, new, paths))
 
 
@@ -96,6 +97,13 @@ def _touched_paths(loader: Loader, outline: Outline, old: Release, new: Release)
         for path, _ in own_digests(first, second) ^ own_digests(second, first)
         if not is_module_key(path)
     }
+
+
+def _class_came_or_went(
+    states: Mapping[Place, State], old: Release, new: Release, member: str
+) -> bool:
+    ends = [states.get((release, member.rpartition(".")[0]), UNKNOWN) for release in (old, new)]
+    return ABSENT in ends and any(e.definition and e.definition.kind in CLASS_KINDS for e in ends)
 
 
 def _digests(loader: Loader, release: Release, path: str) -> set[str]:

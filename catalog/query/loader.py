@@ -12,6 +12,7 @@ from catalog.model.encoding import decode_definition
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.merging import Testimony, merge
 from catalog.model.outline import RecordedSnapshot, Release
+from catalog.model.paths import module_key, scopes
 from catalog.model.presence import State, look_up
 from catalog.query.caches import Caches
 from catalog.store import queries
@@ -44,15 +45,13 @@ class Loader:
         self.load_paths({path for _, path in places})
         states: dict[Place, State] = {}
         unsettled = list(places)
+        self._fetch_nearby(unsettled)
         while unsettled:
             for place in unsettled:
                 if state := self._try(*place):
                     states[place] = state
             unsettled = [place for place in unsettled if place not in states]
-            paths, self._wanted_paths = self._wanted_paths, set()
-            digests, self._wanted_digests = self._wanted_digests, set()
-            self.load_paths(paths)
-            self.load_definitions(digests)
+            self._fetch_wanted()
         return states
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:
@@ -127,6 +126,29 @@ class Loader:
             self._wanted_digests.add(row.digest)
             raise _DefinitionWanted
         return Entry(definition, bool(row.public))
+
+    def _fetch_nearby(self, places: Iterable[Place]) -> None:
+        """What most lookups need: a stored path's definition, or else what contains the path."""
+        unstored = set()
+        for release, path in places:
+            row = self.stored_row(release, path)
+            if row and row.digest:
+                self._wanted_digests.add(row.digest)
+            elif "::" not in path:
+                unstored.add((release, path.rpartition(".")[0]))
+        containers = {scope for _, parent in unstored for scope in scopes(parent) if scope}
+        self.load_paths([*containers, *map(module_key, containers)])
+        for release, parent in unstored:
+            for path in (parent, module_key(parent)) if parent else ():
+                if (row := self.stored_row(release, path)) and row.digest:
+                    self._wanted_digests.add(row.digest)
+        self._fetch_wanted()
+
+    def _fetch_wanted(self) -> None:
+        paths, self._wanted_paths = self._wanted_paths, set()
+        digests, self._wanted_digests = self._wanted_digests, set()
+        self.load_paths(paths)
+        self.load_definitions(digests)
 
     def _try(self, release: Release, path: str) -> State | None:
         self._stalled = False
