@@ -93,6 +93,18 @@ def test_a_definition_survives_branches_and_wrapping(source):
     assert with_init(source).texts("pkg.f") == ["(x)"]
 
 
+def test_members_of_a_class_from_the_other_branch_are_unknown():
+    package = module("""
+        import os
+        if os.name:
+            class C:
+                def save(self): ...
+        else:
+            class C: ...
+    """)
+    assert package["pkg.C"].names == {"save": None}
+
+
 def test_a_script_block_and_a_deleted_name_bind_nothing():
     package = module("def f(): ...\ndel f\nif __name__ == '__main__':\n    def main(): ...")
     assert package.ops_in("pkg") == set()

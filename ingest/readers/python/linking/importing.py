@@ -147,7 +147,9 @@ class Program(Executor):
                 if not exact:
                     late |= {each for each in (*source.names, *source.possible) if each[:1] != "_"}
                 late -= importer.names.keys() | importer.possible | importer.deleted
-                opens = source.open and not exact and not importer.open
+                # A top package stays closed: the profile lists what its stubs are known to lack.
+                is_partial = "." in importer.name and self.profile.has_partial_stub(source)
+                opens = (source.open or is_partial) and not exact and not importer.open
                 importer.possible |= late
                 importer.open |= opens
                 changed |= opens or bool(late)

@@ -99,6 +99,8 @@ class Scope:
 def _either(worse: Value, better: Value) -> Value:
     if worse is better:
         return better
+    if isinstance(worse, Class) and isinstance(better, Class):
+        better.possible |= worse.names.keys() | worse.possible
     for value in (better, worse):
         if isinstance(value, (*_DEFINITIONS, Pending)):
             return value

@@ -10,7 +10,7 @@ from catalog.model.signature import Signature
 from ingest.readers.python.layout import ModuleFiles
 from ingest.readers.python.summary import ClassSummary, Docstring, FunctionSummary
 
-MAX_STEPS = 3_000_000
+MAX_STEPS = 5_000_000
 
 
 class Budget:
