@@ -196,6 +196,11 @@ def test_a_module_that_forwards_to_another_keeps_its_names():
     assert not old.open
 
 
+def test_relabelling_a_class_with_the_module_name_keeps_the_module_closed():
+    source = "def label(x, name):\n    x.__module__ = name\nclass C: ...\nlabel(C, __name__)"
+    assert not module(source).module("pkg").open
+
+
 def test_a_method_set_from_another_module_belongs_to_the_class():
     package = with_init(
         "class T: ...",

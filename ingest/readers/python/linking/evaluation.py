@@ -174,7 +174,7 @@ class Evaluator(ABC):
         if isinstance(result, Module):
             return result
         # `install(__name__)` binds names somewhere; if none were seen to arrive, they were missed.
-        is_installer = callee.summary.effects and result is None and caller.name in arguments
+        is_installer = callee.summary.effects and result is None and arguments[:1] == [caller.name]
         if is_installer and len(caller.names) == names_before:
             caller.open = True
         return UNKNOWN
