@@ -51,8 +51,13 @@ def namesakes(loader: Loader, projects: Mapping[str, Project], op: Op) -> list[R
         if (row.public or row.kind in OPERATOR_KINDS) and (row.project, row.digest) not in seen:
             seen.add((row.project, row.digest))
             found.append(row)
-    found.sort(key=lambda row: (row.kind not in OPERATOR_KINDS, row.kind in MEMBER_KINDS))
-    return [_relative(projects[row.project], row) for row in found]
+
+    def interest(row: OpRow) -> tuple[bool, bool, bool]:
+        *_, newest = projects[row.project].releases.values()
+        dated = loader.stored_row(newest, row.path) is None
+        return dated, row.kind not in OPERATOR_KINDS, row.kind in MEMBER_KINDS
+
+    return [_relative(projects[row.project], row) for row in sorted(found, key=interest)]
 
 
 def _underscores(name: str) -> tuple[bool, bool]:

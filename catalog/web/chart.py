@@ -6,27 +6,27 @@ from typing import NamedTuple
 
 from catalog.query.caches import Activity
 
-ROW_HEIGHT = 44
 _TALLEST_BAR = 26
 _MOST_LABELS = 12
-"""Above this many releases only each row's peak has its number, since more would collide."""
+"""With more releases, labels would collide: only each row's peak and a few versions have one."""
+_SPARSE_LABELS = 6
 
 
 class Bar(NamedTuple):
     centre: float
     """In percent of the width, so that the bars stretch and the text does not."""
     height: float
-    count: int | None
+    ops: int | None
     """None where there is no release to compare with."""
     labelled: bool
 
 
 class Chart(NamedTuple):
     noun: str
-    versions: Sequence[str]
     bar_width: float
     rows: dict[str, list[Bar]]
-    row_height: int = ROW_HEIGHT
+    ticks: dict[str, float]
+    """The centres of the releases that are named."""
 
 
 def draw(versions: Sequence[str], activity: Activity) -> Chart:
@@ -37,20 +37,30 @@ def draw(versions: Sequence[str], activity: Activity) -> Chart:
         "removed": [tally and tally.removed for tally in tallies],
     }
     highest = max((count for row in counts.values() for count in row if count), default=1)
-    rows = {name: _bars(row, highest) for name, row in counts.items()}
-    noun = "operators" if activity.operators_only else "public ops"
-    return Chart(noun, versions, min(70 / len(versions), 6), rows)
+    total = len(versions)
+    named = total if total <= _MOST_LABELS else _SPARSE_LABELS
+    indexes = [each * (total - 1) // max(named - 1, 1) for each in range(named)]
+    return Chart(
+        "operators" if activity.operators_only else "public ops",
+        min(70 / total, 6),
+        {name: _bars(row, highest) for name, row in counts.items()},
+        {versions[index]: _centre(index, total) for index in indexes},
+    )
 
 
 def _bars(counts: Sequence[int | None], highest: int) -> list[Bar]:
     peak = max(range(len(counts)), key=lambda index: counts[index] or 0)
     return [
         Bar(
-            round((index + 0.5) * 100 / len(counts), 2),
+            _centre(index, len(counts)),
             # On a linear scale, one large release would flatten all the others.
             round(max(2, _TALLEST_BAR * sqrt(count / highest)), 1) if count else 0,
             count,
-            len(counts) <= _MOST_LABELS or (index == peak and bool(count)),
+            count is None or len(counts) <= _MOST_LABELS or (index == peak and count > 0),
         )
         for index, count in enumerate(counts)
     ]
+
+
+def _centre(index: int, total: int) -> float:
+    return round((index + 0.5) * 100 / total, 2)

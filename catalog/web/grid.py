@@ -45,7 +45,7 @@ def build_grid(view: View, op: Op, lifetime: Lifetime) -> Grid:
     def parameter_row(name: str, role: SignatureRole) -> Row | None:
         found = view.parameter(op, name, role)
         own = (c for c in history if (c.difference.role, c.difference.subject) == (role, name))
-        return found and _row(name, found, {change.to_release for change in own})
+        return _row(name, found, {change.to_release for change in own}) if found else None
 
     names = view.parameter_names(op)
     parameters = {

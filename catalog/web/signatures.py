@@ -3,19 +3,20 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.model.definition import CLASS_KINDS, Definition, OpKind
+from catalog.model.definition import Definition, OpKind
 from catalog.model.lifetime import Lifetime, Span
 from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
 from catalog.query.ops import Op
 from catalog.query.view import View
+from catalog.web.answers import since
+
+_UNCALLED_KINDS = (OpKind.KERNEL, OpKind.NAME, OpKind.PROPERTY)
 
 
 class Line(NamedTuple):
-    parameter: Parameter | None
-    separator: str = ""
-    """`/` or `*`, on a line with no parameter."""
-    since: Span | None = None
-    later: bool = False
+    parameter: Parameter
+    since: str
+    later: bool
     """It came after the op did."""
 
 
@@ -23,44 +24,41 @@ class Overload(NamedTuple):
     role: SignatureRole
     signature: Signature | None
     """None where the sources do not show this role."""
-    lines: list[Line]
+    lines: list[Line | str]
+    """A string is a separator, `/` or `*`."""
 
 
 def overloads(view: View, op: Op, version: str, definition: Definition) -> Iterator[Overload]:
-    if definition.kind in (OpKind.KERNEL, OpKind.NAME, OpKind.PROPERTY):
-        roles = [r for r in SignatureRole if definition.overloads(r)]
-    else:
-        roles = list(SignatureRole) if definition.kind in CLASS_KINDS else [SignatureRole.CALL]
-    op_since = _span_of(view.lifetime(op), version)
-    for role in roles:
+    expected = {definition.first_role, SignatureRole.CALL}
+    for role in SignatureRole:
         known = definition.overloads(role)
-        if known is None:
+        if known is None and role in expected and definition.kind not in _UNCALLED_KINDS:
             yield Overload(role, None, [])
         for signature in known or ():
-            lines = []
-            for each in _with_separators(signature):
-                if isinstance(each, str):
-                    lines.append(Line(None, each))
-                elif since := _span_of(view.parameter(op, each.name, role), version):
-                    with_op = op_since and op_since.first_seen_in == since.first_seen_in
-                    lines.append(Line(each, "", since, bool(since.last_absent_in) and not with_op))
-            yield Overload(role, signature, lines)
+            lines = [_line(view, op, version, role, each) for each in signature.parameters]
+            yield Overload(role, signature, _with_separators(lines))
 
 
-def _span_of(lifetime: Lifetime | None, version: str) -> Span | None:
+def _line(view: View, op: Op, version: str, role: SignatureRole, parameter: Parameter) -> Line:
+    own, of_op = view.parameter(op, parameter.name, role), view.lifetime(op)
+    assert own and of_op, "both are in this release"
+    span = _span_of(own, version)
+    with_op = span.first_seen_in == _span_of(of_op, version).first_seen_in
+    return Line(parameter, since(own, span), bool(span.last_absent_in) and not with_op)
+
+
+def _span_of(lifetime: Lifetime, version: str) -> Span:
     """The arrival on this release's own line: other lines have theirs."""
-    if lifetime is None:
-        return None
     starts = {span.first_seen_in: span for span in lifetime.spans}
     line = (version, *lifetime.lineage.ancestors(version))
-    return next((starts[each] for each in line if each in starts), None)
+    return next(starts[each] for each in line if each in starts)
 
 
-def _with_separators(signature: Signature) -> list[Parameter | str]:
-    kinds = [parameter.kind for parameter in signature.parameters]
-    words: list[Parameter | str] = list(signature.parameters)
+def _with_separators(lines: list[Line]) -> list[Line | str]:
+    kinds = [line.parameter.kind for line in lines]
+    written: list[Line | str] = list(lines)
     if ParameterKind.KEYWORD_ONLY in kinds and ParameterKind.VAR_POSITIONAL not in kinds:
-        words.insert(kinds.index(ParameterKind.KEYWORD_ONLY), "*")
+        written.insert(kinds.index(ParameterKind.KEYWORD_ONLY), "*")
     if positional_only := kinds.count(ParameterKind.POSITIONAL_ONLY):
-        words.insert(positional_only, "/")
-    return words
+        written.insert(positional_only, "/")
+    return written

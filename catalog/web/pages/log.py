@@ -78,11 +78,13 @@ def _entries(view: View, events: list[Event]) -> list[Entry]:
     undone_by = {
         position: act.opening for act in view.acts for position in _snapshots_undone(act.opening)
     }
-    snapshots = map(view.snapshot_of, events)
-    return [
-        Entry(each, json.loads(each.data), snapshot, snapshot and undone_by.get(snapshot.position))
-        for each, snapshot in zip(events, snapshots, strict=True)
-    ]
+
+    def entry(event: Event) -> Entry:
+        snapshot = view.snapshot_of(event)
+        undone = undone_by.get(snapshot.position) if snapshot else None
+        return Entry(event, json.loads(event.data), snapshot, undone)
+
+    return list(map(entry, events))
 
 
 def _snapshots_undone(opening: Event) -> list[int]:
