@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 _DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
+_ELIDED = "..."
+"""How a stub says that there is a default, but not which."""
 _LITERAL_NAMES = frozenset({"None", "True", "False"})
 # typing's capitalised aliases of builtins.
 _BUILTINS = {
@@ -24,7 +26,7 @@ def is_named_constant(default: str | None) -> bool:
 
 def same_default(old: str | None, new: str | None) -> bool:
     """`mstype.float32` is `mindspore.float32`: one constant, imported another way."""
-    if old == new:
+    if old == new or (old and new and _ELIDED in (old, new)):
         return True
     if old and new and is_named_constant(old) and is_named_constant(new):
         return old.rpartition(".")[2] == new.rpartition(".")[2]

@@ -59,6 +59,7 @@ def test_a_changed_signature_is_one_change(old, new, kind, severity, summary):
         ("eps=1e-5", "eps=0.00001"),
         ("*, a=1, b=2", "*, b=2, a=1"),
         ("t=mstype.float32", "t=mindspore.float32"),
+        ("x=...", "x=None"),
         ("x", "x: int"),
         ("x: Optional[List[int]]", "x: list[int] | None"),
         ("x: Union[_int, str]", "x: typing.Union[str, builtins.int]"),
