@@ -48,7 +48,12 @@ from catalog.reports.check.output import as_github, as_json, as_text
     default="text",
     show_default=True,
 )
-@click.option("-v", "--verbose", is_flag=True, help="List each use that was not checked.")
+@click.option(
+    "-v",
+    "--verbose",
+    is_flag=True,
+    help="List every risky line, and each use that was not checked.",
+)
 @as_of_option
 def check(
     paths: tuple[Path, ...],

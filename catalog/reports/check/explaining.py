@@ -44,7 +44,7 @@ def _history(since: str | None, works_in: str | None, releases: int) -> str:
 
 
 def _turning_point(judge: Judge, access: Access, release: Release) -> tuple[str | None, str | None]:
-    """The first release of this line where it broke and the last where it worked, or a later one."""
+    """Where on this line it broke and where it last worked; else where it will work."""
     project = judge.project
     judge.expect([access], project.releases.values())
 

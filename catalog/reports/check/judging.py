@@ -46,7 +46,7 @@ class Judge:
             case Refused(definition) if is_described(definition):
                 doubt = Unchecked(Reason.NO_SIGNATURE, definition)
             case Missing(path) if self._may_be_elsewhere(access, path):
-                doubt = Unchecked(Reason.UNKNOWN)
+                doubt = Unchecked(Reason.NOT_AN_OP)
             case _:
                 return outcome
         return outcome if any(map(passes, self._everywhere(access))) else doubt
@@ -65,6 +65,8 @@ class Judge:
         if (access, release) not in self._outcomes:
             if schemas.packet_of(access):
                 outcome = schemas.judge_schema(self.view, release, access, self._packets)
+            elif access.names[:2] == schemas.DISPATCHER:
+                outcome = Unchecked(Reason.NOT_AN_OP)
             else:
                 outcome = python_paths.judge_path(self.view, release, access)
             self._outcomes[access, release] = outcome

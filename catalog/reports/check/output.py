@@ -1,5 +1,6 @@
 """A report as text, as JSON and as GitHub's workflow commands."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,8 +14,14 @@ _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ord(":"): "%3A", ord(","): "%2C"}
 
 
 def as_text(report: Report, *, verbose: bool) -> Iterator[str]:
+    repeats = Counter(each.explanation for each in report.findings)
     for finding in report.findings:
-        yield f"{finding.location.text}: {_label(report, finding)}: {finding.explanation.message}"
+        line = f"{finding.location.text}: {_label(report, finding)}: {finding.explanation.message}"
+        if verbose or finding.explanation.severity is Severity.BREAKING:
+            yield line
+        elif count := repeats.pop(finding.explanation, 0):
+            # One changed default can touch hundreds of lines, and would bury the rest.
+            yield f"{line} [and {count - 1:,} more]" if count > 1 else line
     for location, path, reason in report.skipped if verbose else ():
         yield f"{location.text}: not checked: {reason}" + (f": {path}" if path else "")
     if report.findings or (verbose and report.skipped):
@@ -23,7 +30,8 @@ def as_text(report: Report, *, verbose: bool) -> Iterator[str]:
 
 
 def as_github(report: Report) -> Iterator[str]:
-    for finding in report.findings:
+    # GitHub shows only the first few annotations of a step.
+    for finding in sorted(report.findings, key=lambda each: each.explanation.severity.rank):
         level = "error" if finding.explanation.severity is Severity.BREAKING else "warning"
         if not _verdict(report, finding).failed and level == "error":
             level = "notice"  # it only sets a bound
@@ -60,6 +68,7 @@ def as_json(report: Report) -> dict[str, Any]:
                 "release": verdict.asked,
                 "from": verdict.upgrading_from,
                 "specifier": verdict.specifier,
+                "possibleSpecifier": verdict.possible_specifier,
                 "runsOn": verdict.runs_on,
                 "unverified": [each.release for each in verdict.unverified],
                 "releases": [each._asdict() for each in verdict.standings],
@@ -119,9 +128,10 @@ def _on_each(verdict: Verdict) -> Iterator[str]:
         chosen = verdict.specifier or f" {', '.join(runs_on)}"
         span = " to ".join(dict.fromkeys([standings[0].release, standings[-1].release]))
         yield f"Runs on {project}{chosen} (the catalog has {span})."
-    for release, _, unknown in verdict.unverified:
-        uses = counted(unknown, "use")
-        yield f"May run on {project} {release}: not verified, as the catalog cannot tell for {uses}."
+    if verdict.unverified:
+        counts = ", ".join(f"{each.unknown:,} on {each.release}" for each in verdict.unverified)
+        possible = f"{project}{verdict.possible_specifier or ''}"
+        yield f"May run on {possible}, not verified. Uses unknown to the catalog: {counts}."
 
 
 def _annotation(level: str, location: Location, title: str, message: str) -> str:

@@ -2,6 +2,7 @@
 
 from abc import ABCMeta
 from collections.abc import Iterator
+from itertools import product
 
 from catalog.model.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.outline import Release
@@ -14,6 +15,10 @@ from catalog.reports.check.code.uses import Access, Reason
 from catalog.reports.check.outcome import AlreadyFailed, Missing, Outcome, Unchecked, Works
 
 _FROM_THE_METACLASS = frozenset(dir(ABCMeta))
+# PyTorch lets the package of a device set these when it is imported.
+_ADDED_BY_PLUGINS = frozenset(
+    product(("torch", "torch.backends"), ("gcu", "hpu", "mlu", "musa", "npu", "sdaa", "xla"))
+)
 
 
 def paths_needed(access: Access) -> Iterator[str]:
@@ -23,13 +28,15 @@ def paths_needed(access: Access) -> Iterator[str]:
 
 
 def judge_path(view: View, release: Release, access: Access) -> Outcome:
-    length, found = _longest_present(view, release, access.names)
+    length, found = _longest_present(view, release, access)
     rest = access.names[length:]
     if found and not rest:
         return judge_call(access, found) if access.arguments else Works(found)
     if found and rest == ("__init__",) and access.arguments and _has_own_init(view, release, found):
         return judge_call(access, found)
     if found and _is_not_an_op(found, rest[0]):
+        return Unchecked(Reason.NOT_AN_OP)
+    if found and (found.defined_at, rest[0]) in _ADDED_BY_PLUGINS:
         return Unchecked(Reason.NOT_AN_OP)
     for end in range(length + 1, len(access.names) + 1):
         path = ".".join(access.names[:end])
@@ -44,13 +51,12 @@ def judge_path(view: View, release: Release, access: Access) -> Outcome:
     return Unchecked(Reason.UNKNOWN)
 
 
-def _longest_present(
-    view: View, release: Release, names: tuple[str, ...]
-) -> tuple[int, Definition | None]:
-    for length in range(len(names), 0, -1):
-        path = ".".join(names[:length])
-        # Where a function has its module's name, the package's attribute is the function.
-        for key in (path, module_key(path)):
+def _longest_present(view: View, release: Release, access: Access) -> tuple[int, Definition | None]:
+    for length in range(len(access.names), 0, -1):
+        path = ".".join(access.names[:length])
+        # Where a function has its module's name, only an import gets past it to the module.
+        keys = (module_key(path), path) if access.is_import else (path, module_key(path))
+        for key in keys:
             if definition := view.state(release, key).definition:
                 return length, definition
     return 0, None

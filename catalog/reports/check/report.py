@@ -49,7 +49,7 @@ class Standing(NamedTuple):
     release: str
     breaking: int
     unknown: int
-    """Uses that the catalog cannot answer for there, and that could tell releases apart."""
+    """Uses that the catalog cannot answer for there."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Verdict:
     upgrading_from: str | None = None
     specifier: str | None = None
     """Selects the releases where nothing breaks and nothing is unknown."""
+    possible_specifier: str | None = None
+    """Selects the releases where nothing is known to break."""
 
     @property
     def runs_on(self) -> list[str]:

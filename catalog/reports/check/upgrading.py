@@ -93,6 +93,8 @@ def _touches(change: Difference, access: Access, definition: Definition, old: La
     risky = change.verdict.severity is Severity.RISKY or change.kind is ChangeKind.TARGET_REMOVED
     if not risky:
         return False
+    if change.kind is ChangeKind.ATTRIBUTE_CHANGED and change.subject == "bases":
+        return access.arguments is None  # it matters to subclasses and `isinstance`, not to calls
     if change.role is None:
         return not access.on_instance  # said once, where the instance is built
     if access.arguments is None or change.role is not role_of(access, definition):

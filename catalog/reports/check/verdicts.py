@@ -25,7 +25,7 @@ def check_release(
         findings += (
             Finding(use.location, judge.project.name, release.version, explanation)
             for use in uses
-            if not use.is_import
+            if not use.access.is_import
             for explanation in of_access(use.access)
         )
     breaking = sum(each.explanation.severity is Severity.BREAKING for each in findings)
@@ -43,8 +43,9 @@ def check_every_release(report: Report, judge: Judge, uses: Sequence[Use]) -> No
     accesses = Counter(use.access for use in uses)
     judge.expect(accesses, releases.values())
     standings = [_standing(judge, accesses, release) for release in releases.values()]
-    verified = {each.release: not (each.breaking or each.unknown) for each in standings}
-    report.verdicts.append(Verdict(judge.project.name, standings, specifier=specifier(verified)))
+    verified = specifier({each.release: not (each.breaking or each.unknown) for each in standings})
+    possible = specifier({each.release: not each.breaking for each in standings})
+    report.verdicts.append(Verdict(judge.project.name, standings, None, None, verified, possible))
     best = min(reversed(standings), key=lambda each: (each.breaking, each.unknown))
     for bound in [best] if best.breaking else _bounds(standings):
         report.findings += _failures(judge, uses, releases[bound.release])
@@ -68,21 +69,12 @@ def _bounds(standings: Sequence[Standing]) -> Iterator[Standing]:
 
 
 def _is_unknown(judge: Judge, access: Access, release: Release) -> bool:
-    """Compiled names, which no release shows, would otherwise leave every release in doubt."""
-    outcome = judge.outcome(access, release)
-    if not isinstance(outcome, Unchecked):
-        return False
-    if outcome.reason not in (Reason.UNKNOWN, Reason.NO_SIGNATURE):
-        return False
-    if not release.complete:
-        return True
-    if outcome.reason is Reason.NO_SIGNATURE:
-        return False
-    if not any(each.coverage.covers(access.path) for each in release.snapshots):
-        return True
-    releases = judge.project.releases.values()
-    judge.expect([access], releases)
-    return any(judge.outcome(access, each) != outcome for each in releases)
+    match judge.outcome(access, release):
+        case Unchecked(Reason.UNKNOWN):
+            return True
+        case Unchecked(Reason.NO_SIGNATURE):
+            return not release.complete
+    return False
 
 
 def _failures(judge: Judge, uses: Sequence[Use], release: Release) -> Iterator[Finding]:

@@ -33,9 +33,8 @@ def assign(targets: list[ast.expr], source: ast.expr, at: Position) -> None:
 
 def answer(value: ast.expr, at: Position) -> frozenset[Signal]:
     """What a value tells of. A constant tells which branch gave it."""
-    if not isinstance(value, ast.Constant):
-        return guards.signals(value, at.scope)
-    return at.circumstances.signals | (guards.CERTAIN if at.circumstances.forgiving else set())
+    is_constant = isinstance(value, ast.Constant)
+    return at.circumstances.signals if is_constant else guards.signals(value, at.scope)
 
 
 def store(
@@ -92,9 +91,9 @@ def read_import(node: ast.Import | ast.ImportFrom, at: Position) -> None:
         if isinstance(node, ast.Import) and not alias.asname:
             reference = imported(name)
         at.scope.bind(name, reference.settled())
-        at.notes.flags.derive(
-            at.scope.flag(name), guards.signals(ast.Name(alias.name), at.scope.module)
-        )
+        if alias.asname:
+            original = guards.signals(ast.Name(alias.name), at.scope.module)
+            at.notes.flags.derive(at.scope.flag(name), original)
 
 
 def _absolute(node: ast.ImportFrom, name: str, at: Position) -> str:

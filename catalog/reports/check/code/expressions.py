@@ -2,8 +2,9 @@
 
 import ast
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 from catalog.model.binding import Call
 from catalog.reports.check.code import guards
@@ -35,6 +36,8 @@ class Notes:
     assigned: list[Reference] = field(default_factory=list)
     """Attributes that the code sets on something other than `self`."""
     modules: dict[str, list[Scope]] = field(default_factory=dict)
+    attempts: Iterator[int] = field(default_factory=count)
+    """Numbers for the blocks that catch errors."""
     postponed: deque[Callable[[], object]] = field(default_factory=deque)
     """Bodies of functions, which are read when the scopes around them are whole."""
 

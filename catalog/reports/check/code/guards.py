@@ -9,9 +9,10 @@ from catalog.reports.check.code.references import Circumstances, Reference, Sign
 from catalog.reports.check.code.scopes import Scope
 
 GUARD = "<guard>"
-CERTAIN: frozenset[Signal] = frozenset({GUARD})
 
-_PROBES = frozenset({"hasattr", "getattr", "dir", "vars", "signature", "getfullargspec"})
+_PROBES = frozenset(
+    {"hasattr", "getattr", "dir", "vars", "isinstance", "signature", "getfullargspec"}
+)
 """Functions that look into their first argument."""
 _CONVERTERS = frozenset(
     {"all", "any", "bool", "callable", "float", "int", "list", "map", "parse", "str", "tuple"}
@@ -23,8 +24,9 @@ _TELLING_NAME = re.compile(
     r"(?i:(?<!con)(?<!in)version|(^|_)ver($|_))"
     r"|^_*HA(S|VE)_[A-Z]|_AVAILABLE$|^is_\w+_available$|^TYPE_CHECKING$|^find_spec$"
 )
-_ABOUT_PYTHON = re.compile(r"(?i)^_*py(thon)?_?version")
-_MISSING_FEATURE = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"})
+# A bare `version` is as often a model's.
+_UNTELLING_NAME = re.compile(r"(?i:_*py(thon)?_?version)|ver(sion)?$")
+MISSING_FEATURE = frozenset({"ImportError", "ModuleNotFoundError", "AttributeError", "TypeError"})
 _ANYTHING = frozenset({"Exception", "BaseException"})
 _CATCHERS = frozenset({"suppress", "raises", "assertRaises", "assertRaisesRegex"})
 _EXITS = frozenset({"exit", "_exit", "quit", "skip", "skipTest"})
@@ -61,6 +63,8 @@ def _signals(node: ast.expr, scope: Scope) -> Iterator[Signal]:
             match node.args:
                 case [_, ast.Constant("__version__"), *_]:
                     yield GUARD
+        case ast.Call(function) if last_name(function) == "version":
+            yield GUARD
         case ast.Call(function, arguments):
             converts = last_name(function) in _CONVERTERS
             parts = [function, *(a for a in arguments if converts or last_name(a) == "__version__")]
@@ -82,18 +86,16 @@ def _is_telling(node: ast.Name | ast.Attribute) -> bool:
     """Its name alone says that it is about a release: `__version__`, `HAS_MINT`."""
     name = last_name(node)
     about_python = isinstance(node, ast.Attribute) and last_name(node.value) == "sys"
-    return bool(_TELLING_NAME.search(name)) and not (about_python or _ABOUT_PYTHON.match(name))
+    return bool(_TELLING_NAME.search(name)) and not (about_python or _UNTELLING_NAME.match(name))
 
 
-def catching(caught: Iterable[ast.expr | None], outside: Circumstances) -> Circumstances:
-    """Inside a block whose exceptions of these types are handled."""
+def exception_names(caught: Iterable[ast.expr | None]) -> set[str]:
+    """Those that a missing or changed op can raise. `None` is a bare `except`."""
     names = set()
     for each in caught:
         types = each.elts if isinstance(each, ast.Tuple) else [each]
         names |= {"BaseException" if one is None else last_name(one) for one in types}
-    if names & _MISSING_FEATURE:
-        return outside.given(CERTAIN)
-    return outside._replace(forgiving=True) if names & _ANYTHING else outside
+    return names & (MISSING_FEATURE | _ANYTHING)
 
 
 def caught_by(context: ast.expr) -> list[ast.expr]:
@@ -122,7 +124,7 @@ class Flags:
         self._mentions: dict[str, set[Circumstances]] = defaultdict(set)
 
     def derive(self, name: str, signals: Iterable[Signal]) -> None:
-        for signal in signals:
+        for signal in () if _CALLED_BY_THE_FRAMEWORK.fullmatch(name) else signals:
             self._followers[signal].add(name)
 
     def mention(self, name: str, circumstances: Circumstances) -> None:
@@ -139,7 +141,7 @@ class Flags:
                 for each in circumstances.signals
             )
 
-        # `except Exception` shelters no callee: around `main()` it would hide a whole program.
+        # Catching errors shelters no callee: around `main()` it would hide a whole program.
         while found := {
             name
             for name, mentions in self._mentions.items()

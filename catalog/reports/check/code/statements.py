@@ -1,7 +1,8 @@
 """Reading statements in the order that they run."""
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from catalog.reports.check.code import guards
@@ -142,9 +143,10 @@ def _if(node: ast.If, at: Position) -> Position:
 def _try(node: ast.Try | ast.TryStar, at: Position) -> Position:
     # A handler that raises again only rewords the failure.
     handlers = [each for each in node.handlers if not isinstance(each.body[-1], ast.Raise)]
-    inner = at.under(guards.catching((each.type for each in handlers), at.circumstances))
     start = at.scope.current
-    ends = _branch([*node.body, *node.orelse], start, inner)
+    with _attempt([each.type for each in handlers], at) as inner:
+        ends = _branch([*node.body, *node.orelse], start, inner)
+    fallback = at.given(inner.circumstances.signals)
     for handler in node.handlers:
         at.scope.current = dict(start)
         at.scope.forget(names_bound(node.body))
@@ -152,15 +154,30 @@ def _try(node: ast.Try | ast.TryStar, at: Position) -> Position:
             evaluate(handler.type, at)
         if handler.name:
             at.scope.bind(handler.name, None)
-        ends += _branch(handler.body, at.scope.current, inner)
+        ends += _branch(handler.body, at.scope.current, fallback)
     _meet(ends, at)
     _block(node.finalbody, at)
-    probes = any(isinstance(each, ast.Import | ast.ImportFrom) for each in node.body)
-    exits = any(guards.leaves(each.body) for each in handlers)
-    # After `try: return new() / except AttributeError: pass` comes the fallback.
-    if handlers and (guards.leaves(node.body) or (exits and probes)):
-        return inner
-    return at.given(inner.circumstances.signals) if exits else at
+    exits = guards.leaves(node.body) or any(guards.leaves(each.body) for each in handlers)
+    return fallback if exits else at
+
+
+@contextmanager
+def _attempt(caught: Sequence[ast.expr | None], at: Position) -> Iterator[Position]:
+    """A block whose failure is caught. Its outcome is a flag if it tries the framework out."""
+    names = guards.exception_names(caught)
+    if not names:
+        yield at
+        return
+    first = len(at.notes.mentions)
+    outcome = f"attempt {next(at.notes.attempts)}"
+    yield at.under(at.circumstances.given(frozenset({outcome}))._replace(forgiving=True))
+    # A call under `except Exception` is ordinary work that may fail for any reason.
+    tried = [
+        mention.reference
+        for mention in at.notes.mentions[first:]
+        if mention.arguments is None or names & guards.MISSING_FEATURE
+    ]
+    at.notes.flags.derive(outcome, tried)
 
 
 def _loop(node: ast.For | ast.AsyncFor | ast.While, at: Position) -> None:
@@ -181,10 +198,11 @@ def _loop(node: ast.For | ast.AsyncFor | ast.While, at: Position) -> None:
 def _with(node: ast.With | ast.AsyncWith, at: Position) -> None:
     for item in node.items:
         evaluate(item.context_expr, at)
-        at = at.under(guards.catching(guards.caught_by(item.context_expr), at.circumstances))
         if item.optional_vars:
             store(item.optional_vars, None, at)
-    _block(node.body, at)
+    caught = [each for item in node.items for each in guards.caught_by(item.context_expr)]
+    with _attempt(caught, at) as inner:
+        _block(node.body, inner)
 
 
 def _match(node: ast.Match, at: Position) -> None:
@@ -207,7 +225,7 @@ def _annotation(node: ast.expr | None, at: Position) -> None:
 
 
 def _decorated(decorators: list[ast.expr], at: Position) -> Position:
-    """The position of a body that `@skipIf(...)` or `@requires_version(...)` may keep from running."""
+    """Where a body is that `@skipIf(...)` or `@requires_version(...)` may keep from running."""
     inner = at
     for decorator in decorators:
         evaluate(decorator, at)

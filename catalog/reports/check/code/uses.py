@@ -51,6 +51,7 @@ class Access(NamedTuple):
     through_super: bool = False
     guessed: int = 0
     """How many of the names may be another module's, since they came by `import *`."""
+    is_import: bool = False
 
     @property
     def path(self) -> str:
@@ -60,7 +61,6 @@ class Access(NamedTuple):
 class Use(NamedTuple):
     location: Location
     access: Access
-    is_import: bool = False
     excuse: Reason | None = None
 
 
@@ -120,7 +120,7 @@ def find_uses(code: Code, frameworks: Collection[str]) -> Iterator[Use]:
     for mention in code.notes.mentions:
         target = resolver.in_framework(mention.reference)
         if target and (access := _access(target, mention)):
-            yield Use(mention.location, access, mention.is_import, excuse(mention, target))
+            yield Use(mention.location, access, excuse(mention, target))
         elif mention.arguments and resolver.resolve(mention.reference) is Vague.AMBIGUOUS:
             yield Use(mention.location, Access(()), excuse=Reason.AMBIGUOUS)
 
@@ -146,5 +146,12 @@ def _access(target: Target, mention: Mention) -> Access | None:
     if held == len(names) and not (mention.arguments or mention.dynamic):
         return None
     return Access(
-        names, mention.arguments, held, on_instance, configured, through_super, target.guessed
+        names,
+        mention.arguments,
+        held,
+        on_instance,
+        configured,
+        through_super,
+        target.guessed,
+        mention.is_import,
     )

@@ -1,0 +1,94 @@
+"""Which calls a release takes."""
+
+import pytest
+
+CASES = {
+    "each way that binding fails": """
+        ops.add(1, y=2)
+        ops.add(1, 2, 3)  # breaks
+        ops.add(1, 2, alpha=3)  # breaks
+        ops.add(1, 2, x=3)  # breaks
+        ops.add(1)  # breaks
+    """,
+    "unpacking hides only what is missing": """
+        ops.add(*args), ops.add(**options), ops.add(1, 2, *args, **options)
+        ops.add(1, 2, 3, *args)  # breaks
+        ops.add(alpha=1, **options)  # breaks
+    """,
+    "one overload is enough": """
+        ops.where(1), ops.where(1, 2, 3)
+        ops.where(1, 2)  # breaks
+    """,
+    "methods through their class": """
+        nn.Dense.compile(net, 1), nn.Dense.describe(1), nn.Cell.compile(self=net, x=1)
+        nn.Cell.compile(net, 1, 2)  # breaks
+        nn.Cell.__init__(net, False)
+        nn.Cell.__init__(net, False, 1)  # breaks
+    """,
+    "super": """
+        class Net(nn.Dense):
+            def __init__(self):
+                super().__init__(1)
+                super(Net, self).__init__()  # breaks
+                super(nn.Dense, self).__init__()
+                super().compile(1)
+                super().compile(self, 1)  # breaks
+        class Mixed(nn.Dense, Mixin):
+            def __init__(self):
+                super().__init__()
+        class Couple(nn.Pair):
+            def __init__(self, first, second):
+                super().__init__()
+    """,
+    "a primitive's list of inputs does not fix their number": """
+        ops.Conv()(1, 2, 3), ops.Conv()(1)
+        ops.Conv()(1, w=2)  # breaks
+    """,
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_calls_bind_as_python_binds_them(breaks_as_marked, case):
+    breaks_as_marked("        from mindspore import nn, ops" + CASES[case])
+
+
+def test_a_docstring_refuses_only_what_another_release_takes(breaks_as_marked):
+    source = """
+        from mindspore import ops
+        ops.empty_like(1, pin_memory=True)  # breaks
+        ops.empty_like(1, undocumented=True)
+    """
+    found = breaks_as_marked(source, "1.5")
+    assert [(each["line"], each["reason"]) for each in found["notChecked"]] == [(3, "NO_SIGNATURE")]
+
+
+def test_operators_are_found_by_packet_and_by_overload(breaks_as_marked):
+    source = """
+        import torch
+        aten = torch.ops.aten
+        aten.add(1, 2, alpha=1), aten.add(1, 2, 3), aten.add(1, 2, out=3), aten.relu.default(1)
+        aten.add(1)  # breaks
+        aten.add.Tensor(1, 2, 3)  # breaks
+        aten.add.default, aten.add.int(1, 2), aten.relu.default.name(), aten.relu.overloads()
+        aten.relu(1, 2)  # breaks
+        aten.relu.dim  # breaks
+        norm = aten.rms_norm  # breaks
+        norm(1, 2)
+        torch.ops.mine.anything(1), aten.registered_elsewhere(1), torch.ops.load_library("x")
+    """
+    found = breaks_as_marked(source)
+    assert {each["worksIn"] for each in found["findings"][2:]} == {"2.5"}
+
+
+def test_a_namespace_belongs_to_the_project_that_defines_it(report):
+    source = """
+        import torch, torch_npu
+        torch.ops.npu.npu_gelu(1, 2)
+        torch.ops.aten.relu()
+        torch.npu.synchronize()
+    """
+    found = report(source, "--release", "torch==2.5", "--release", "torch-npu==2.5", status=1)
+    assert [(each["project"], each["path"]) for each in found["findings"]] == [
+        ("torch-npu", "npu::npu_gelu"),
+        ("torch", "aten::relu"),
+    ]
