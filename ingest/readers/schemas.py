@@ -25,7 +25,7 @@ _DEFINING_SECTIONS = ("custom", "custom_autograd")
 _IMPLEMENTING_SECTIONS = ("supported", "autograd", "quant")
 
 _TORCH_HEADING = "# See README.md in this directory"
-_FEWEST_TORCH_ENTRIES = 2_000
+_FEWEST_TORCH_ENTRIES = 2_300
 
 _RECOGNISED = re.compile(
     r"""(?:^|[{,])[ \t]*+(?:-[ \t]++)?["']?func["']?[ \t]*+:|^["']?(?:custom|supported)["']?:""",

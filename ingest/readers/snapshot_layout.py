@@ -19,7 +19,7 @@ class _Layout(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=Tr
 class ParameterLayout(_Layout, kw_only=True):
     """One parameter. `default` is source text, such as "None" or "'mean'", or a JSON number."""
 
-    name: Name
+    name: str
     kind: ParameterKind | None = None
     default: str | bool | int | float | UnsetType = UNSET
     type: str | None = None
