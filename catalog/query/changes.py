@@ -33,7 +33,8 @@ def at_paths(loader: Loader, old: Release, new: Release, touched: Iterable[str])
     states = loader.states(list(product({old, new}, one_sided - members)))
     paths -= {path for path in members if _class_came_or_went(states, old, new, path)}
     digests = {digest for path in paths & one_sided for end in ends[path] for digest in end}
-    paths |= {row.path for row in _rows_with(loader, digests) if row.project == new.project}
+    aliases = {row.path for row in _rows_with(loader, digests) if row.project == new.project}
+    paths |= _stored_in(loader, (old, new), aliases)
     states |= loader.states([each for each in product({old, new}, paths) if each not in states])
     return net_changes(new.project, *_sides(states, old, new, paths))
 
@@ -111,6 +112,12 @@ def _digests(loader: Loader, release: Release, path: str) -> set[str]:
     return {row.digest for row in rows if row and row.digest}
 
 
+def _stored_in(loader: Loader, releases: Collection[Release], paths: set[str]) -> set[str]:
+    """Rows found by digest or name are of any release, and a third one must not sway an answer."""
+    loader.load_paths(paths)
+    return {path for path in paths if any(loader.stored_row(each, path) for each in releases)}
+
+
 def _rows_with(loader: Loader, digests: Collection[str]) -> list[OpRow]:
     return queries.rows_with_digests(loader.connection, digests) if digests else []
 
@@ -137,12 +144,17 @@ def _families(
         by_digest[row.project, row.digest].add(row.path)
         if row.digest and row.kind not in MEMBER_KINDS:
             by_name[row.project, short_name(row.path)].add(row.path)
-    return [
-        {op.path}.union(
+    candidates = [
+        set[str]().union(
             *(by_digest[op.project.name, digest] for digest in own),
             by_name[op.project.name, short_name(op.path)] if may else (),
         )
         for (op, *_), own, may in zip(comparisons, digests, movable, strict=True)
+    ]
+    loader.load_paths(set().union(*candidates))
+    return [
+        {op.path} | _stored_in(loader, releases, paths)
+        for (op, _, *releases), paths in zip(comparisons, candidates, strict=True)
     ]
 
 

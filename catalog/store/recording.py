@@ -62,13 +62,7 @@ class Recorder:
         self._latest_manifest: dict[str, replay.Manifest] = {}
 
     def has(
-        self,
-        project: str,
-        release: str,
-        sha256: str | None,
-        reader: str,
-        reader_version: int,
-        released_at: datetime | None = None,
+        self, project: str, release: str, sha256: str | None, reader: str, reader_version: int
     ) -> bool:
         """Whether reading this source would add nothing."""
         with self._database.reading() as connection:
@@ -76,7 +70,6 @@ class Recorder:
         return sha256 is not None and any(
             (each.source.sha256, each.source.reader) == (sha256, reader)
             and each.source.reader_version >= reader_version
-            and not _dates_earlier(released_at, each)
             for each in (recorded.snapshots if recorded else ())
         )
 

@@ -73,7 +73,6 @@ def test_a_recorder_tells_which_sources_need_no_reading(database):
     assert has("demo", "1.0.0", digest, "test", 2)
     assert not has("demo", "1.0", digest, "test", 3)
     assert not has("demo", "1.0", "0" * 64, "test", 2)
-    assert not has("demo", "1.0", digest, "test", 2, MAY)
 
 
 def test_what_a_source_could_not_see_is_no_removal(database):
