@@ -194,6 +194,8 @@ def _attributes(name: str, fields: Mapping[str, Node]) -> dict[str, list[str]]:
         key: _words(name, fields[key]) if key in fields else []
         for key in ("dispatch", "tags", "variants")
     }
+    if not {"function", "method"}.issuperset(found["variants"]):
+        raise refusal(name, fields["variants"].line, "variants must be function, method or both")
     return found | {"variants": found["variants"] or ["function"]}
 
 

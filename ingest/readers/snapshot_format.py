@@ -121,7 +121,7 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
     if not layout.ops and coverage.complete:
         raise root.refusal(("ops",), "the snapshot lists no ops, yet claims to be a whole release")
     for key in ("project", "release"):
-        if not root.value[key].strip() or not root.value[key].isprintable():
+        if not root.value[key].strip()[-1:].isalnum() or not root.value[key].isprintable():
             raise root.refusal((key,), f"{quoted(root.value[key])} cannot name a {key}")
     return Snapshot(
         project_name(request.project or layout.project),

@@ -133,6 +133,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("- func: f() -> ()\n---\n- func: g() -> ()\n", "line 3: a second YAML document"),
         ("- func: f() -> ()\n  tags: \x07\n", "line 2: not valid YAML"),
         ("custom: []\nsupported:\n", "no operator schemas"),
+        ("- func: f() -> ()\n  variants: meth", "line 2: variants must be"),
         ("custom: 3\n", "line 1: the section custom must be a list"),
         ("- func: !!python/name:os.getcwd ''\n", "line 1: the tag"),
         ("custom: &a [*a]\n", "no finished anchor"),

@@ -135,6 +135,7 @@ def test_snapshots_may_follow_one_another_in_one_file():
     ("written", "message"),
     [
         (snapshot_of({}), "lists no ops"),
+        (snapshot_of(function(), project="tiny."), "line 3: 'tiny.' cannot name a project"),
         (snapshot_of(function(), opcat_snapshot=2), "line 2: version 2 .* newer opcat"),
         ({"project": "t", "release": "1", "ops": {}}, '"opcat_snapshot": 1'),
         (snapshot_of(function(), release=2.1), "line 4: the snapshot at release: Expected `str`"),

@@ -1,0 +1,143 @@
+"""The pages as people use them: in Chromium, with JavaScript off, against a real server."""
+
+import os
+import shutil
+import warnings
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from catalog.store.database import open_database
+from tests.support.server import serving
+from tests.support.snapshots import function, record, snapshot
+from tests.support.story import GENERATED, record_story
+
+NO_CHROMIUM = "THE BROWSER TESTS WERE SKIPPED: install Chromium, as `chromium` on the PATH"
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+PATIENCE_MS = 60_000
+PAGES = [
+    "/",
+    "/search?q=concat",
+    "/op/concat",
+    "/op/EmptyLike",
+    "/op/attention",
+    "/projects/wide",
+    "/projects/mindspore/releases/2.7.1",
+    "/projects/mindspore/compare?to=2.7.1",
+    "/log",
+    "/log/2",
+]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    binary = next(filter(None, map(shutil.which, names)), None)
+    if binary is None:
+        if os.environ.get("CI"):
+            pytest.fail(NO_CHROMIUM)
+        warnings.warn(NO_CHROMIUM, stacklevel=1)
+        pytest.skip(NO_CHROMIUM)
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=binary, args=OFFLINE)
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """The story, and an op that grows to 30 parameters over 67 releases."""
+    url = f"sqlite:///{tmp_path_factory.mktemp('pages') / 'catalog.db'}"
+    names = [f"a_parameter_with_a_rather_long_name_{number}=None" for number in range(30)]
+    wide = (
+        snapshot(
+            f"2.{n}.0.post10", function("wide.attention", ", ".join(names[:n])), project="wide"
+        )
+        for n in range(67)
+    )
+    with open_database(url) as database:
+        record_story(database)
+        record(database, *wide)
+    with serving(url) as base:
+        yield base
+
+
+@pytest.fixture
+def page(browser, site):
+    with browser.new_context(base_url=site, java_script_enabled=False) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        yield context.new_page()
+
+
+def test_search_open_an_op_and_read_when_it_gained_a_parameter(page):
+    page.goto("/")
+    page.get_by_role("searchbox").fill("empty_like")
+    page.get_by_role("button", name="Search").click()
+    page.get_by_role("link", name="EmptyLike").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"{GENERATED}.EmptyLike")
+    expect(page.locator(".line", has_text="pin_memory")).to_contain_text("since 2.7.1")
+    page.get_by_role("combobox", name="Release").select_option("2.7.0")
+    page.get_by_role("button", name="Show").click()
+    expect(page.get_by_role("heading", name="In 2.7.0")).to_be_visible()
+    expect(page.locator("#signature")).not_to_contain_text("pin_memory")
+
+
+def test_compare_two_releases_and_come_back_by_the_address(page):
+    page.goto("/projects/mindspore")
+    page.get_by_role("link", name="Compare").click()
+    page.get_by_role("combobox", name="From").select_option("2.7.0")
+    page.get_by_role("checkbox", name="breaking").check()
+    page.get_by_role("button", name="Compare").click()
+    page.wait_for_url("**severity=breaking*")
+    page.goto(page.url)
+    expect(page.get_by_role("heading", level=1)).to_have_text("mindspore 2.7.0 to 2.8.0")
+    expect(page.locator(".totals .tag")).to_have_text(["2 breaking"])
+    assert "`input_perm`" in page.get_by_role("textbox", name="Markdown").input_value()
+
+
+def test_a_pasted_error_leads_to_the_op_by_keyboard_alone(page):
+    page.goto("/")
+    expect(page.get_by_role("searchbox")).to_be_focused()
+    page.keyboard.insert_text("EmptyLike() got an unexpected keyword argument 'pin_memory'")
+    page.keyboard.press("Enter")
+    expect(page.locator(".explanation")).to_contain_text("mindspore>=2.7.1")
+    # The skip link, and from there the search box, the project, the button and the op.
+    for key in ["Tab", "Enter", "Tab", "Tab", "Tab", "Tab", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.get_by_role("heading", level=1)).to_have_text(f"{GENERATED}.EmptyLike")
+
+
+def test_pages_fit_a_phone_and_load_all_that_they_need_from_the_server(page, site):
+    requests, complaints = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("console", lambda message: complaints.append(message.text))
+    page.set_viewport_size({"width": 360, "height": 2000})
+    for url in PAGES:
+        page.goto(url)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, url
+        assert page.evaluate("[...document.images].every(image => image.naturalWidth)"), url
+    assert [url for url in requests if not url.startswith(f"{site}/")] == []
+    assert complaints == []
+
+
+def test_a_wide_grid_opens_on_the_newest_release_with_its_names_in_view(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/op/attention")
+    for cell in (".grid thead th:last-child", ".grid tbody th[scope=row]"):
+        box = page.locator(cell).first.bounding_box()
+        assert 0 <= box["x"] < box["x"] + box["width"] <= 360
+
+
+def test_dark_mode_follows_the_system(page):
+    def brightness(scheme):
+        page.emulate_media(color_scheme=scheme)
+        colour = page.evaluate("getComputedStyle(document.body).backgroundColor")
+        return max(map(int, colour.strip("rgb()").split(",")))
+
+    page.goto("/")
+    assert brightness("dark") < 50 < 200 < brightness("light")

@@ -1,0 +1,61 @@
+from tests.support.snapshots import function, record, snapshot
+from tests.support.story import GENERATED
+
+COMPARE = "/projects/mindspore/compare"
+
+
+def test_with_no_releases_named_the_newest_is_compared_with_the_one_before(story, visit):
+    page = visit(COMPARE)
+    assert page.words("h1") == "mindspore 2.7.1 to 2.8.0"
+    assert page.texts(".entries .path") == ["mindspore.ops.imag"]
+
+
+def test_changes_are_listed_worst_first(story, visit):
+    page = visit(f"{COMPARE}?from=2.7.0&to=2.7.1")
+    assert page.texts(".totals .tag") == ["2 breaking", "1 risky", "1 safe"]
+    assert page.texts("#breaking .path") == ["mindspore.ops.Transpose", f"{GENERATED}.TableEvict"]
+    assert "input_perm=..." in page.words("#breaking .broken")
+    assert "mindspore.ops.Transpose" in visit(page.link("evidence")).words(".answer")
+
+
+def test_filters_stay_in_the_form_and_in_every_link(story, visit, client):
+    page = visit(
+        f"{COMPARE}?from=2.7.0&to=2.8.0&severity=risky&severity=safe&prefix=mindspore.ops.p"
+    )
+    assert page.texts(".entries .path") == ["mindspore.ops.pad"]
+    assert [box["value"] for box in page.select("[checked]")] == ["risky", "safe"]
+    assert page.texts("[selected]") == ["2.7.0", "2.8.0"]
+    backwards = visit(COMPARE + page.link("Reverse"))
+    assert "a downgrade" in backwards.words(".heading")
+    assert backwards.texts(".entries .path") == ["mindspore.ops.pad"]
+    assert "Transpose" not in client.get(page.link("As a file")).text
+
+
+def test_internal_changes_are_one_link_away(story, visit):
+    page = visit(COMPARE, to="2.7.1")
+    assert "mindspore._helper" not in page.texts(".path")
+    wider = visit(COMPARE + page.link("1 change to internal API"))
+    assert "mindspore._helper" in wider.texts(".path")
+
+
+def test_the_markdown_is_what_the_command_prints(story, visit, client, opcat):
+    printed = opcat("changelog", "mindspore", "2.7.0", "2.8.0").stdout
+    page = visit(f"{COMPARE}?from=2.7.0&to=2.8.0")
+    assert page.textarea.get_text() == client.get(page.link("As a file")).text == printed
+
+
+def test_a_long_comparison_is_paged_without_loss(database, visit):
+    names = [f"f{number:04}" for number in range(2100)]
+    added = (function(f"demo.{name}") for name in names)
+    record(database, snapshot("1", function("demo.gone")), snapshot("2", *added))
+    first = visit("/projects/demo/compare")
+    second = visit("/projects/demo/compare" + first.link("Next"))
+    listed = first.texts(".entries .path") + second.texts(".entries .path")
+    assert listed == ["demo.gone", *names]
+
+
+def test_a_partial_source_is_said_to_be_one(database, visit):
+    record(
+        database, snapshot("1", function("demo.f")), snapshot("2", function("demo.g"), covers={})
+    )
+    assert "Only part of 2 was seen" in visit("/projects/demo/compare").words("#not-covered")

@@ -1,0 +1,58 @@
+from catalog.store.recording import Author, Recorder
+from tests.support.snapshots import function, record, snapshot
+from tests.support.story import NEW
+
+
+def positions(page):
+    return list(map(int, page.texts("tbody th")))
+
+
+def test_the_log_names_each_source_with_its_digest_newest_first(story, visit):
+    rows = visit("/log").texts("tbody tr")
+    assert len(rows) == 3
+    for expected in ("tester", "2.8.0", NEW.source.name, NEW.source.sha256[:12]):
+        assert expected in rows[0]
+
+
+def test_a_withdrawal_shows_with_its_reason_and_on_what_it_undid(database, story, visit):
+    Recorder(database, Author("auditor", "the wrong wheel")).withdraw("mindspore", "2.8.0")
+    page = visit("/log")
+    withdrawal, undone, standing, _ = page.texts("tbody tr")
+    assert "withdrawn the wrong wheel" in withdrawal
+    assert "since withdrawn" in undone
+    assert "withdrawn" not in standing
+    assert "by auditor" in visit(page.link("since withdrawn")).words()
+    assert len(positions(visit("/log", actor="auditor"))) == 1
+
+
+def test_a_replaced_source_is_marked(database, visit):
+    record(database, snapshot("1", function("demo.f", "x")))
+    record(database, snapshot("1", function("demo.f", "y")), replace=True, reason="read again")
+    newer, older = visit("/log").texts("tbody tr")
+    assert "replacing 1" in newer
+    assert "since replaced" in older
+
+
+def test_pages_cover_the_log_once_and_stay_put_while_it_grows(database, visit):
+    record(database, snapshot("1", *(function(f"demo.f{number}") for number in range(119))))
+    first = visit("/log", all=1)
+    record(database, snapshot("2", function("demo.g")))
+    second = visit("/log" + first.link("Older"))
+    third = visit("/log" + second.link("Older"))
+    assert positions(first) + positions(second) + positions(third) == list(range(120, 0, -1))
+    assert not third.select("[rel=next]")
+    assert positions(visit("/log" + second.link("Newer"))) == positions(first)
+
+
+def test_the_log_is_filtered_by_op_and_by_day(story, visit):
+    assert [cell.split()[1] for cell in visit("/log", op="pad").texts("td:nth-of-type(3)")] == [
+        "changed",
+        "added",
+    ]
+    assert "No events match" in visit("/log", until="2001-01-01").words()
+
+
+def test_an_event_shows_its_place_in_the_chain(story, visit):
+    first, second = visit("/log/1"), visit("/log/2")
+    own_hash = first.find("dt", string="Hash").find_next("code").get_text()
+    assert second.find("dt", string="Follows").find_next("code").get_text() == own_hash

@@ -1,0 +1,112 @@
+from datetime import UTC, datetime
+from itertools import permutations
+from xml.etree import ElementTree
+
+from starlette.testclient import TestClient
+
+from catalog.api.app import create_app
+from catalog.api.context import Service
+from catalog.query.catalog import Catalog
+from catalog.store.database import open_database
+from catalog.store.recording import Author, Recorder
+from tests.support.snapshots import function, primitive, record, snapshot
+from tests.support.story import GENERATED, MIDDLE, NEW, OLD
+
+NAMESPACES = {"atom": "http://www.w3.org/2005/Atom", "svg": "http://www.w3.org/2000/svg"}
+
+
+def chart(client, project):
+    """The numbers over each row's bars, oldest release first."""
+    root = ElementTree.fromstring(client.get(f"/projects/{project}/chart.svg").content)
+    return {
+        row.get("id"): " ".join(text.text for text in row.findall("svg:text", NAMESPACES))
+        for row in root.findall("svg:svg[@id]", NAMESPACES)
+    }
+
+
+def test_an_empty_catalog_says_what_to_run(visit):
+    assert "opcat ingest pypi:mindspore" in visit("/").words()
+    assert "opcat ingest" in visit("/search", q="x").words()
+    assert "The log is empty" in visit("/log").words()
+
+
+def test_the_home_page_has_each_project_with_its_releases_and_chart(story, visit):
+    page = visit("/")
+    assert page.texts(".card h2") == ["mindspore"]
+    assert page.texts(".releases a") == ["2.8.0", "2.7.1", "2.7.0"]
+    assert page.select_one("img.chart")["src"] == "/projects/mindspore/chart.svg"
+
+
+def test_the_chart_counts_each_operator_once_in_any_order_of_ingestion(new_database_url):
+    for order in permutations([OLD, MIDDLE, NEW]):
+        with open_database(new_database_url()) as database:
+            record(database, *order)
+            client = TestClient(create_app(Service(Catalog(database))))
+            assert chart(client, "mindspore") == {
+                "added": "? 0 0",
+                "changed": "? 2 0",
+                "removed": "? 1 0",
+            }
+
+
+def test_a_project_without_operators_has_its_public_ops_counted(database, client, visit):
+    record(
+        database,
+        snapshot("1", function("demo.f", "x"), function("demo.gone")),
+        snapshot("2", function("demo.f", "x, y, z"), function("demo.g"), function("demo._g")),
+    )
+    assert chart(client, "demo") == {"added": "? 1", "changed": "? 1", "removed": "? 1"}
+    page = visit("/projects/demo")
+    assert "public ops" in page.words("caption")
+    assert page.texts("tbody tr:first-child .number")[:4] == ["1", "1", "1", "2"]
+
+
+def test_a_release_that_shows_no_operator_is_unknown_rather_than_unchanged(database, client):
+    record(
+        database,
+        snapshot("1", primitive("demo.ops.A")),
+        snapshot("2", function("demo.nn.f"), covers={"demo.nn": True}),
+    )
+    assert chart(client, "demo")["removed"] == "? ?"
+
+
+def test_the_chart_follows_a_corrected_date_and_a_withdrawal(database, client):
+    a, b = primitive("demo.A"), primitive("demo.B")
+    record(
+        database,
+        snapshot("1", a, day="2025-01-01"),
+        snapshot("1.1", a, b, day="2025-02-01"),
+        snapshot("2", a, day="2025-03-01"),
+    )
+    assert chart(client, "demo")["removed"] == "? 0 1"
+    recorder = Recorder(database, Author("tester", "a mistake"))
+    recorder.date("demo", "1.1", datetime(2025, 4, 1, tzinfo=UTC))
+    assert chart(client, "demo")["removed"] == "? 0 0"
+    recorder.withdraw("demo", "1.1")
+    assert chart(client, "demo")["added"] == "? 0"
+
+
+def test_a_release_lists_its_source_and_its_ops_by_filter(story, visit):
+    url = "/projects/mindspore/releases/2.7.1"
+    assert MIDDLE.source.sha256 in visit(url).words()
+    assert visit(url, target="Ascend").texts(".columns a") == [f"{GENERATED}.EmptyLike"]
+    assert visit(url, prefix="mindspore._").texts(".columns a") == []
+    assert visit(url, prefix="mindspore._", internal=1).texts(".columns a") == ["mindspore._helper"]
+
+
+def test_the_feed_has_an_entry_for_each_release_newest_first(story, client, visit):
+    response = client.get("/projects/mindspore/releases.atom")
+    assert response.headers["content-type"] == "application/atom+xml"
+    entries = ElementTree.fromstring(response.content).findall("atom:entry", NAMESPACES)
+
+    def field(name):
+        return [entry.findtext(f"atom:{name}", None, NAMESPACES) for entry in entries]
+
+    assert field("title") == ["mindspore 2.8.0", "mindspore 2.7.1", "mindspore 2.7.0"]
+    assert field("published")[1] == "2025-10-27T00:00:00+00:00"
+    assert field("summary")[1] == (
+        "Operators since 2.7.0: 0 added, 2 changed, 1 removed; 2 with breaking changes."
+    )
+    assert len(set(field("id"))) == 3
+    link = entries[1].find("atom:link", NAMESPACES).get("href")
+    assert visit(link).words("h1") == "mindspore 2.7.0 to 2.7.1"

@@ -1,0 +1,72 @@
+import pytest
+
+from catalog.model.definition import OpKind
+from tests.support.snapshots import function, record, snapshot
+from tests.support.story import GENERATED
+
+
+def test_a_parameter_finds_the_ops_that_have_it_and_since_when(story, visit):
+    page = visit("/search", q="pin_memory")
+    assert page.texts(".results .path") == [f"{GENERATED}.EmptyLike"]
+    assert page.texts(".results .when") == ["pin_memory since 2.7.1"]
+
+
+@pytest.mark.parametrize(
+    ("error", "pin"),
+    [
+        (
+            'Traceback (most recent call last):\r\n  File "train.py", line 3\r\nTypeError: '
+            "EmptyLike.__call__() got an unexpected keyword argument 'pin_memory'",
+            "mindspore>=2.7.1",
+        ),
+        ("AttributeError: module 'mindspore.ops' has no attribute 'imag'", "mindspore>=2.8.0"),
+        (f"cannot import name 'TableEvict' from '{GENERATED}'", "mindspore>=2.7.0,<2.7.1"),
+    ],
+)
+def test_a_pasted_error_leads_to_the_releases_that_have_it(story, visit, error, pin):
+    assert visit("/search", q=error).words(".explanation .pin code") == pin
+
+
+def test_a_missing_schema_is_found_by_its_namespace(database, visit):
+    old, new = (function(f"npu::{name}", kind=OpKind.SCHEMA) for name in ("old", "fused"))
+    record(database, snapshot("1", old), snapshot("2", old, new))
+    page = visit("/search", q="'_OpNamespace' 'npu' object has no attribute 'fused'")
+    assert page.words(".explanation .pin code") == "demo>=2"
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "module 'mindspore.mint' has no attribute 'imag'",
+        "imag() got an unexpected keyword argument 'dim'",
+    ],
+)
+def test_no_pin_is_offered_where_no_release_would_help(story, visit, error):
+    page = visit("/search", q=error)
+    assert not page.select(".explanation")
+    assert "No release is known to have" in page.words(".notice")
+    assert "mindspore.ops.imag" in page.texts(".results .path")
+
+
+def test_an_op_that_always_had_the_keyword_is_not_blamed(database, visit):
+    always = function("aten::fill", "x, value", kind=OpKind.SCHEMA)
+    record(
+        database,
+        snapshot("1", always, function("demo.fill", "x")),
+        snapshot("2", always, function("demo.fill", "x, value=0")),
+    )
+    page = visit("/search", q="fill() got an unexpected keyword argument 'value'")
+    assert page.words(".explanation h2") == "demo.fill"
+
+
+def test_results_are_paged_and_keep_the_project(database, story, visit):
+    paths = [f"demo.concat{number:02}" for number in range(30)]
+    record(database, snapshot("1", *map(function, paths)))
+    first = visit("/search", q="concat", project="demo")
+    second = visit("/search" + first.link("Next"))
+    assert first.texts(".results .path") + second.texts(".results .path") == paths
+    assert not second.select("[rel=next]")
+
+
+def test_no_match_says_what_to_try(story, visit):
+    assert "Nothing in the catalog matches" in visit("/search", q="zzzzzz").words()
