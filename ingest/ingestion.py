@@ -103,4 +103,5 @@ def _summary(snapshot: Snapshot, receipt: Receipt) -> str:
     if receipt.base is None:
         return line
     counts = f"{receipt.added:,} added, {receipt.changed:,} changed, {receipt.removed:,} removed"
-    return f"{line}; stored against {receipt.base}: {counts}"
+    unseen = f", {receipt.unseen:,} no longer seen" if receipt.unseen else ""
+    return f"{line}; stored against {receipt.base}: {counts}{unseen}"

@@ -42,6 +42,9 @@ class Signature:
     inherited_from: str | None = strawberry.field(
         description="For an instance or a subclass: the class that defines this signature."
     )
+    documented: bool = strawberry.field(
+        description="From a docstring or a stub: the code may take more than this says."
+    )
 
 
 @strawberry.type

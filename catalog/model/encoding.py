@@ -44,6 +44,8 @@ def _encode_signature(signature: Signature) -> dict[str, Any]:
         data["returns"] = signature.returns
     if signature.inherited_from is not None:
         data["inherited_from"] = signature.inherited_from
+    if signature.documented:
+        data["documented"] = True
     return data
 
 
@@ -86,5 +88,10 @@ def _decode_signature(data: Mapping[str, Any]) -> Signature:
         )
         for each in data["parameters"]
     )
-    role = _ROLES[data["role"]]
-    return Signature(role, parameters, data.get("returns"), data.get("inherited_from"))
+    return Signature(
+        _ROLES[data["role"]],
+        parameters,
+        data.get("returns"),
+        data.get("inherited_from"),
+        data.get("documented", False),
+    )

@@ -63,6 +63,8 @@ class Signature(NamedTuple):
     returns: str | None = None
     inherited_from: str | None = None
     """For an instance or a subclass that has none of its own: the class that defines it."""
+    documented: bool = False
+    """From a docstring or a stub. The code that it describes may take more than it says."""
 
     @property
     def text(self) -> str:

@@ -81,6 +81,7 @@ def _signature_record(signature: Signature) -> Record:
         "parameters": [parameter._asdict() for parameter in signature.parameters],
         "returns": signature.returns,
         "inheritedFrom": signature.inherited_from,
+        "documented": signature.documented,
     }
 
 

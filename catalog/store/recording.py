@@ -38,6 +38,8 @@ class Receipt(NamedTuple):
     added: int = 0
     changed: int = 0
     removed: int = 0
+    unseen: int = 0
+    """Paths that are no longer stored, yet not absent: inherited, imported or unknown."""
     warnings: tuple[str, ...] = ()
 
 
@@ -170,6 +172,7 @@ class Recorder:
             counts[EventType.OP_ADDED],
             counts[EventType.OP_CHANGED],
             counts[EventType.OP_REMOVED],
+            counts[EventType.OP_UNSEEN],
         )
 
     def _manifest(self, connection: Connection, snapshot: RecordedSnapshot) -> replay.Manifest:

@@ -78,6 +78,7 @@ class _Signature(_Shape):
     parameters: list[_Parameter]
     returns: str | None = None
     inherited_from: str | None = None
+    documented: bool = False
 
 
 class DefinitionShape(_Shape):

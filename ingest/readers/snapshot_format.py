@@ -88,6 +88,7 @@ def _write_definition(path: str, definition: Definition) -> OpLayout:
                 parameters=list(map(write_parameter, signature.parameters)),
                 returns=signature.returns,
                 inherited_from=signature.inherited_from,
+                documented=signature.documented,
             )
             for signature in definition.signatures
         ]
@@ -228,7 +229,9 @@ def _definition(root: JsonValue, path: str, op: OpLayout) -> Definition:
 
 def _signature(layout: SignatureLayout) -> Signature:
     parameters = read_parameters(layout.parameters)
-    return Signature(layout.role, parameters, layout.returns, layout.inherited_from)
+    return Signature(
+        layout.role, parameters, layout.returns, layout.inherited_from, layout.documented
+    )
 
 
 READER = Reader("snapshot", _recognises, _read)

@@ -39,6 +39,7 @@ class SignatureLayout(_Layout, kw_only=True):
     role: SignatureRole = SignatureRole.CALL
     returns: str | None = None
     inherited_from: str | None = None
+    documented: bool = False
 
 
 class OpLayout(_Layout, kw_only=True):

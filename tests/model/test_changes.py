@@ -79,6 +79,13 @@ def test_two_parameters_can_be_renamed_at_once_and_are_marked_inferred():
     ]
 
 
+def test_a_change_that_rests_on_a_docstring_is_marked_inferred():
+    documented = function("f")._replace(signatures=(signature("x, y=1", documented=True),))
+    assert compare_definitions(function("f", "x, y=1"), documented) == []
+    (found,) = compare_definitions(function("f", "x"), documented)
+    assert (found.kind, found.inferred) == ("PARAMETER_ADDED", True)
+
+
 def test_a_new_name_with_another_default_is_no_rename():
     kinds = [kind for kind, *_ in reported(function("f", "a=1"), function("f", "b=2"))]
     assert kinds == ["PARAMETER_REMOVED", "PARAMETER_ADDED"]

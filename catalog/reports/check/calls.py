@@ -1,6 +1,5 @@
 """Whether a definition takes a call."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from catalog.model.binding import Call, Fault, Refusal, bind
@@ -10,20 +9,9 @@ from catalog.reports.check.code.references import Arguments
 from catalog.reports.check.code.uses import Access, Reason
 from catalog.reports.check.outcome import Refused, Unchecked, Works
 
-# Stubs, and the files whose docstrings stand in for compiled functions.
-_DESCRIPTIONS = re.compile(
-    r"(\.pyi|/_\w+_docs\.py|/functional_overload\.py"
-    r"|^torch/(fft|linalg|nested|sparse|special)/__init__\.py)$"
-)
-
 
 def role_of(access: Access, definition: Definition) -> SignatureRole:
     return SignatureRole.CALL if access.on_instance else definition.first_role
-
-
-def is_described(definition: Definition) -> bool:
-    """Its signatures tell of compiled code, which may take more than they say."""
-    return bool(_DESCRIPTIONS.search(definition.file or ""))
 
 
 def names_inputs_only(definition: Definition, signature: Signature) -> bool:

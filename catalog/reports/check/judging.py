@@ -8,7 +8,6 @@ from catalog.model.paths import module_key
 from catalog.model.versions import project_name
 from catalog.query.view import View
 from catalog.reports.check import python_paths, schemas
-from catalog.reports.check.calls import is_described
 from catalog.reports.check.code.uses import Access, Reason
 from catalog.reports.check.outcome import Missing, Outcome, Refused, Unchecked, Works
 
@@ -43,7 +42,7 @@ class Judge:
         """A doubtful failure stands only if another release shows that the use can work."""
         outcome = self._at_face_value(access, release)
         match outcome:
-            case Refused(definition) if is_described(definition):
+            case Refused(definition, signature) if signature.documented:
                 doubt = Unchecked(Reason.NO_SIGNATURE, definition)
             case Missing(path) if self._may_be_elsewhere(access, path):
                 doubt = Unchecked(Reason.NOT_AN_OP)

@@ -102,7 +102,8 @@ class PrimitiveFacts(NamedTuple):
 class ClassSummary(NamedTuple):
     name: str
     bases: tuple[Expression, ...]
-    has_metaclass: bool
+    metaclasses: tuple[Expression, ...]
+    """Its own, if it names one other than `ABCMeta`."""
     decorators: tuple[Decorator, ...]
     docstring: Docstring
     body: tuple["Statement", ...]

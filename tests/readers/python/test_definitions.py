@@ -214,3 +214,19 @@ def test_only_callable_instances_are_ops():
     assert (package["pkg.f"].kind, package["pkg.f"].instance_of) == ("INSTANCE", "pkg.F")
     assert package["pkg.f"].signatures[0].inherited_from == "pkg.F"
     assert package.module("pkg").names == {"d": None}
+
+
+def test_what_a_metaclass_gives_its_class_is_not_absent():
+    package = module("""
+        class Meta(type):
+            @property
+            def WORLD(cls): ...
+        class group(metaclass=Meta): ...
+    """)
+    assert package["pkg.group"].names == {"WORLD": None}
+
+
+def test_only_signatures_from_a_stub_are_marked_as_documented():
+    package = Package({"pkg/__init__.py": "def f(x): ...", "pkg/_fast.pyi": "def g(x): ..."})
+    marks = [package[path].signatures[0].documented for path in ("pkg.f", "pkg._fast.g")]
+    assert marks == [False, True]

@@ -81,8 +81,8 @@ def _statement(node: ast.stmt, at: Position) -> Position:
             evaluate(value, at)
             store(target, None, at, guards.signals(value, at.scope))
         case ast.Delete(targets):
-            for target in targets:
-                delete(target, at.scope)
+            for deleted in targets:
+                delete(deleted, at.scope)
         case ast.Global(names):
             at.scope.declared |= dict.fromkeys(names, at.scope.module)
         case ast.Nonlocal(names):

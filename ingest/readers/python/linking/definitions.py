@@ -95,7 +95,9 @@ class Describer:
         source = self._homes.of(role.owner) if role.owner and role.owner is not cls else None
         is_call = name is SignatureRole.CALL
         return [
-            Signature(name, each.parameters, each.returns if is_call else None, source)
+            Signature(
+                name, each.parameters, each.returns if is_call else None, source, each.documented
+            )
             for each in role.signatures or ()
         ]
 
@@ -122,10 +124,7 @@ class Describer:
         of = self.describe(cls).definition
         calls = of.overloads(SignatureRole.CALL)
         signatures = calls and tuple(
-            Signature(
-                each.role, each.parameters, each.returns, each.inherited_from or of.defined_at
-            )
-            for each in calls
+            each._replace(inherited_from=each.inherited_from or of.defined_at) for each in calls
         )
         path = self._homes.of(instance)
         return Definition(

@@ -121,6 +121,9 @@ class Executor(Evaluator):
         outer = scope.namespace if isinstance(scope.namespace, Class) else None
         cls = Class(scope.module, summary, bases, outer)
         self.run(summary.body, scope.inner(cls))
+        for expression in summary.metaclasses:
+            if isinstance(metaclass := self.evaluate(expression, scope), Class):
+                cls.possible.update(name for name in metaclass.names if name[:2] != "__")
         for decorator in reversed(summary.decorators):
             value = self.evaluate(decorator.expression, scope)
             if isinstance(value, Function):

@@ -92,7 +92,7 @@ def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Bud
 
 def is_instance(value: Value, kind: Value) -> Value:
     if isinstance(value, Function | Module | Class) and isinstance(kind, Class):
-        return UNKNOWN if isinstance(value, Class) and value.summary.has_metaclass else False
+        return UNKNOWN if isinstance(value, Class) and value.summary.metaclasses else False
     if isinstance(value, Function | Module | Class) and isinstance(kind, Opaque):
         expected = {"builtins.type": Class, "types.ModuleType": Module}.get(kind.name)
         return isinstance(value, expected) if expected else UNKNOWN

@@ -34,6 +34,8 @@ def signatures_of(
         and (not found or functions.passes_through(found[0].parameters))
     ):
         found = documented
+    if found and (found is documented or function.module.is_stub):
+        found = tuple(each._replace(documented=True) for each in found)
     return functions.in_order(found) if found and len(found) > 1 else found
 
 
@@ -66,7 +68,7 @@ def init_role(order: Sequence[Ancestor], profile: Profile) -> Role:
             )
             if not (later_init and takes_anything) or "__init__" in cls.names:
                 return role
-        if cls.summary.fields and (cls.summary.decorators or cls.summary.has_metaclass):
+        if cls.summary.fields and (cls.summary.decorators or cls.summary.metaclasses):
             return _UNKNOWN  # something like a dataclass
     if any(isinstance(each, Class) and (each.module.is_stub or each.open) for each in order):
         return _UNKNOWN

@@ -170,8 +170,10 @@ def _class(node: ast.ClassDef) -> ClassSummary:
     return ClassSummary(
         node.name,
         tuple(expression_of(each) for each in node.bases),
-        any(
-            each.arg == "metaclass" and last_name(each.value) != "ABCMeta" for each in node.keywords
+        tuple(
+            expression_of(each.value)
+            for each in node.keywords
+            if each.arg == "metaclass" and last_name(each.value) != "ABCMeta"
         ),
         _decorators(node.decorator_list),
         _docstring(node, signatures=False),
