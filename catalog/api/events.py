@@ -120,11 +120,11 @@ async def follow(
     service: Service, chosen: EventFilter, after: str | None
 ) -> AsyncGenerator[Edge[Event], None]:
     """Positions are gapless and in commit order, so the last one seen is all the state needed."""
+    place = await asyncio.to_thread(_starting_place, service, after)
     if service.subscribers >= service.limits.subscribers:
         raise LimitExceeded(f"this server has its limit of {service.subscribers} subscribers")
     service.subscribers += 1
     try:
-        place = await asyncio.to_thread(_starting_place, service, after)
         while not service.stopping.is_set():
             try:
                 nodes = await asyncio.to_thread(_next_events, service, chosen, place)
