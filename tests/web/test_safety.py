@@ -2,6 +2,7 @@ from collections import deque
 from urllib.parse import quote, urldefrag, urljoin
 from xml.etree import ElementTree
 
+import httpx2
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
@@ -16,6 +17,7 @@ from catalog.query.catalog import Catalog
 from catalog.store.database import Database
 from catalog.store.recording import Author, Recorder
 from tests.support.postgres import free_port
+from tests.support.server import serving
 from tests.support.snapshots import function, module, record, snapshot
 
 MARKUP = """"'></textarea></title><img/src=x/onerror=y>&amp;%41?#{{7*7}}"""
@@ -43,6 +45,13 @@ def hostile(database):
     Recorder(database, Author(MARKUP, MARKUP)).withdraw(MARKUP, releases[-1].release)
 
 
+@pytest.fixture
+def real_client(hostile, database_url):
+    """Starlette's test client decodes a path twice, which no server does."""
+    with serving(database_url) as url, httpx2.Client(base_url=url, trust_env=False) as opened:
+        yield opened
+
+
 def crawl(client, *starts):
     """Every response that links lead to."""
     waiting, seen = deque(starts), {"/graphql", *starts}
@@ -59,9 +68,9 @@ def crawl(client, *starts):
                     waiting.append(target)
 
 
-def test_every_link_works_and_text_from_a_source_stays_text(hostile, client):
+def test_every_link_works_and_text_from_a_source_stays_text(real_client):
     shown = set()
-    for response in crawl(client, "/", f"/search?q={quote(MARKUP, safe='')}"):
+    for response in crawl(real_client, "/", f"/search?q={quote(MARKUP, safe='')}"):
         assert response.status_code == 200, response.url
         assert "default-src 'none'" in response.headers["content-security-policy"]
         assert "unsafe" not in response.headers["content-security-policy"]
