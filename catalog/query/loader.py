@@ -80,6 +80,12 @@ class Loader:
         if wanted := [path for path in missing if path.isprintable()]:
             self.keep(queries.rows_at_paths(self.connection, wanted))
 
+    def load_path_and_containers(self, path: str) -> None:
+        """In one statement: to tell ABSENT from UNKNOWN takes the class and the modules."""
+        containers = _containers([path.rpartition(".")[0]])
+        self._rows.update({each: [] for each in (path, *containers)})
+        self.keep(*queries.rows_at_path(self.connection, path, containers))
+
     def keep(self, rows: Iterable[OpRow], bodies: dict[str, str] | None = None) -> list[str]:
         """Takes rows that are all the rows of their paths, and returns those paths."""
         by_path: dict[str, list[OpRow]] = {}
@@ -136,8 +142,7 @@ class Loader:
                 self._wanted_digests.add(row.digest)
             elif "::" not in path:
                 unstored.add((release, path.rpartition(".")[0]))
-        containers = {scope for _, parent in unstored for scope in scopes(parent) if scope}
-        self.load_paths([*containers, *map(module_key, containers)])
+        self.load_paths(_containers({parent for _, parent in unstored}))
         for release, parent in unstored:
             for path in (parent, module_key(parent)) if parent else ():
                 if (row := self.stored_row(release, path)) and row.digest:
@@ -177,6 +182,12 @@ class Loader:
             if definition:
                 self._definitions[digest] = definition
         return definition
+
+
+def _containers(parents: Iterable[str]) -> list[str]:
+    """Each of them and all that contains it, as a class and as a module."""
+    names = {scope for parent in parents for scope in scopes(parent) if scope}
+    return [*names, *map(module_key, names)]
 
 
 class _Stored(NamedTuple):

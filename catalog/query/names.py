@@ -22,8 +22,8 @@ def best_matches(loader: Loader, projects: Projects, name: str) -> list[Op]:
         return []
     dotted = "." in name and "::" not in name
     if dotted:
-        whole = loader.keep(*queries.rows_at_path(loader.connection, name))
-        if exact := [op for op, _ in _stored(loader, projects, whole)]:
+        loader.load_path_and_containers(name)
+        if exact := [op for op, _ in _stored(loader, projects, [name])]:
             return sorted(exact, key=lambda op: op.project.name)
     ranks = {
         op: _rank(op.path, name, row.kind, row.public)

@@ -30,13 +30,21 @@ _ACTS = (
     .order_by(acts.c.position)
 )
 _BODIES = select(definitions).where(among(definitions.c.digest, "digests"))
-_WITH_BODIES = select(op_states, definitions.c.body).outerjoin(
-    definitions, op_states.c.digest == definitions.c.digest
+_AT_PATH = (
+    select(op_states, definitions.c.body)
+    .outerjoin(
+        definitions,
+        (op_states.c.path == bindparam("path")) & (op_states.c.digest == definitions.c.digest),
+    )
+    .where(among(op_states.c.path, "paths"))
 )
-_AT_PATH = _WITH_BODIES.where(op_states.c.path == bindparam("path"))
 _AT_PATHS = select(op_states).where(among(op_states.c.path, "paths"))
-_NAMED = _WITH_BODIES.where(
-    among(op_states.c.term, "terms"), op_states.c.path.like(bindparam("pattern"), escape="/")
+_NAMED = (
+    select(op_states, definitions.c.body)
+    .outerjoin(definitions, op_states.c.digest == definitions.c.digest)
+    .where(
+        among(op_states.c.term, "terms"), op_states.c.path.like(bindparam("pattern"), escape="/")
+    )
 )
 _WITH_TERMS = select(op_states).where(among(op_states.c.term, "terms"))
 _WITH_DIGESTS = select(op_states).where(among(op_states.c.digest, "digests"))
@@ -98,8 +106,9 @@ def rows_named(connection: Connection, terms: Collection[str], containing: str) 
     return _with_bodies(connection, _NAMED, {"terms": terms, "pattern": f"%{escaped}%"})
 
 
-def rows_at_path(connection: Connection, path: str) -> RowsAndBodies:
-    return _with_bodies(connection, _AT_PATH, {"path": path})
+def rows_at_path(connection: Connection, path: str, others: Collection[str]) -> RowsAndBodies:
+    """The rows of `others` come along, without their definitions."""
+    return _with_bodies(connection, _AT_PATH, {"path": path, "paths": [path, *others]})
 
 
 def rows_at_paths(connection: Connection, paths: Collection[str]) -> list[OpRow]:
@@ -153,4 +162,5 @@ def _with_bodies(
 ) -> RowsAndBodies:
     found = connection.execute(statement, values).all()
     rows = [OpRow._make(row[:-1]) for row in found]
-    return rows, {op.digest: row[-1] for op, row in zip(rows, found, strict=True) if op.digest}
+    pairs = zip(rows, found, strict=True)
+    return rows, {op.digest: row[-1] for op, row in pairs if op.digest and row[-1]}
