@@ -43,6 +43,7 @@ def bind(signature: Signature, call: Call) -> list[Parameter] | Refusal:
     by_keyword = {each.name: each for each in signature.parameters if each.keyword}
     for keyword in call.keywords:
         taker = by_keyword.get(keyword) or variadic(signature, ParameterKind.VAR_KEYWORD)
+        taker = taker or _documented_sequence(signature, keyword)
         if taker is None:
             return Refusal(Fault.UNEXPECTED_KEYWORD, keyword)
         if taker.keyword and taker in landings:
@@ -52,6 +53,12 @@ def bind(signature: Signature, call: Call) -> list[Parameter] | Refusal:
         if parameter.required and parameter not in landings:
             return Refusal(Fault.MISSING, parameter.name)
     return landings
+
+
+def _documented_sequence(signature: Signature, name: str) -> Parameter | None:
+    """Docs write `*shape` for a sequence that may be unpacked. It can still be passed by name."""
+    rest = variadic(signature, ParameterKind.VAR_POSITIONAL) if signature.documented else None
+    return rest if rest and rest.name == name else None
 
 
 def smallest_call(signature: Signature, positional: int = 0, keyword: str | None = None) -> Call:

@@ -25,8 +25,9 @@ def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
         before, after = old.overloads(old_role), new.overloads(new_role)
         if before is not None and after is not None and before != after:
             found = _compare_overloads(before, after, schema)
-            documented = any(each.documented for each in (*before, *after))
-            differences += (each._replace(inferred=True) for each in found) if documented else found
+            if any(each.documented for each in (*before, *after)):
+                found = (each._replace(inferred=True, documented=True) for each in found)
+            differences += found
     return _join_moves_between_roles(differences)
 
 

@@ -76,3 +76,5 @@ class Difference(NamedTuple):
     new_parameter: Parameter | None = None
     owner: str | None = None
     """The class whose change this is, where the signature is inherited."""
+    documented: bool = False
+    """A docstring or a stub gives one of the signatures, so the code may not have changed."""

@@ -48,6 +48,10 @@ def judge(difference: Difference, pairing: Pairing, siblings: Sequence[Signature
         return RISKY
     if difference.kind is ChangeKind.MUTATION_CHANGED:
         return RISKY
+    after = difference.new_parameter
+    if difference.kind is ChangeKind.PARAMETER_KIND_CHANGED and after and after.variadic:
+        # That a documented `*shape` takes `shape=` is likely, not proven.
+        return RISKY if pairing.new.documented else SAFE
     return SAFE
 
 

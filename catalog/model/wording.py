@@ -72,8 +72,8 @@ def summarise(
         return f"{words.subject} moved {roles}"
     text = _about_signature(found, words, "are" if alike else "is")
     if found.role is SignatureRole.INIT and definition.kind in CLASS_KINDS:
-        return f"{text} in the constructor"
-    return text
+        text += " in the constructor"
+    return f"{text}, as documented" if found.documented else text
 
 
 def shared_wording(found: Difference) -> Hashable | None:

@@ -83,7 +83,14 @@ def test_a_change_that_rests_on_a_docstring_is_marked_inferred():
     documented = function("f")._replace(signatures=(signature("x, y=1", documented=True),))
     assert compare_definitions(function("f", "x, y=1"), documented) == []
     (found,) = compare_definitions(function("f", "x"), documented)
-    assert (found.kind, found.inferred) == ("PARAMETER_ADDED", True)
+    assert (summarise(found, documented), found.inferred) == ("gained y=1, as documented", True)
+
+
+def test_a_documented_star_may_still_take_its_name_as_a_keyword():
+    old, new = function("f", "shape"), function("f", "*shape")
+    documented = new._replace(signatures=(signature("*shape", documented=True),))
+    assert [severity for _, severity, _ in reported(old, new)] == ["BREAKING"]
+    assert [severity for _, severity, _ in reported(old, documented)] == ["RISKY"]
 
 
 def test_a_new_name_with_another_default_is_no_rename():
