@@ -53,7 +53,8 @@ class View:
         if not self.outline.projects:
             raise NotFound("the catalog is empty: run `opcat ingest` first")
         near = _candidates(hit.op for hit in self.search(name, project)[:_SUGGESTIONS])
-        hint = f"; did you mean {', '.join(each.path for each in near)}?" if near else ""
+        paths = dict.fromkeys(each.path for each in near)  # projects can share a path
+        hint = f"; did you mean {', '.join(paths)}?" if paths else ""
         raise NotFound(f"no op is named {name[:200]} in {project or 'the catalog'}{hint}", near)
 
     def op(self, name: str, project: str | None = None) -> Op:
