@@ -59,6 +59,13 @@ def test_only_whole_parts_in_exact_case_match(view):
             view.op(name)
 
 
+def test_a_path_that_projects_share_is_suggested_once(view_of):
+    view = view_of(*(snapshot("1", schema("aten::relu"), project=name) for name in "ab"))
+    with pytest.raises(NotFound, match=r"did you mean aten::relu\?$") as raised:
+        view.op("reluu")
+    assert len(raised.value.candidates) == 2
+
+
 def test_ties_are_ambiguous_also_between_projects(view):
     ties = {
         "tie": ["p.a.tie", "p.b.tie"],
