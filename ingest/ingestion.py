@@ -60,8 +60,13 @@ class Ingestion:
             raise BadInput("no source has operator schemas; leave out --schemas-only")
 
     def _is_recorded(self, package: Package) -> bool:
+        """Whether reading it would add nothing."""
         return any(
-            self.recorder.has(package.project, package.release, package.sha256, name, version)
+            source.reader == name
+            and source.reader_version >= version
+            and source.sha256 is not None
+            and source.sha256 == package.sha256()
+            for source in self.recorder.sources(package.project, package.release)
             for name, version, _ in {self.pipeline.reader, WHOLE}
         )
 

@@ -94,7 +94,7 @@ class Pipeline:
             return None
         source = Source(
             name=package.name,
-            sha256=verified_sha256 or package.sha256,
+            sha256=verified_sha256 or package.sha256(),
             reader=self.reader.name,
             reader_version=self.reader.version,
             digest_verified=verified_sha256 is not None,

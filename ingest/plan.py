@@ -1,5 +1,6 @@
 """What a command line asks to have read, and in which order."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -83,7 +84,13 @@ def make_plan(
 
 
 def _in_order(packages: list[Package]) -> list[Package]:
-    unique = {(p.project, p.release, p.sha256 or p.name): p for p in packages}
+    builds = Counter((each.project, each.release) for each in packages)
+
+    def identity(each: Package) -> tuple[str | None, ...]:
+        alone = builds[each.project, each.release] == 1
+        return each.project, each.release, None if alone else each.sha256() or each.name
+
+    unique = {identity(each): each for each in packages}
     return sorted(unique.values(), key=lambda each: (each.project, version_key(each.release)))
 
 

@@ -63,17 +63,11 @@ class Recorder:
         self._latest: Digested | None = None
         self._latest_manifest: dict[str, replay.Manifest] = {}
 
-    def has(
-        self, project: str, release: str, sha256: str | None, reader: str, reader_version: int
-    ) -> bool:
-        """Whether reading this source would add nothing."""
+    def sources(self, project: str, release: str) -> list[Source]:
+        """Those that stand for a release; none if it is not recorded."""
         with self._database.reading() as connection:
             recorded = _find(replay.current_outline(connection), project, release)
-        return sha256 is not None and any(
-            (each.source.sha256, each.source.reader) == (sha256, reader)
-            and each.source.reader_version >= reader_version
-            for each in (recorded.snapshots if recorded else ())
-        )
+        return [each.source for each in recorded.snapshots] if recorded else []
 
     def record(
         self, snapshots: Sequence[Snapshot], *, replace: bool = False, dated: datetime | None = None

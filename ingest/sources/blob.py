@@ -13,6 +13,8 @@ from ingest.sources.package import Progress, no_progress
 # Reading across a gap this small costs less than another request.
 _GAP = 128 * 1024
 _LONGEST_SPAN = 4 * limits.MIB
+# After each chunk, a background thread has to wait for the interpreter's lock again.
+_HASHED_AT_ONCE = 8 * limits.MIB
 
 
 class Blob(Protocol):
@@ -36,7 +38,7 @@ class LocalBlob:
     def sha256(self) -> str:
         digest = hashlib.sha256()
         self._file.seek(0)
-        while chunk := self._file.read(limits.MIB):
+        while chunk := self._file.read(_HASHED_AT_ONCE):
             digest.update(chunk)
         return digest.hexdigest()
 

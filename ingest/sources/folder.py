@@ -32,7 +32,7 @@ def local_folder(path: Path, readable: Wanted, fallback: Identity) -> Package:
             raise BadInput(f"{name} changed while it was being read; run again")
         return Contents({at: data for at, data in files.items() if wanted(at)}, (), sha256)
 
-    return Package(project_name(project), release_name(release), name, sha256, load)
+    return Package(project_name(project), release_name(release), name, lambda: sha256, load)
 
 
 def _digest(files: PackageFiles) -> str:

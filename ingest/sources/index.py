@@ -57,8 +57,8 @@ class Index:
     def _package(self, project: str, file: IndexFile, files: list[IndexFile]) -> Package:
         load = partial(self._load, project, file)
         released_at = earliest_upload(files, file.version)
-        release = str(file.version)
-        return Package(project, release, file.filename, file.sha256, load, file.tags, released_at)
+        release, name = str(file.version), file.filename
+        return Package(project, release, name, lambda: file.sha256, load, file.tags, released_at)
 
     def _files_of(self, project: str) -> list[IndexFile] | None:
         if project not in self._files:

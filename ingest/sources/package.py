@@ -65,7 +65,8 @@ class Package:
     project: str
     release: str
     name: str
-    sha256: str | None
+    sha256: Callable[[], str | None]
+    """A call, since hashing a local wheel takes about a second."""
     load: Callable[[Wanted, Progress], Contents]
     tags: str | None = None
     released_at: datetime | None = None

@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
@@ -63,20 +64,24 @@ def same_tags(one: str, other: str) -> bool:
 
 
 def local_wheel(path: Path, name: str) -> Package:
-    hashed = _stamp(path)
+    identified = _stamp(path)
     with path.open("rb") as file:
-        blob = LocalBlob(file)
-        wheel = Wheel(name, blob)
+        wheel = Wheel(name, LocalBlob(file))
         project, release = wheel.identity()
         tags = tags_in(name) or wheel.tags()
-        sha256 = blob.sha256()
+
+    @cache
+    def sha256() -> str:
+        with path.open("rb") as file:
+            return LocalBlob(file).sha256()
 
     def load(wanted: Wanted, progress: Progress) -> Contents:
         with path.open("rb") as file:
             contents = Wheel(name, LocalBlob(file)).contents(wanted, progress)
-        if _stamp(path) != hashed:
+        contents = contents._replace(verified_sha256=sha256())
+        if _stamp(path) != identified:
             raise BadInput(f"{name} changed while it was being read; run again")
-        return contents._replace(verified_sha256=sha256)
+        return contents
 
     return Package(project, release, name, sha256, load, tags)
 
