@@ -75,8 +75,8 @@ class Query:
 
     @strawberry.field(description="The newest event; null in an empty catalog.")
     def head(self, info: Info) -> Event | None:
-        session = info.context.session
-        return event_node(session.view(), session.head) if session.head else None
+        view = info.context.session.view()
+        return event_node(view, view.event(view.position)) if view.position else None
 
 
 @strawberry.type

@@ -10,10 +10,10 @@ import click
 from catalog.cli.options import as_of_option, format_option
 from catalog.cli.terminal import say, say_json
 from catalog.model.errors import Tampered
+from catalog.model.events import Checkpoint
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf
 from catalog.store import rebuilding, verifying
-from catalog.store.chain import Checkpoint
 from catalog.store.database import Database, open_database
 from catalog.store.exporting import export_lines
 from catalog.store.importing import import_log

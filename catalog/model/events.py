@@ -60,6 +60,16 @@ class Event(NamedTuple):
         return Event(*self[:-1], sha256(self.canonical()))
 
 
+class Checkpoint(NamedTuple):
+    """Stands for the whole log up to its position."""
+
+    position: int
+    hash: str
+
+    def __str__(self) -> str:
+        return f"{self.position}:{self.hash}"
+
+
 class Reference(NamedTuple):
     """An op's state in an event: the digest of its definition, and whether the path is public."""
 

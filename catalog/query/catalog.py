@@ -15,7 +15,7 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from catalog.model.errors import BadInput
-from catalog.model.events import Event, timestamp
+from catalog.model.events import Checkpoint, timestamp
 from catalog.query.caches import Act, Caches
 from catalog.query.loader import Loader
 from catalog.query.view import View
@@ -47,15 +47,15 @@ class Session:
         self._views: dict[int, View] = {}
 
     @cached_property
-    def head(self) -> Event | None:
+    def head(self) -> Checkpoint | None:
         try:
-            return queries.head(self._connection)
+            return queries.checkpoint(self._connection)
         except DBAPIError as error:
             if not error.connection_invalidated:
                 raise
         # The server restarted since this connection was last used; the pool now has fresh ones.
         self._connection.rollback()
-        return queries.head(self._connection)
+        return queries.checkpoint(self._connection)
 
     def view(self, as_of: AsOf = None) -> View:
         """A position or a time inside an ingest rounds down to the last whole one."""

@@ -1,23 +1,13 @@
 """The hash chain: rows of any content become events that follow each other, or a finding."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
 from catalog.model.encoding import sha256
 from catalog.model.errors import DatabaseUnusable, Tampered
 from catalog.model.events import FORMAT_VERSION, Event
-
-
-class Checkpoint(NamedTuple):
-    """Stands for the whole log up to its position."""
-
-    position: int
-    hash: str
-
-    def __str__(self) -> str:
-        return f"{self.position}:{self.hash}"
 
 
 class Broken(Tampered):

@@ -37,10 +37,11 @@ _APPEND_LOCK = int.from_bytes(b"opcat")
 _CONNECT_SECONDS = 10
 _SQLITE_WAIT_SECONDS = 600
 # Every query is written as lookups in an index. Left to itself, the planner scans whole tables
-# after an ingest, until it has statistics, and spends longer compiling a plan than running it.
+# after an ingest, until it has statistics, and spends longer on each plan than on running it.
 _POSTGRES_SETTINGS = (
     "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; "
-    "SET max_parallel_workers_per_gather = 0; SET jit = off"
+    "SET max_parallel_workers_per_gather = 0; SET jit = off; "
+    "SET plan_cache_mode = force_generic_plan"
 )
 
 
@@ -189,7 +190,11 @@ class _ValueList(TypeDecorator[Any]):
     cache_ok = True
 
     def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
-        return json.dumps(list(value)) if dialect.name == "sqlite" else list(value)
+        if dialect.name == "sqlite":
+            return json.dumps(list(value))
+        # An array as text: psycopg's adapter for lists costs more than the lookups themselves.
+        escaped = (str(each).replace("\\", "\\\\").replace('"', '\\"') for each in value)
+        return "{" + ",".join(f'"{each}"' for each in escaped) + "}"
 
 
 class _Among(FunctionElement[bool]):

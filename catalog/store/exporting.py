@@ -8,9 +8,9 @@ from sqlalchemy import Connection, select
 
 from catalog.model.encoding import canonical
 from catalog.model.errors import BadInput, Tampered
-from catalog.model.events import FORMAT_VERSION, timestamp
+from catalog.model.events import FORMAT_VERSION, Checkpoint, timestamp
 from catalog.store import dialects, shapes
-from catalog.store.chain import Broken, Checkpoint
+from catalog.store.chain import Broken
 from catalog.store.checking import stored_acts
 from catalog.store.database import Database
 from catalog.store.projection import Act

@@ -11,10 +11,10 @@ from sqlalchemy import Connection
 
 from catalog.model.encoding import canonical
 from catalog.model.errors import BadInput, Tampered
-from catalog.model.events import FORMAT_VERSION, Event
+from catalog.model.events import FORMAT_VERSION, Checkpoint, Event
 from catalog.store import queries
 from catalog.store.appending import keep_definitions, write_act
-from catalog.store.chain import Broken, Checkpoint
+from catalog.store.chain import Broken
 from catalog.store.checking import checked_acts
 from catalog.store.database import Database
 from catalog.store.exporting import HEADER_START

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Executable, bindparam, select
 
 from catalog.model.definition import OPERATOR_KINDS
 from catalog.model.errors import DatabaseUnusable
-from catalog.model.events import FORMAT_VERSION, Event
+from catalog.model.events import FORMAT_VERSION, Checkpoint, Event
 from catalog.store.dialects import among
 from catalog.store.projection import OpRow
 from catalog.store.tables import acts, definitions, events, op_states, parameter_terms
@@ -18,6 +18,7 @@ RowsAndBodies = tuple[list[OpRow], dict[str, str]]
 
 # Built once: SQLAlchemy then finds each compiled statement without hashing it again.
 _HEAD = select(events).order_by(events.c.position.desc()).limit(1)
+_CHECKPOINT = _HEAD.with_only_columns(events.c.position, events.c.hash, events.c.format_version)
 _EVENTS_AT = select(events).where(among(events.c.position, "positions"))
 _HASHES = select(events.c.position, events.c.hash).where(
     events.c.position.between(bindparam("first"), bindparam("last"))
@@ -64,13 +65,14 @@ _PARAMETER_USERS = select(parameter_terms.c.term, parameter_terms.c.positions).w
 
 
 def head(connection: Connection) -> Event | None:
-    row = connection.execute(_HEAD).first()
-    if row and row.format_version > FORMAT_VERSION:
-        raise DatabaseUnusable(
-            f"the catalog has events of format {row.format_version}, written by a newer opcat; "
-            "upgrade opcat"
-        )
+    row = _newest(connection, _HEAD)
     return Event._make(row) if row else None
+
+
+def checkpoint(connection: Connection) -> Checkpoint | None:
+    """Cheaper than `head`, which counts since every request asks."""
+    row = _newest(connection, _CHECKPOINT)
+    return Checkpoint(row.position, row.hash) if row else None
 
 
 def events_at(connection: Connection, positions: Collection[int]) -> list[Event]:
@@ -151,6 +153,16 @@ def parameter_users(connection: Connection, terms: Collection[str]) -> dict[int,
     found = connection.execute(_PARAMETER_USERS, {"terms": terms}).all()
     worst_first = sorted(found, key=lambda row: order.index(row.term), reverse=True)
     return {position: row.term for row in worst_first for position in json.loads(row.positions)}
+
+
+def _newest(connection: Connection, statement: Executable) -> Any:
+    row = connection.execute(statement).first()
+    if row and row.format_version > FORMAT_VERSION:
+        raise DatabaseUnusable(
+            f"the catalog has events of format {row.format_version}, written by a newer opcat; "
+            "upgrade opcat"
+        )
+    return row
 
 
 def _rows(connection: Connection, statement: Executable, values: Mapping[str, Any]) -> list[OpRow]:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, func, select
 
+from catalog.model.events import Checkpoint
 from catalog.model.text import counted
 from catalog.store import dialects, tables
-from catalog.store.chain import Broken, Checkpoint
+from catalog.store.chain import Broken
 from catalog.store.checking import stored_acts
 from catalog.store.database import Database, is_intact
 from catalog.store.guards import unguarded_tables

@@ -7,6 +7,7 @@ from catalog.model.errors import BadInput, Contradiction, NotFound
 from catalog.model.presence import Presence
 from catalog.query.catalog import Catalog
 from catalog.query.log import EventFilter
+from catalog.store import queries
 from catalog.store.recording import Author, Recorder
 from catalog.store.verifying import verify
 from tests.store.story import answers
@@ -232,3 +233,11 @@ def test_attribute_keys_that_are_numbers_become_text(database):
     record(database, snapshot("1.0", function("demo.f", attributes={"a": {2: "x", 10: "y"}})))
     state = answers(database)["demo"]["states", "demo.f"]["1.0"]
     assert state.definition.attributes == {"a": {"2": "x", "10": "y"}}
+
+
+def test_paths_that_look_like_array_syntax_are_looked_up_as_text(database):
+    paths = ['demo."a"', "demo.b\\", "demo.{c,d}", "demo.e f", "NULL", "demo.\N{SNOWMAN}"]
+    record(database, snapshot("1.0", *map(function, paths)))
+    with database.reading() as connection:
+        for asked in (paths, paths[:1], []):
+            assert {row.path for row in queries.rows_at_paths(connection, asked)} == set(asked)
