@@ -80,10 +80,10 @@ def make_engine(url: URL, statement_seconds: float | None) -> Engine:
                 driver.execute(f"SET statement_timeout = {max(1, round(statement_seconds * 1000))}")
 
     if sqlite and statement_seconds:
-
-        @event.listens_for(engine, "before_cursor_execute")
-        def start_clock(connection: Connection, *_: Any) -> None:
-            connection.info["deadline"] = time.monotonic() + statement_seconds
+        # A listener on `before_cursor_execute` would slow every use of a connection.
+        @event.listens_for(engine, "do_execute")
+        def start_clock(_cursor: Any, _statement: str, _values: Any, context: Any) -> None:
+            context.root_connection.info["deadline"] = time.monotonic() + statement_seconds
 
     return engine
 

@@ -67,13 +67,12 @@ def test_the_same_source_again_appends_nothing(database, options):
     assert (receipt.outcome, len(events(database))) == ("unchanged", 2)
 
 
-def test_a_recorder_tells_which_sources_need_no_reading(database):
+def test_a_recorder_tells_the_sources_of_a_release(database):
     first = snapshot("1.0", F, reader_version=2)
     record(database, first)
-    has, digest = Recorder(database, Author("ci")).has, first.source.sha256
-    assert has("demo", "1.0.0", digest, "test", 2)
-    assert not has("demo", "1.0", digest, "test", 3)
-    assert not has("demo", "1.0", "0" * 64, "test", 2)
+    sources = Recorder(database, Author("ci")).sources
+    assert sources("demo", "1.0.0") == [first.source]
+    assert sources("demo", "1.1") == sources("other", "1.0") == []
 
 
 def test_what_a_source_could_not_see_is_no_removal(database):
