@@ -16,10 +16,12 @@ from catalog.model.snapshot import Snapshot, Source
 from catalog.store import queries
 from catalog.store.database import open_database
 from catalog.store.recording import Author, Recorder
+from ingest.pipeline import rare_collections
 
 _CHURN = 0.04
 """The share of ops that change in each release."""
 _APPENDED = 5
+_ROUNDS = 10
 _MEASURED_OPS = 10_000
 """The project that is appended to has this many ops in both, so the work is the same."""
 
@@ -33,32 +35,49 @@ class Size(NamedTuple):
 SMALL, LARGE = Size(2, 8, 10_000), Size(9, 16, 19_000)
 
 
-class Figures(NamedTuple):
+class Generated(NamedTuple):
+    url: str
     events: int
-    point_query: float
-    append: float
-    seconds: dict[str, float]
-    megabytes: dict[str, float]
+    next_releases: Iterator[Snapshot]
+    questions: list[dict[str, str]]
 
 
 def measure(new: NewDatabase) -> Iterator[Result]:
-    small, large = _figures(new(), SMALL), _figures(new(), LARGE)
+    """The two catalogs take turns, so that a busy moment of the machine hits both alike."""
+    both = small, large = _generate(new(), SMALL), _generate(new(), LARGE)
     growth = large.events / small.events
     yield Result("Events, generated", "10x", f"{small.events:,} to {large.events:,}", growth >= 10)
-    for work, before, after in (
-        ("10x: a point query", small.point_query, large.point_query),
-        ("10x: appending a release", small.append, large.append),
-    ):
-        measured = f"{duration(before)} to {duration(after)}: {after / before:.2f}x"
-        yield Result(work, "within 1.5x", measured, after / before <= 1.5)
-    for command, before in small.seconds.items():
-        after, memory = large.seconds[command], (small.megabytes[command], large.megabytes[command])
-        measured = f"{duration(before)} to {duration(after)}; {memory[0]:.0f} to {memory[1]:.0f} MB"
-        met = after / before <= 1.2 * growth and memory[1] / memory[0] <= 1.5
-        yield Result(f"10x: `opcat {command}`", "linear time, flat memory", measured, met)
+    for command in ("verify", "export", "rebuild"):
+        before, after = (opcat(each.url, command) for each in both)
+        measured = (
+            f"{duration(before.seconds)} to {duration(after.seconds)}; "
+            f"{before.megabytes:.0f} to {after.megabytes:.0f} MB"
+        )
+        linear = after.seconds / before.seconds <= 1.2 * growth
+        flat = after.megabytes / before.megabytes <= 1.5
+        yield Result(
+            f"10x: `opcat {command}`", "linear time, flat memory", measured, linear and flat
+        )
+    with serving(small.url) as first, serving(large.url) as second:
+        rounds = [
+            (
+                first.seconds(WHEN, small.questions[start::_ROUNDS]),
+                second.seconds(WHEN, large.questions[start::_ROUNDS]),
+            )
+            for start in range(_ROUNDS)
+        ]
+    yield _growth("10x: a point query", rounds)
+    appends = [(_append(small), _append(large)) for _ in range(_APPENDED)]
+    yield _growth("10x: appending a release", appends)
 
 
-def _figures(url: str, size: Size) -> Figures:
+def _growth(work: str, rounds: list[tuple[float, float]]) -> Result:
+    before, after = (median(each) for each in zip(*rounds, strict=True))
+    measured = f"{duration(before)} to {duration(after)}: {after / before:.2f}x"
+    return Result(work, "within 1.5x", measured, after / before <= 1.5)
+
+
+def _generate(url: str, size: Size) -> Generated:
     measured = _releases("p0", _MEASURED_OPS)
     with open_database(url) as database:
         recorder = Recorder(database, Author("benchmark"))
@@ -67,22 +86,14 @@ def _figures(url: str, size: Size) -> Figures:
                 recorder.record([next(project)])
         with database.reading() as connection:
             head = queries.head(connection)
-    costs = {command: opcat(url, command) for command in ("verify", "export", "rebuild")}
     questions = random_questions(url, f"p{size.projects - 1}", 2000)
-    with serving(url) as client:
-        point_query = median(client.seconds(WHEN, questions[start::10]) for start in range(10))
-    return Figures(
-        head.position if head else 0,
-        point_query,
-        median(_append(url, next(measured)) for _ in range(_APPENDED)),
-        {command: cost.seconds for command, cost in costs.items()},
-        {command: cost.megabytes for command, cost in costs.items()},
-    )
+    return Generated(url, head.position if head else 0, measured, questions)
 
 
-def _append(url: str, snapshot: Snapshot) -> float:
+def _append(catalog: Generated) -> float:
     """With a new recorder, which has to read the base as a new process would."""
-    with open_database(url) as database:
+    snapshot = next(catalog.next_releases)
+    with open_database(catalog.url) as database, rare_collections():
         began = time.perf_counter()
         Recorder(database, Author("benchmark")).record([snapshot])
         return time.perf_counter() - began
