@@ -111,7 +111,6 @@ def prepare_for_set_up(connection: Connection) -> None:
     deadline = time.monotonic() + _CONNECT_SECONDS
     while is_sqlite(connection):
         try:
-            _driver(connection).execute("PRAGMA page_size = 16384")
             _driver(connection).execute("PRAGMA journal_mode = WAL")
             return
         except sqlite3.OperationalError as error:
