@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import pairwise
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import griffe
 
+from benchmarks.results import RUNS
 from benchmarks.wheels import SOURCE_SUFFIXES, Release
 
 Result = TypeVar("Result")
@@ -32,18 +34,19 @@ class Griffe(NamedTuple):
 def measure_griffe(releases: dict[str, Release], series: Iterable[list[str]]) -> Griffe:
     """Each pair in a fresh process, so that griffe never pays for trees that it is done with."""
     result = Griffe({}, {})
-    for old, new in sorted({pair for versions in series for pair in pairwise(versions)}):
+    for old, new in sorted({pair for versions in series for pair in pairwise(versions)}) * RUNS:
         *loads, comparison = _isolated(_compare, releases[old].unpacked, releases[new].unpacked)
         for version, seconds in zip((old, new), loads, strict=True):
-            result.loads[version] = min(seconds, result.loads.get(version, seconds))
-        result.comparisons[old, new] = comparison
+            result.loads[version] = min(seconds, result.loads.get(version, inf))
+        result.comparisons[old, new] = min(comparison, result.comparisons.get((old, new), inf))
     return result
 
 
 def parsing_floor(releases: Iterable[Release]) -> float:
     """`ast.parse` on one core, without garbage collection, of each distinct file once."""
     files = (path for each in releases for path in each.unpacked.rglob("*"))
-    return _isolated(_parse, {p.read_bytes() for p in files if p.suffix in SOURCE_SUFFIXES})
+    sources = {path.read_bytes() for path in files if path.suffix in SOURCE_SUFFIXES}
+    return min(_isolated(_parse, sources) for _ in range(RUNS))
 
 
 def _isolated(function: Callable[..., Result], *arguments: Any) -> Result:

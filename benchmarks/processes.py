@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 import psutil
@@ -45,8 +44,9 @@ def opcat(database_url: str, *arguments: object) -> Cost:
     return Cost(seconds, peak[0] / 1e6)
 
 
-def typical(costs: list[Cost]) -> Cost:
-    return Cost(median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+def fastest(costs: list[Cost]) -> Cost:
+    """With the most memory that any of the runs took."""
+    return Cost(min(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
 @contextmanager

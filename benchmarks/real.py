@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from statistics import mean, median
+from statistics import mean
 
 from benchmarks.baselines import Griffe
 from benchmarks.databases import NewDatabase, random_questions, stored_bytes
-from benchmarks.processes import Cost, opcat, typical
-from benchmarks.results import Result, duration, faster
+from benchmarks.processes import Cost, fastest, opcat
+from benchmarks.results import RUNS, Result, faster
 from benchmarks.serving import CHANGELOG, WHEN, serving
 from benchmarks.wheels import Release
 from catalog.model.snapshot import Snapshot
@@ -22,19 +22,19 @@ _ROUNDS = 10
 
 
 def measure(releases: dict[str, Release], griffe: Griffe, new: NewDatabase) -> Iterator[Result]:
-    def ingest(versions: list[str], runs: int) -> tuple[Cost, str]:
-        urls = [new() for _ in range(runs)]
+    def ingest(versions: list[str]) -> tuple[Cost, str]:
+        urls = [new() for _ in range(RUNS)]
         wheels = [releases[version].wheel for version in versions]
-        return typical([opcat(url, "ingest", *wheels) for url in urls]), urls[0]
+        return fastest([opcat(url, "ingest", *wheels) for url in urls]), urls[0]
 
-    cost, single = ingest(ONE, 3)
+    cost, single = ingest(ONE)
     yield faster("One wheel, cold", cost.seconds, griffe.history(ONE), 1)
-    yield faster("Four releases, cold", ingest(FOUR, 3)[0].seconds, griffe.history(FOUR), 3)
-    cost, url = ingest(list(releases), 1)
+    yield faster("Four releases, cold", ingest(FOUR)[0].seconds, griffe.history(FOUR), 3)
+    cost, url = ingest(list(releases))
     yield faster(f"All {len(releases)} releases", cost.seconds, griffe.history(list(releases)), 4)
     yield Result("Memory for that", "under 1 GB", f"{cost.megabytes:.0f} MB", cost.megabytes < 1000)
 
-    when = typical([opcat(url, "when", "EmptyLike", "pin_memory") for _ in range(9)])
+    when = fastest([opcat(url, "when", "EmptyLike", "pin_memory") for _ in range(9)])
     yield faster("`opcat when`", when.seconds, griffe.loads["2.7.0"] + griffe.loads["2.7.1"], 25)
     yield _when_over_http(url)
     yield from _changelogs(url, griffe)
@@ -61,8 +61,8 @@ def _changelogs(url: str, griffe: Griffe) -> Iterator[Result]:
             first.append(client.seconds(CHANGELOG, [{"to": "2.7.1"}]))
             again.append(client.seconds(CHANGELOG, [{"to": "2.7.1"}] * 10))
     comparison = griffe.comparisons["2.7.0", "2.7.1"]
-    result = faster("A changelog, first asked", median(first), comparison, 20)
-    yield result._replace(measured=f"{result.measured}; again {duration(median(again))}")
+    yield faster("A changelog, first asked", min(first), comparison, 20)
+    yield faster("A changelog, asked again", min(again), comparison, 20)
 
 
 def _unchanged_release(url: str, empty_url: str) -> Result:

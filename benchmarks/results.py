@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+RUNS = 3
+"""Of griffe and of opcat alike the fastest run counts: a busy host only ever adds time."""
+
 
 class Result(NamedTuple):
     work: str

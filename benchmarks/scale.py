@@ -3,7 +3,6 @@
 import random
 import time
 from collections.abc import Iterator
-from statistics import median
 from typing import NamedTuple
 
 from benchmarks.databases import NewDatabase, random_questions
@@ -72,7 +71,7 @@ def measure(new: NewDatabase) -> Iterator[Result]:
 
 
 def _growth(work: str, rounds: list[tuple[float, float]]) -> Result:
-    before, after = (median(each) for each in zip(*rounds, strict=True))
+    before, after = (min(each) for each in zip(*rounds, strict=True))
     measured = f"{duration(before)} to {duration(after)}: {after / before:.2f}x"
     return Result(work, "within 1.5x", measured, after / before <= 1.5)
 
