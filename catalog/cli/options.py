@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time
 
 import click
 
+from catalog.cli.terminal import warn
 from catalog.query.catalog import AsOf, Catalog
 from catalog.query.view import View
 from catalog.store.database import open_database
@@ -46,4 +47,11 @@ project_option = click.option("--project", help="Look in this project only.")
 @contextmanager
 def reading(as_of: AsOf = None) -> Iterator[View]:
     with open_database() as database, Catalog(database).session() as session:
-        yield session.view(as_of)
+        view = session.view(as_of)
+        if session.head and not view.acts:
+            first = session.view().acts[0]
+            warn(
+                "--as-of goes by the log, not by release dates; the first ingest was recorded at "
+                f"{first.opening.recorded_at} and ends at position {first.last_position}"
+            )
+        yield view

@@ -101,7 +101,9 @@ def test_as_of_takes_a_position_or_a_time(database, opcat):
             "in mindspore 2.8.0"
             in opcat("when", "EmptyLike", "pin_memory", "--as-of", moment).stdout
         )
-    assert "empty" in opcat("releases", "--as-of", "2001-01-01").stdout
+    too_early = opcat("releases", "--as-of", "2001-01-01")
+    assert "empty" in too_early.stdout
+    assert "the first ingest was recorded at 20" in too_early.stderr
     assert "not in the log" in opcat("releases", "--as-of", "99999", status=2).stderr
     assert "not a time" in opcat("releases", "--as-of", "yesterday", status=2).stderr
 
