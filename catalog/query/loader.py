@@ -1,7 +1,7 @@
 """Reads the states of many paths in many releases with a few statements."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -13,7 +13,7 @@ from catalog.model.errors import DatabaseUnusable
 from catalog.model.merging import Testimony, merge
 from catalog.model.outline import RecordedSnapshot, Release
 from catalog.model.paths import module_key, scopes
-from catalog.model.presence import State, look_up
+from catalog.model.presence import Presence, State, look_up
 from catalog.query.caches import Caches
 from catalog.store import queries
 from catalog.store.projection import OpRow
@@ -43,9 +43,15 @@ class Loader:
     def states(self, places: Collection[Place]) -> dict[Place, State]:
         """Works in rounds: each tries every lookup, then fetches all that they found missing."""
         self.load_paths({path for _, path in places})
-        states: dict[Place, State] = {}
-        unsettled = list(places)
-        self._fetch_nearby(unsettled)
+        rows = {place: self.stored_row(*place) for place in places}
+        self._fetch_nearby(rows)
+        # Most paths are stored, in a release with one source: that leaves nothing to look up.
+        states = {
+            (release, path): State(Presence.PRESENT, self.definition(row.digest), row.public, path)
+            for (release, path), row in rows.items()
+            if row and row.digest and len(release.snapshots) == 1
+        }
+        unsettled = [place for place in rows if place not in states]
         while unsettled:
             for place in unsettled:
                 if state := self._try(*place):
@@ -133,11 +139,10 @@ class Loader:
             raise _DefinitionWanted
         return Entry(definition, bool(row.public))
 
-    def _fetch_nearby(self, places: Iterable[Place]) -> None:
+    def _fetch_nearby(self, rows: Mapping[Place, OpRow | None]) -> None:
         """What most lookups need: a stored path's definition, or else what contains the path."""
         unstored = set()
-        for release, path in places:
-            row = self.stored_row(release, path)
+        for (release, path), row in rows.items():
             if row and row.digest:
                 self._wanted_digests.add(row.digest)
             elif "::" not in path:
