@@ -50,13 +50,21 @@ class Commands(click.Group):
             complain("interrupted")
             ctx.exit(130)
         except BrokenPipeError:
-            # The reader left, as `head` does; Python would complain again when it flushes.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            _discard_output()  # The reader left, as `head` does.
             ctx.exit(141)
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             complain(f"{place}{error.strerror or error}")
+            try:
+                sys.stdout.flush()
+            except OSError:
+                _discard_output()
             ctx.exit(2)
+
+
+def _discard_output() -> None:
+    """Or Python would fail again, with another exit status, when it flushes at the end."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

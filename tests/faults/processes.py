@@ -21,7 +21,8 @@ DEMO_QUERY = """{
 def start(url, *arguments, **options):
     return subprocess.Popen(
         [sys.executable, "-m", "catalog.cli", *map(str, arguments)],
-        env={**os.environ, "OPCAT_DATABASE_URL": url},
+        # Buffered, as for a user, whatever the machine sets.
+        env={**os.environ, "OPCAT_DATABASE_URL": url, "PYTHONUNBUFFERED": ""},
         text=True,
         **{"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
     )
