@@ -43,7 +43,7 @@ def import_log(database: Database, stream: IO[bytes], name: str) -> Imported:
 
 
 def _take(connection: Connection, export: "_Export") -> Imported:
-    head = queries.head(connection)
+    head = queries.checkpoint(connection)
     held = head.position if head else 0
     end = None
 
@@ -70,7 +70,7 @@ def _take(connection: Connection, export: "_Export") -> Imported:
             f"but its header says {export.checkpoint or 0}"
         )
     if head and held >= count:
-        return Imported(0, count, Checkpoint(held, head.hash))
+        return Imported(0, count, head)
     return Imported(count - held, held, end)
 
 

@@ -27,7 +27,7 @@ class Replayed(NamedTuple):
 
 
 def current_outline(connection: Connection) -> Outline:
-    head = queries.head(connection)
+    head = queries.checkpoint(connection)
     position = head.position if head else 0
     return Outline((event for event, _ in queries.openings(connection, 1, position)), position)
 
