@@ -75,6 +75,13 @@ def local_wheel(path: Path, name: str) -> Package:
         with path.open("rb") as file:
             return LocalBlob(file).sha256()
 
+    def sha256_if_readable() -> str | None:
+        """`load` then reports the fault, as that of this one source."""
+        try:
+            return sha256()
+        except OSError:
+            return None
+
     def load(wanted: Wanted, progress: Progress) -> Contents:
         with path.open("rb") as file:
             contents = Wheel(name, LocalBlob(file)).contents(wanted, progress)
@@ -83,7 +90,7 @@ def local_wheel(path: Path, name: str) -> Package:
             raise BadInput(f"{name} changed while it was being read; run again")
         return contents
 
-    return Package(project, release, name, sha256, load, tags)
+    return Package(project, release, name, sha256_if_readable, load, tags)
 
 
 def _stamp(path: Path) -> tuple[int, int]:

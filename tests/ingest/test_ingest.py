@@ -79,6 +79,19 @@ def test_one_release_failing_loses_no_other_and_running_again_continues(index, o
     assert index.files_requested == {uploads[1].filename}
 
 
+@pytest.mark.parametrize("times_given", [1, 2])
+def test_a_wheel_that_vanishes_before_it_is_hashed_loses_no_other(
+    index, opcat, tmp_path, times_given
+):
+    wheel = write_wheel(tmp_path, "demo", "1", OLD)
+    opcat("ingest", wheel)
+    index.publish("demo", "2", NEW)
+    index.faults = lambda request: wheel.unlink(missing_ok=True)
+    result = opcat("ingest", *[wheel] * times_given, "pypi:demo", status=2)
+    assert releases_in(result) == ["demo 2"]
+    assert wheel.name in result.stderr
+
+
 def test_the_same_source_again_appends_nothing(index, opcat, head, tmp_path):
     index.publish("demo", "1", OLD).sha256 = None
     sources = [
