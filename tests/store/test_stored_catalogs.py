@@ -65,3 +65,11 @@ def test_definitions_are_still_written_as_they_were_stored():
     stored = {line["digest"]: line["definition"] for line in lines if "digest" in line}
     written = [encode_definition(decode_definition(each)) for each in stored.values()]
     assert [sha256(canonical(each)) for each in written] == list(stored)
+
+
+def test_an_export_with_every_field_of_format_1_comes_back_unchanged(opcat):
+    stored = FORMAT_1 / "every-field.jsonl"
+    opcat("import", stored)
+    opcat("verify")
+    assert opcat("export").stdout == stored.read_text()
+    assert "out: Tensor(a!) = None" in opcat("show", "full.f").stdout
