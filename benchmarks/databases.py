@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from catalog.model.definition import OpKind
+from catalog.model.ops.definition import OpKind
 from catalog.query.catalog import Catalog
 from catalog.query.listing import OpFilter
-from catalog.store.database import open_database
-from catalog.store.dialects import is_sqlite
+from catalog.store.db.database import open_database
+from catalog.store.db.dialects import is_sqlite
 from tests.support import postgres
 
 NewDatabase = Callable[[], str]
@@ -41,7 +41,7 @@ def random_questions(database_url: str, project: str, count: int) -> list[dict[s
     """Ops of the newest release with one of their parameters. No definition comes twice."""
     with open_database(database_url) as database, Catalog(database).session() as session:
         view = session.view()
-        *_, newest = view.outline.project(project).releases.values()
+        *_, newest = view.inventory.project(project).releases.values()
         rows = view.listings([newest], OpFilter())[newest]
         distinct = {row.digest: row.path for row in rows if row.kind != OpKind.PROPERTY}
         paths = random.Random(0).sample(sorted(distinct.values()), min(2 * count, len(distinct)))

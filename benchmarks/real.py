@@ -10,10 +10,10 @@ from benchmarks.processes import Cost, fastest, opcat
 from benchmarks.results import RUNS, Result, faster
 from benchmarks.serving import CHANGELOG, WHEN, serving
 from benchmarks.wheels import Release
-from catalog.model.snapshot import Snapshot
-from catalog.store import replay
-from catalog.store.database import open_database
-from catalog.store.recording import Author, Recorder
+from catalog.model.releases.snapshot import Snapshot
+from catalog.store.db.database import open_database
+from catalog.store.read import replay
+from catalog.store.write.recording import Author, Recorder
 
 ONE = ["2.7.1"]
 FOUR = ["2.7.0", "2.7.1", "2.8.0", "2.9.0"]
@@ -69,7 +69,7 @@ def _unchanged_release(url: str, empty_url: str) -> Result:
     empty, before = stored_bytes(empty_url), stored_bytes(url)
     with open_database(url) as database:
         with database.reading() as connection:
-            (recorded,) = replay.current_outline(connection).snapshots.values()
+            (recorded,) = replay.current_inventory(connection).snapshots.values()
             entries, coverage = replay.replay(connection, recorded)
         same = Snapshot("mindspore", "", recorded.source, entries, coverage)
         # Files grow by pages, so one release alone could seem to take nothing.

@@ -9,12 +9,12 @@ from benchmarks.databases import NewDatabase, random_questions
 from benchmarks.processes import opcat
 from benchmarks.results import Result, duration
 from benchmarks.serving import WHEN, serving
-from catalog.model.definition import Definition, Entry, OpKind
-from catalog.model.signature import Parameter, Signature, SignatureRole
-from catalog.model.snapshot import Snapshot, Source
-from catalog.store import queries
-from catalog.store.database import open_database
-from catalog.store.recording import Author, Recorder
+from catalog.model.ops.definition import Definition, Entry, OpKind
+from catalog.model.ops.signature import Parameter, Signature, SignatureRole
+from catalog.model.releases.snapshot import Snapshot, Source
+from catalog.store.db.database import open_database
+from catalog.store.read import queries
+from catalog.store.write.recording import Author, Recorder
 from ingest.pipeline import rare_collections
 
 _CHURN = 0.04

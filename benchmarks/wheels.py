@@ -11,7 +11,7 @@ from unittest.mock import patch
 import requests
 from packaging.requirements import Requirement
 
-from catalog.model.versions import version_key
+from catalog.model.releases.versions import version_key
 from ingest.sources.index import Index
 from ingest.sources.package import Package, no_progress
 

@@ -10,17 +10,17 @@ import click
 
 from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
-from catalog.model.snapshot import Snapshot
-from catalog.model.versions import project_name, release_name, version_key
-from catalog.store.database import open_database
-from catalog.store.recording import Author, Recorder, current_actor
+from catalog.model.releases.snapshot import Snapshot
+from catalog.model.releases.versions import project_name, release_name, version_key
+from catalog.store.db.database import open_database
+from catalog.store.write.recording import Author, Recorder, current_actor
 from ingest.ingestion import Ingestion, warn_about
 from ingest.pipeline import Pipeline, rare_collections
 from ingest.plan import Failures, Options, make_plan
 from ingest.progress import Display
 from ingest.readers.formats import READERS
 from ingest.readers.python import Summariser
-from ingest.readers.snapshot_format import dump_snapshot
+from ingest.readers.snapshots.reading import dump_snapshot
 from ingest.sources.locating import Locator
 
 

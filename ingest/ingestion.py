@@ -6,11 +6,11 @@ from datetime import datetime
 
 from catalog.cli.terminal import say, warn
 from catalog.model.errors import BadInput
-from catalog.model.snapshot import Snapshot
+from catalog.model.releases.snapshot import Snapshot
 from catalog.model.text import counted
-from catalog.store.database import Database
-from catalog.store.recording import Receipt, Recorder
-from catalog.store.replay import current_outline
+from catalog.store.db.database import Database
+from catalog.store.read.replay import current_inventory
+from catalog.store.write.recording import Receipt, Recorder
 from ingest.pipeline import Pipeline
 from ingest.plan import Failures
 from ingest.readers.package import WHOLE
@@ -73,7 +73,9 @@ class Ingestion:
     def _missing_date(self, package: Package) -> datetime | None:
         """The index's date, for a wheel that was first recorded from a local copy."""
         with self.database.reading() as connection:
-            release = current_outline(connection).project(package.project).release(package.release)
+            release = (
+                current_inventory(connection).project(package.project).release(package.release)
+            )
         return None if release.released_at else package.released_at
 
     def _redate(self, package: Package, date: datetime | None) -> None:

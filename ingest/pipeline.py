@@ -9,8 +9,8 @@ from multiprocessing.pool import AsyncResult, ThreadPool
 
 from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
-from catalog.model.snapshot import Snapshot, Source
-from catalog.model.versions import project_name, version_key
+from catalog.model.releases.snapshot import Snapshot, Source
+from catalog.model.releases.versions import project_name, version_key
 from ingest.plan import Options, Plan
 from ingest.progress import Display
 from ingest.readers import formats, python

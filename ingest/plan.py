@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
-from catalog.model.versions import version_key
+from catalog.model.releases.versions import version_key
 from ingest.readers.package import WHOLE
 from ingest.sources.locating import INDEX_PREFIX, STANDARD_INPUT, Locator, LooseFile, shown
 from ingest.sources.package import Identity, Package

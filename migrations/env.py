@@ -1,8 +1,8 @@
-"""Runs on the connection that `catalog.store.migrating` holds; `opcat migrate` starts it."""
+"""Runs on the connection that `catalog.store.db.migrating` holds; `opcat migrate` starts it."""
 
 from alembic import context
 
-from catalog.store.tables import metadata
+from catalog.store.db.tables import metadata
 
 context.configure(connection=context.config.attributes["connection"], target_metadata=metadata)
 context.run_migrations()

@@ -33,8 +33,8 @@ class RequireToken:
         self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        guarded = scope["type"] == "http" and scope["path"] not in _OPEN_PATHS
-        if not guarded or grants(self._token, Headers(scope=scope).get("authorization")):
+        needs_token = scope["type"] == "http" and scope["path"] not in _OPEN_PATHS
+        if not needs_token or grants(self._token, Headers(scope=scope).get("authorization")):
             await self._app(scope, receive, send)
             return
         refusal = PlainTextResponse(

@@ -6,7 +6,7 @@ import secrets
 from graphql import GraphQLError
 
 from catalog.model.errors import DatabaseUnusable, NotFound, OpcatError
-from catalog.store.database import Database
+from catalog.store.db.database import Database
 
 logger = logging.getLogger("opcat")
 

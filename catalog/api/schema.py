@@ -15,13 +15,13 @@ from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOpe
 from strawberry.types import ExecutionResult
 from strawberry.types.graphql import OperationType as AllowedType
 
+from catalog.api.admission import Admission, parse_document
 from catalog.api.context import Context, Service
 from catalog.api.errors import for_client
-from catalog.api.guard import Guard, parse_document
-from catalog.api.roots import Query, Subscription
-from catalog.api.scalars import POSITION_SCALAR, Position
+from catalog.api.graph.roots import Query, Subscription
+from catalog.api.graph.scalars import POSITION_SCALAR, Position
 from catalog.model.errors import OpcatError
-from catalog.store.dialects import POOL_SIZE
+from catalog.store.db.dialects import POOL_SIZE
 
 # Resolvers are plain functions that block on the database: async ones cost ten times as much.
 _QUERY_THREADS = ThreadPoolExecutor(POOL_SIZE, "query")
@@ -97,6 +97,6 @@ def _for_client(service: Service, result: ExecutionResult) -> ExecutionResult:
 schema = CatalogSchema(
     Query,
     subscription=Subscription,
-    extensions=[Guard, ValidationCache],
+    extensions=[Admission, ValidationCache],
     config=StrawberryConfig(scalar_map={Position: POSITION_SCALAR}),
 )

@@ -10,15 +10,15 @@ import click
 from catalog.cli.options import as_of_option, format_option
 from catalog.cli.terminal import say, say_json
 from catalog.model.errors import Tampered
-from catalog.model.events import Checkpoint
+from catalog.model.log.events import Checkpoint
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf
-from catalog.store import rebuilding, verifying
-from catalog.store.database import Database, open_database
-from catalog.store.exporting import export_lines
-from catalog.store.importing import import_log
-from catalog.store.recording import Author, Recorder, current_actor
-from catalog.store.tables import REVISION
+from catalog.store.audit import rebuilding, verifying
+from catalog.store.audit.exporting import export_lines
+from catalog.store.audit.importing import import_log
+from catalog.store.db.database import Database, open_database
+from catalog.store.db.tables import REVISION
+from catalog.store.write.recording import Author, Recorder, current_actor
 
 
 def _open_for_a_walk() -> Database:

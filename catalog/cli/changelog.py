@@ -8,13 +8,13 @@ import click
 
 from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say_json, warn
-from catalog.model.change import ChangeFilter
-from catalog.model.difference import ChangeKind, Severity
+from catalog.model.changes.change import ChangeFilter
+from catalog.model.changes.difference import ChangeKind, Severity
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf
-from catalog.reports.changelog import build_changelog, changelog_record, release_pair
-from catalog.reports.markdown import render_markdown
-from catalog.reports.waivers import Waiver, read_waivers
+from catalog.reports.changelogs.changelog import build_changelog, changelog_record, release_pair
+from catalog.reports.changelogs.markdown import render_markdown
+from catalog.reports.changelogs.waivers import Waiver, read_waivers
 
 
 @click.command()
@@ -56,7 +56,7 @@ def changelog(
     chosen = ChangeFilter(kinds or None, severities or None, prefix, internal)
     in_force = _in_force(read_waivers(waivers)) if waivers else {}
     with reading(as_of) as view:
-        releases = release_pair(view.outline.project(project), old, new)
+        releases = release_pair(view.inventory.project(project), old, new)
         report = build_changelog(view, *releases, chosen, in_force)
     if output == "json":
         say_json(changelog_record(report))

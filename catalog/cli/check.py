@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
+from catalog.check import check as check_code
+from catalog.check.output import as_github, as_json, as_text
 from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say, say_json, warn
-from catalog.model.difference import Severity
+from catalog.model.changes.difference import Severity
 from catalog.query.catalog import AsOf
-from catalog.reports.check import check as check_code
-from catalog.reports.check.output import as_github, as_json, as_text
 
 
 @click.command()

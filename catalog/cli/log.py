@@ -9,12 +9,12 @@ import click
 
 from catalog.cli.options import as_of_option, format_option, parse_time, project_option
 from catalog.cli.terminal import say
-from catalog.model.events import OPENING_TYPES, Event, EventType
-from catalog.model.outline import RecordedSnapshot
+from catalog.model.log.events import OPENING_TYPES, Event, EventType
+from catalog.model.log.inventory import RecordedSnapshot
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf, Catalog
 from catalog.query.log import EventFilter
-from catalog.store.database import open_database
+from catalog.store.db.database import open_database
 
 _PAGE = 2000
 _DIGEST_SHOWN = 12

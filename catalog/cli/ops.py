@@ -8,15 +8,15 @@ import click
 
 from catalog.cli.options import as_of_option, format_option, project_option, reading
 from catalog.cli.terminal import say, say_json, say_table
-from catalog.model.change import Change
-from catalog.model.definition import CLASS_KINDS, Claim, Definition
-from catalog.model.presence import Presence, State
-from catalog.model.signature import SignatureRole
+from catalog.model.changes.change import Change
+from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition
+from catalog.model.ops.signature import SignatureRole
+from catalog.model.releases.presence import Presence, State
 from catalog.query.catalog import AsOf
 from catalog.query.ops import Op
 from catalog.query.view import View
-from catalog.reports import sentences
 from catalog.reports.records import change_record, state_record
+from catalog.reports.wording import lifetimes as sentences
 
 
 @click.command()

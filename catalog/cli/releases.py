@@ -4,7 +4,7 @@ import click
 
 from catalog.cli.options import as_of_option, format_option, reading
 from catalog.cli.terminal import say, say_json, say_table
-from catalog.model.outline import Project, Release
+from catalog.model.log.inventory import Project, Release
 from catalog.query.catalog import AsOf
 from catalog.reports.records import release_record
 
@@ -16,8 +16,8 @@ from catalog.reports.records import release_record
 def releases(project: str | None, as_of: AsOf, output: str) -> None:
     """List the releases of PROJECT, or of every project."""
     with reading(as_of) as view:
-        outline = view.outline
-    projects = [outline.project(project)] if project else outline.projects.values()
+        inventory = view.inventory
+    projects = [inventory.project(project)] if project else inventory.projects.values()
     listed = [(each, release) for each in projects for release in each.releases.values()]
     if output == "json":
         say_json([release_record(*each) for each in listed])

@@ -7,7 +7,7 @@ from catalog.cli.terminal import say, say_json, say_table
 from catalog.model.errors import NotFound
 from catalog.query.catalog import AsOf
 from catalog.reports.records import lifetime_record
-from catalog.reports.sentences import brief
+from catalog.reports.wording.lifetimes import brief
 
 
 @click.command()

@@ -8,14 +8,14 @@ import click
 
 from catalog.cli.options import as_of_option, format_option, project_option, reading
 from catalog.cli.terminal import say, say_json
-from catalog.model.definition import Claim
 from catalog.model.errors import NotFound
-from catalog.model.lifetime import Lifetime
+from catalog.model.ops.definition import Claim
+from catalog.model.releases.lifetime import Lifetime
 from catalog.query.catalog import AsOf
 from catalog.query.ops import Op
 from catalog.query.view import View
-from catalog.reports import sentences
 from catalog.reports.records import lifetime_record
+from catalog.reports.wording import lifetimes as sentences
 
 
 class Answer(NamedTuple):

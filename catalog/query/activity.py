@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 
-from catalog.model.change import Change, ChangeFilter
-from catalog.model.definition import OPERATOR_KINDS
-from catalog.model.difference import ChangeKind, Severity
-from catalog.model.outline import Project, Release
+from catalog.model.changes.change import Change, ChangeFilter
+from catalog.model.changes.difference import ChangeKind, Severity
+from catalog.model.log.inventory import Project, Release
+from catalog.model.ops.definition import OPERATOR_KINDS
 from catalog.query import changes
-from catalog.query.caches import Activity, Tally
-from catalog.query.loader import Loader
-from catalog.store import queries
+from catalog.query.loading.caches import Activity, Tally
+from catalog.query.loading.loader import Loader
+from catalog.store.read import queries
 
 Comparison = Callable[[Release, Release], list[Change] | None]
 """None where the two releases' sources show nothing in common."""

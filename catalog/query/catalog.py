@@ -15,12 +15,12 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import DBAPIError
 
 from catalog.model.errors import BadInput
-from catalog.model.events import Checkpoint, timestamp
-from catalog.query.caches import Act, Caches
-from catalog.query.loader import Loader
+from catalog.model.log.events import Checkpoint, timestamp
+from catalog.query.loading.caches import ActSpan, Caches
+from catalog.query.loading.loader import Loader
 from catalog.query.view import View
-from catalog.store import queries
-from catalog.store.database import Database
+from catalog.store.db.database import Database
+from catalog.store.read import queries
 
 AsOf = int | datetime | None
 
@@ -82,11 +82,11 @@ class Session:
         return Loader(self._connection, self._catalog.caches)
 
     @cached_property
-    def _acts(self) -> list[Act]:
+    def _acts(self) -> list[ActSpan]:
         head = self.head
         if head is None:
             return []
         return self._catalog.caches.acts.obtain(
             head.hash,
-            lambda: list(map(Act._make, queries.openings(self._connection, 1, head.position))),
+            lambda: list(map(ActSpan._make, queries.openings(self._connection, 1, head.position))),
         )

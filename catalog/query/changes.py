@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from itertools import product
 
-from catalog.model.change import Change
-from catalog.model.definition import CLASS_KINDS, MEMBER_KINDS
-from catalog.model.history import steps
-from catalog.model.net_changes import Side, net_changes
-from catalog.model.outline import Outline, RecordedSnapshot, Release
-from catalog.model.paths import is_module_key, short_name
-from catalog.model.presence import ABSENT, UNKNOWN, State
-from catalog.query.loader import Loader, Place
+from catalog.model.changes.change import Change
+from catalog.model.changes.history import steps
+from catalog.model.changes.net_changes import Side, net_changes
+from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
+from catalog.model.ops.definition import CLASS_KINDS, MEMBER_KINDS
+from catalog.model.ops.paths import is_module_key, short_name
+from catalog.model.releases.presence import ABSENT, UNKNOWN, State
+from catalog.query.loading.loader import Loader, Place
 from catalog.query.ops import Op, Timeline
-from catalog.store import queries
-from catalog.store.projection import OpRow, term
+from catalog.store.read import queries
+from catalog.store.write.projection import OpRow, term
 
 
-def between(loader: Loader, outline: Outline, old: Release, new: Release) -> list[Change]:
-    return at_paths(loader, old, new, _touched_paths(loader, outline, old, new))
+def between(loader: Loader, inventory: Inventory, old: Release, new: Release) -> list[Change]:
+    return at_paths(loader, old, new, _touched_paths(loader, inventory, old, new))
 
 
 def at_paths(loader: Loader, old: Release, new: Release, touched: Iterable[str]) -> list[Change]:
@@ -77,11 +77,11 @@ def evidence(loader: Loader, places: Collection[Place]) -> dict[Place, int]:
     return positions
 
 
-def _touched_paths(loader: Loader, outline: Outline, old: Release, new: Release) -> set[str]:
+def _touched_paths(loader: Loader, inventory: Inventory, old: Release, new: Release) -> set[str]:
     """Paths with an event in a snapshot that only one side builds on."""
     pairs = list(product(old.snapshots, new.snapshots))
     apart = {position for first, second in pairs for position in first.chain ^ second.chain}
-    rows = loader.snapshot_rows([outline.snapshots[position] for position in apart])
+    rows = loader.snapshot_rows([inventory.snapshots[position] for position in apart])
 
     def own_digests(ours: RecordedSnapshot, theirs: RecordedSnapshot) -> set[tuple[str, object]]:
         own = (row for position in sorted(ours.chain - theirs.chain) for row in rows[position])

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from catalog.model.definition import OpKind
-from catalog.model.outline import Outline, Release
-from catalog.model.paths import is_module_key
-from catalog.query.caches import fingerprint
-from catalog.query.loader import Loader
-from catalog.store.projection import OpRow
-from catalog.store.replay import latest_rows
+from catalog.model.log.inventory import Inventory, Release
+from catalog.model.ops.definition import OpKind
+from catalog.model.ops.paths import is_module_key
+from catalog.query.loading.caches import fingerprint
+from catalog.query.loading.loader import Loader
+from catalog.store.read.replay import latest_rows
+from catalog.store.write.projection import OpRow
 
 
 class OpFilter(NamedTuple):
@@ -19,10 +19,10 @@ class OpFilter(NamedTuple):
 
 
 def listings(
-    loader: Loader, outline: Outline, releases: Collection[Release], chosen: OpFilter
+    loader: Loader, inventory: Inventory, releases: Collection[Release], chosen: OpFilter
 ) -> dict[Release, list[OpRow]]:
     """Each release's rows that pass the filter, by path."""
-    found = _all_rows(loader, outline, releases)
+    found = _all_rows(loader, inventory, releases)
     if chosen.prefix or chosen.kind:
         found = {
             release: [
@@ -44,13 +44,13 @@ def listings(
 
 
 def _all_rows(
-    loader: Loader, outline: Outline, releases: Collection[Release]
+    loader: Loader, inventory: Inventory, releases: Collection[Release]
 ) -> dict[Release, list[OpRow]]:
     cache = loader.caches.listings
     cached = {release: cache.get(fingerprint(release)) for release in releases}
     missing = [release for release, rows in cached.items() if rows is None]
     needed = {position for r in missing for each in r.snapshots for position in each.chain}
-    own_rows = loader.snapshot_rows([outline.snapshots[position] for position in needed])
+    own_rows = loader.snapshot_rows([inventory.snapshots[position] for position in needed])
     for release in missing:
         by_path: dict[str, OpRow] = {}
         for snapshot in reversed(release.snapshots):

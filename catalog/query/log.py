@@ -6,12 +6,12 @@ from datetime import datetime
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from catalog.model.events import OPENING_TYPES, Event, reference, timestamp
-from catalog.model.versions import project_name, version_key
-from catalog.query.caches import Act
-from catalog.query.loader import Loader
+from catalog.model.log.events import OPENING_TYPES, Event, reference, timestamp
+from catalog.model.releases.versions import project_name, version_key
+from catalog.query.loading.caches import ActSpan
+from catalog.query.loading.loader import Loader
 from catalog.query.names import paths_ending_in, plausible
-from catalog.store import queries
+from catalog.store.read import queries
 
 
 class EventFilter(NamedTuple):
@@ -55,7 +55,7 @@ class Selection(NamedTuple):
         return list(islice(chain.from_iterable(earlier), most))
 
 
-def select_events(loader: Loader, acts: Sequence[Act], chosen: EventFilter) -> Selection:
+def select_events(loader: Loader, acts: Sequence[ActSpan], chosen: EventFilter) -> Selection:
     admitted = {a.opening.position: a.last_position for a in acts if chosen.admits(a.opening)}
     if chosen.op is None:
         runs = admitted.items()

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from catalog.model.definition import CLASS_KINDS, OPERATOR_KINDS
-from catalog.model.outline import Project
-from catalog.model.paths import ends_in, is_module_key, module_key, parts
-from catalog.query.loader import Loader
+from catalog.model.log.inventory import Project
+from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS
+from catalog.model.ops.paths import ends_in, is_module_key, module_key, parts
+from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row, timelines
-from catalog.store import queries
-from catalog.store.projection import OpRow, term
-from catalog.store.tables import LONGEST_NAME
+from catalog.store.db.tables import LONGEST_NAME
+from catalog.store.read import queries
+from catalog.store.write.projection import OpRow, term
 
 Rank = tuple[bool, bool, bool, int]
 Projects = Mapping[str, Project]

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from catalog.model.outline import Project
-from catalog.model.presence import State
-from catalog.query.loader import Loader
-from catalog.store.projection import OpRow
+from catalog.model.log.inventory import Project
+from catalog.model.releases.presence import State
+from catalog.query.loading.loader import Loader
+from catalog.store.write.projection import OpRow
 
 Timeline = dict[str, State]
 """By release, in version order."""

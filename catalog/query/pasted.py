@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from catalog.model.paths import short_name, without_overload
+from catalog.model.ops.paths import short_name, without_overload
 
 _LONGEST_TEXT = 2000
 _NAME = r"""['"‘’`](?P<name>\w+)['"‘’`]"""  # noqa: RUF001

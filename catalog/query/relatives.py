@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from catalog.model.definition import MEMBER_KINDS, OPERATOR_KINDS
-from catalog.model.outline import Project, Release
-from catalog.model.paths import parts, short_name
-from catalog.query.loader import Loader
+from catalog.model.log.inventory import Project, Release
+from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS
+from catalog.model.ops.paths import parts, short_name
+from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row
-from catalog.store import queries
-from catalog.store.projection import OpRow, term
+from catalog.store.read import queries
+from catalog.store.write.projection import OpRow, term
 
 
 class Relative(NamedTuple):

@@ -7,15 +7,15 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from catalog.model.definition import OPERATOR_KINDS
-from catalog.model.outline import Project
-from catalog.model.paths import is_module_key, parts, short_name
-from catalog.query.caches import Vocabulary
-from catalog.query.loader import Loader
+from catalog.model.log.inventory import Project
+from catalog.model.ops.definition import OPERATOR_KINDS
+from catalog.model.ops.paths import is_module_key, parts, short_name
+from catalog.query.loading.caches import Vocabulary
+from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row
 from catalog.query.pasted import Wanted, understand
-from catalog.store import queries
-from catalog.store.projection import OpRow, term
+from catalog.store.read import queries
+from catalog.store.write.projection import OpRow, term
 
 _MOST_NAMES = 300
 """Of the names that contain a short text, only the shortest are of any use."""

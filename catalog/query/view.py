@@ -4,22 +4,22 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from catalog.model import lifetime
-from catalog.model.change import Change, ChangeFilter
+from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.errors import Ambiguous, Candidate, DatabaseUnusable, NotFound
-from catalog.model.events import Event
-from catalog.model.lifetime import Lifetime
-from catalog.model.outline import Outline, Project, RecordedSnapshot, Release
-from catalog.model.presence import State
-from catalog.model.signature import SignatureRole
+from catalog.model.log.events import Event
+from catalog.model.log.inventory import Inventory, Project, RecordedSnapshot, Release
+from catalog.model.ops.signature import SignatureRole
+from catalog.model.releases import lifetime
+from catalog.model.releases.lifetime import Lifetime
+from catalog.model.releases.presence import State
 from catalog.query import activity, changes, listing, log, names, ops, relatives
-from catalog.query.caches import Act, Activity, Vocabulary, fingerprint
-from catalog.query.loader import Loader, Place
-from catalog.query.memo import Batch
+from catalog.query.loading.caches import Activity, ActSpan, Vocabulary, fingerprint
+from catalog.query.loading.loader import Loader, Place
+from catalog.query.loading.memo import Batch
 from catalog.query.ops import Op, Timeline
 from catalog.query.search import Hit, search
-from catalog.store import queries
-from catalog.store.projection import OpRow, term
+from catalog.store.read import queries
+from catalog.store.write.projection import OpRow, term
 
 _SUGGESTIONS = 5
 
@@ -27,13 +27,13 @@ _SUGGESTIONS = 5
 class View:
     """Belongs to one request. Call `expect_*` with a page's rows before asking about each."""
 
-    def __init__(self, loader: Loader, acts: Sequence[Act]) -> None:
+    def __init__(self, loader: Loader, acts: Sequence[ActSpan]) -> None:
         self._loader = loader
         self.acts = acts
         self.position = acts[-1].last_position if acts else 0
         self._key = acts[-1].opening.hash if acts else ""
-        self.outline = loader.caches.outlines.obtain(
-            self._key, lambda: Outline((act.opening for act in acts), self.position)
+        self.inventory = loader.caches.inventories.obtain(
+            self._key, lambda: Inventory((act.opening for act in acts), self.position)
         )
         self._states: Batch[Place, State] = Batch(loader.states)
         self._timelines: Batch[Op, Timeline] = Batch(lambda keys: ops.timelines(loader, keys))
@@ -50,7 +50,7 @@ class View:
         if found:
             self.expect_ops(found)
             return found
-        if not self.outline.projects:
+        if not self.inventory.projects:
             raise NotFound("the catalog is empty: run `opcat ingest` first")
         near = _candidates(hit.op for hit in self.search(name, project)[:_SUGGESTIONS])
         paths = dict.fromkeys(each.path for each in near)  # projects can share a path
@@ -115,7 +115,7 @@ class View:
         return relatives.other_paths(self._loader, op, release)
 
     def namesakes(self, op: Op) -> list[relatives.Relative]:
-        return relatives.namesakes(self._loader, self.outline.projects, op)
+        return relatives.namesakes(self._loader, self.inventory.projects, op)
 
     def expect_states(self, places: Iterable[Place]) -> None:
         self._states.expect(places)
@@ -127,13 +127,13 @@ class View:
     def listings(
         self, releases: Collection[Release], chosen: listing.OpFilter
     ) -> dict[Release, list[OpRow]]:
-        return listing.listings(self._loader, self.outline, releases, chosen)
+        return listing.listings(self._loader, self.inventory, releases, chosen)
 
     def changes(self, old: Release, new: Release, chosen: ChangeFilter) -> list[Change]:
         """The net changes between any two releases of a project, by path."""
         everything = self._loader.caches.changes.obtain(
             (fingerprint(old), fingerprint(new)),
-            lambda: changes.between(self._loader, self.outline, old, new),
+            lambda: changes.between(self._loader, self.inventory, old, new),
         )
         return chosen.apply(everything)
 
@@ -150,7 +150,7 @@ class View:
 
     def expect_changes(self, expected: Collection[Change]) -> None:
         self._evidence.expect(map(self._place, expected))
-        self.expect_ops([Op(self.outline.projects[each.project], each.path) for each in expected])
+        self.expect_ops([Op(self.inventory.projects[each.project], each.path) for each in expected])
 
     def evidence(self, change: Change) -> Event:
         return self.event(self._evidence[self._place(change)])
@@ -172,16 +172,16 @@ class View:
     def snapshot_of(self, event: Event) -> RecordedSnapshot | None:
         """The snapshot that an event belongs to, which names its source."""
         index = bisect_left(self.acts, event.position, key=lambda act: act.last_position)
-        return self.outline.snapshots.get(self.acts[index].opening.position)
+        return self.inventory.snapshots.get(self.acts[index].opening.position)
 
     def _projects(self, name: str | None) -> Mapping[str, Project]:
         if name is None:
-            return self.outline.projects
-        project = self.outline.project(name)
+            return self.inventory.projects
+        project = self.inventory.project(name)
         return {project.name: project}
 
     def _place(self, change: Change) -> Place:
-        return self.outline.projects[change.project].releases[change.to_release], change.path
+        return self.inventory.projects[change.project].releases[change.to_release], change.path
 
     def _load_histories(self, wanted: list[Op]) -> dict[Op, list[Change]]:
         self._timelines.expect(wanted)

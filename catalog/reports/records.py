@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from catalog.model.change import Change
-from catalog.model.lifetime import Lifetime
-from catalog.model.outline import Project, Release
-from catalog.model.presence import State
-from catalog.model.signature import Signature
-from catalog.model.snapshot import Source
+from catalog.model.changes.change import Change
+from catalog.model.log.inventory import Project, Release
+from catalog.model.ops.signature import Signature
+from catalog.model.releases.lifetime import Lifetime
+from catalog.model.releases.presence import State
+from catalog.model.releases.snapshot import Source
 
 Record = dict[str, Any]
 

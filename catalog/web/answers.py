@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from catalog.model.definition import Claim
-from catalog.model.lifetime import Lifetime, Span
+from catalog.model.ops.definition import Claim
+from catalog.model.releases.lifetime import Lifetime, Span
 from catalog.query.ops import Op
-from catalog.reports import sentences
+from catalog.reports.wording import lifetimes as sentences
 
 
 class Answer(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
-from catalog.model.lifetime import Lifetime
-from catalog.model.signature import SignatureRole
+from catalog.model.ops.signature import SignatureRole
+from catalog.model.releases.lifetime import Lifetime
 from catalog.query.ops import Op
 from catalog.query.view import View
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlencode
 from starlette.requests import Request
 
 from catalog.model.errors import BadInput, NotFound
-from catalog.model.outline import Project
+from catalog.model.log.inventory import Project
 from catalog.query.view import View
 from catalog.web import links
 
@@ -36,7 +36,7 @@ def refuse_nuls(request: Request) -> None:
 
 
 def project(request: Request, view: View) -> Project:
-    return view.outline.project(unquote(request.path_params["project"]))
+    return view.inventory.project(unquote(request.path_params["project"]))
 
 
 def text(request: Request, name: str) -> str | None:

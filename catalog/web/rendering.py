@@ -8,12 +8,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from starlette.responses import Response
 
-from catalog.model.change import Change
-from catalog.model.encoding import sha256
-from catalog.model.paths import short_name
+from catalog.model.changes.change import Change
+from catalog.model.log.encoding import sha256
+from catalog.model.ops.paths import short_name
 from catalog.model.text import counted, printable
-from catalog.model.wording import CALLER_WORDS, summarise
-from catalog.reports import layout, sentences
+from catalog.reports.changelogs import layout
+from catalog.reports.wording import lifetimes as sentences
+from catalog.reports.wording.changes import CALLER_WORDS, summarise
 from catalog.web import links
 
 HEADERS = {

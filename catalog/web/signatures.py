@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.model.definition import Definition, OpKind
-from catalog.model.lifetime import Lifetime, Span
-from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.releases.lifetime import Lifetime, Span
 from catalog.query.ops import Op
 from catalog.query.view import View
 from catalog.web.answers import since

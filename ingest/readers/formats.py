@@ -3,11 +3,15 @@
 from collections.abc import Mapping, Sequence
 
 from catalog.model.errors import BadInput
-from catalog.model.snapshot import Snapshot
-from ingest.readers import api_list, diffs, kernel_settings, schemas, snapshot_format
-from ingest.readers.documents import decode_document, quoted, refusal
-from ingest.readers.json_document import looks_like_json, parse_json
+from catalog.model.releases.snapshot import Snapshot
+from ingest.readers import diffs
+from ingest.readers.documents.json_document import looks_like_json, parse_json
+from ingest.readers.documents.text import decode_document, quoted, refusal
+from ingest.readers.frameworks.cann import kernel_settings
+from ingest.readers.frameworks.op_plugin import api_list
 from ingest.readers.reader import Document, Reader, Request
+from ingest.readers.schemas import reading as schemas
+from ingest.readers.snapshots import reading as snapshot_format
 
 __all__ = ["READERS", "decode_document", "read_document"]
 

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from catalog.model.coverage import Coverage
 from catalog.model.errors import BadInput
-from ingest.readers import python, schemas
+from catalog.model.releases.coverage import Coverage
+from ingest.readers import python
 from ingest.readers.reader import PackageFiles, Reading
+from ingest.readers.schemas import reading as schemas
 
 
 class PackageReader(NamedTuple):

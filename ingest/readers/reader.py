@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from catalog.model.coverage import Coverage
-from catalog.model.definition import Entry
-from catalog.model.snapshot import Snapshot
+from catalog.model.ops.definition import Entry
+from catalog.model.releases.coverage import Coverage
+from catalog.model.releases.snapshot import Snapshot
 
 PackageFiles = Mapping[str, bytes]
 """A package's files by their path in a wheel. Compiled extension modules are there, but empty."""

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from catalog.model.errors import BadInput
+from catalog.model.releases.versions import project_name, release_name
 from catalog.model.text import printable
-from catalog.model.versions import project_name, release_name
 from ingest.readers.reader import PackageFiles
 from ingest.sources import limits
 from ingest.sources.layout import is_skipped, layout_of

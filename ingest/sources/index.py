@@ -16,7 +16,7 @@ import requests
 from packaging.requirements import Requirement
 
 from catalog.model.errors import BadInput
-from catalog.model.versions import pep440, project_name
+from catalog.model.releases.versions import pep440, project_name
 from ingest.sources import limits, remote_wheel
 from ingest.sources.blob import Blob
 from ingest.sources.choice import IndexFile, choose, earliest_upload

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from catalog.model.errors import BadInput
-from catalog.model.versions import project_name
+from catalog.model.releases.versions import project_name
 from ingest.sources import limits
 from ingest.sources.package import Identity, identity_in
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from packaging.utils import InvalidWheelFilename, parse_wheel_filename
 
 from catalog.model.errors import BadInput
+from catalog.model.releases.versions import project_name, release_name
 from catalog.model.text import counted
-from catalog.model.versions import project_name, release_name
 from ingest.sources import limits
 from ingest.sources.blob import Blob, BlobFile, LocalBlob
 from ingest.sources.package import (

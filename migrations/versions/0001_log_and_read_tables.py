@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import op
 
-from catalog.store.guards import install_guards
+from catalog.store.db.triggers import install_triggers
 
 revision = "0001"
 down_revision = None
@@ -26,7 +26,7 @@ def upgrade() -> None:
     op.create_table(
         "definitions", sa.Column("digest", _key_text(), primary_key=True), *_required_text("body")
     )
-    install_guards(op.get_bind())
+    install_triggers(op.get_bind())
 
     op.create_table(
         "acts", _position_key("position"), sa.Column("last_position", Position, nullable=False)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from catalog.model.definition import Claim, Definition, OpKind
+from catalog.model.ops.definition import Claim, Definition, OpKind
 from tests.support.snapshots import function, record, snapshot
 from tests.support.story import GENERATED, MIDDLE, NEW, OLD, record_story
 

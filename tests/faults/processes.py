@@ -6,7 +6,7 @@ import sys
 
 import httpx2
 
-from ingest.readers.snapshot_format import dump_snapshot
+from ingest.readers.snapshots.reading import dump_snapshot
 from tests.support.snapshots import function, snapshot
 
 DEMO_QUERY = """{

@@ -9,9 +9,9 @@ from itertools import islice
 import pytest
 from sqlalchemy import event
 
-from catalog.store import replay
-from catalog.store.database import open_database
-from catalog.store.verifying import verify
+from catalog.store.audit.verifying import verify
+from catalog.store.db.database import open_database
+from catalog.store.read import replay
 from tests.faults.processes import client, finish, start, write_releases
 from tests.store.story import FIRST, SECOND, answers
 from tests.support.server import serving
@@ -20,7 +20,7 @@ from tests.support.snapshots import record, snapshot
 
 def op_counts(database):
     with database.reading() as connection:
-        snapshots = replay.current_outline(connection).snapshots.values()
+        snapshots = replay.current_inventory(connection).snapshots.values()
     return [each.op_count for each in snapshots]
 
 

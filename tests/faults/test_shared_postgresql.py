@@ -9,11 +9,12 @@ import pytest
 from sqlalchemy import make_url
 
 from catalog.model.errors import DatabaseUnusable
-from catalog.store import dialects, projection
-from catalog.store.database import open_database
-from catalog.store.verifying import verify
-from tests.audit.tampering import execute
+from catalog.store.audit.verifying import verify
+from catalog.store.db import dialects
+from catalog.store.db.database import open_database
+from catalog.store.write import projection
 from tests.faults.processes import DEMO_QUERY, ask, client
+from tests.store.audit.tampering import execute
 from tests.store.story import FIRST, SECOND, begin_story, finish_story
 from tests.support.postgres import Postgres, new_database
 from tests.support.server import serving

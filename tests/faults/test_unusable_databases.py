@@ -7,13 +7,14 @@ import pytest
 from sqlalchemy import event, make_url
 
 from catalog.model.errors import DatabaseUnusable
-from catalog.model.events import FORMAT_VERSION
-from catalog.store import queries, tables
-from catalog.store.database import open_database
-from catalog.store.dialects import insert_rows
-from catalog.store.verifying import verify
-from tests.audit.tampering import execute
+from catalog.model.log.events import FORMAT_VERSION
+from catalog.store.audit.verifying import verify
+from catalog.store.db import tables
+from catalog.store.db.database import open_database
+from catalog.store.db.dialects import insert_rows
+from catalog.store.read import queries
 from tests.faults.processes import finish, start, write_releases
+from tests.store.audit.tampering import execute
 from tests.store.story import THIRD, answers, begin_story
 from tests.support.postgres import free_port
 from tests.support.snapshots import function, record, snapshot

@@ -2,8 +2,8 @@
 
 import pytest
 
-from catalog.model.definition import Definition, OpKind
 from catalog.model.errors import Ambiguous, NotFound
+from catalog.model.ops.definition import Definition, OpKind
 from tests.support.snapshots import function, klass, method, module, primitive, snapshot
 
 
@@ -94,7 +94,7 @@ def test_paths_that_are_not_stored_are_followed_as_python_would(view):
         "p.lazy.anything": "UNKNOWN",
         "p.missing.deeper": "ABSENT",
     }
-    release = view.outline.project("demo").release("1")
+    release = view.inventory.project("demo").release("1")
     assert {path: view.state(release, path).presence for path in expected} == expected
 
 

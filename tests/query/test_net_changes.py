@@ -1,7 +1,7 @@
 """A list of changes shows each real change once."""
 
-from catalog.model.change import ChangeFilter
-from catalog.model.definition import Definition, OpKind
+from catalog.model.changes.change import ChangeFilter
+from catalog.model.ops.definition import Definition, OpKind
 from tests.support.snapshots import (
     function,
     klass,
@@ -14,7 +14,7 @@ from tests.support.snapshots import (
 
 
 def changes(view, old="1", new="2", **chosen):
-    project = view.outline.project("demo")
+    project = view.inventory.project("demo")
     return view.changes(project.release(old), project.release(new), ChangeFilter(**chosen))
 
 

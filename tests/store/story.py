@@ -3,11 +3,11 @@
 from datetime import UTC, datetime
 from itertools import permutations
 
-from catalog.model.change import ChangeFilter
+from catalog.model.changes.change import ChangeFilter
 from catalog.query.catalog import Catalog
 from catalog.query.listing import OpFilter
 from catalog.query.ops import Op
-from catalog.store.recording import Author, Recorder
+from catalog.store.write.recording import Author, Recorder
 from tests.support.snapshots import function, klass, method, module, primitive, record, snapshot
 
 ADD = function("demo.add", "x, y")
@@ -55,7 +55,7 @@ def answers(database, more_paths=(), catalog=None):
         view = session.view()
         return {
             name: _project_answers(view, project, more_paths)
-            for name, project in view.outline.projects.items()
+            for name, project in view.inventory.projects.items()
         }
 
 

@@ -7,12 +7,12 @@ from itertools import permutations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog.model.definition import Definition, OpKind
-from catalog.model.net_changes import Side, net_changes
-from catalog.model.presence import look_up
-from catalog.store import replay
-from catalog.store.verifying import verify
-from tests.audit.tampering import cut_after
+from catalog.model.changes.net_changes import Side, net_changes
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.releases.presence import look_up
+from catalog.store.audit.verifying import verify
+from catalog.store.read import replay
+from tests.store.audit.tampering import cut_after
 from tests.store.story import answers
 from tests.support.snapshots import function, klass, method, module, primitive, record, snapshot
 
@@ -108,7 +108,7 @@ def test_replaying_the_log_gives_back_each_snapshot_exactly(database):
         for run in [snapshots] if in_one_run else [[each] for each in snapshots]:
             record(database, *run)
         with database.reading() as connection:
-            recorded = replay.current_outline(connection).snapshots.values()
+            recorded = replay.current_inventory(connection).snapshots.values()
             for given_, stored in zip(snapshots, recorded, strict=True):
                 entries, coverage = replay.replay(connection, stored)
                 # By repr, since 1, 1.0 and True are equal.

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from catalog.model.encoding import canonical, decode_definition, encode_definition, sha256
-from catalog.model.events import FORMAT_VERSION, EventType
-from catalog.store.database import open_database
+from catalog.model.log.encoding import canonical, decode_definition, encode_definition, sha256
+from catalog.model.log.events import FORMAT_VERSION, EventType
+from catalog.store.db.database import open_database
 from tests.store.story import answers
 from tests.support.snapshots import function, record, snapshot
 

@@ -3,7 +3,7 @@
 import json
 from types import SimpleNamespace
 
-from catalog.model.presence import look_up
+from catalog.model.releases.presence import look_up
 from ingest.readers.formats import decode_document, read_document
 from ingest.readers.reader import Request
 

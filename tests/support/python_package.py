@@ -2,7 +2,7 @@
 
 from textwrap import dedent
 
-from catalog.model.paths import module_key
+from catalog.model.ops.paths import module_key
 from ingest.readers.python import Summariser, read_python
 
 

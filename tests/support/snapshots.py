@@ -3,13 +3,13 @@
 import ast
 from datetime import UTC, datetime
 
-from catalog.model.coverage import EVERYTHING, Coverage
-from catalog.model.definition import Definition, Entry, OpKind
-from catalog.model.encoding import sha256
-from catalog.model.paths import module_key, parts
-from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
-from catalog.model.snapshot import Snapshot, Source
-from catalog.store.recording import Author, Recorder
+from catalog.model.log.encoding import sha256
+from catalog.model.ops.definition import Definition, Entry, OpKind
+from catalog.model.ops.paths import module_key, parts
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.releases.coverage import EVERYTHING, Coverage
+from catalog.model.releases.snapshot import Snapshot, Source
+from catalog.store.write.recording import Author, Recorder
 
 
 def signature(text, role=SignatureRole.CALL, **fields):

@@ -1,4 +1,4 @@
-from catalog.store.recording import Author, Recorder
+from catalog.store.write.recording import Author, Recorder
 from tests.support.snapshots import function, record, snapshot
 from tests.support.story import NEW
 

@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.model.definition import Claim, Definition, OpKind
+from catalog.model.ops.definition import Claim, Definition, OpKind
 from tests.support.snapshots import function, klass, method, module, primitive, record, snapshot
 from tests.support.story import GENERATED
 

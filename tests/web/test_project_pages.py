@@ -7,8 +7,8 @@ from starlette.testclient import TestClient
 from catalog.api.app import create_app
 from catalog.api.context import Service
 from catalog.query.catalog import Catalog
-from catalog.store.database import open_database
-from catalog.store.recording import Author, Recorder
+from catalog.store.db.database import open_database
+from catalog.store.write.recording import Author, Recorder
 from tests.support.snapshots import function, primitive, record, snapshot
 from tests.support.story import GENERATED, MIDDLE, NEW, OLD
 

@@ -12,10 +12,10 @@ from starlette.testclient import TestClient
 
 from catalog.api.app import create_app
 from catalog.api.context import Service
-from catalog.model.signature import Parameter, Signature, SignatureRole
+from catalog.model.ops.signature import Parameter, Signature, SignatureRole
 from catalog.query.catalog import Catalog
-from catalog.store.database import Database
-from catalog.store.recording import Author, Recorder
+from catalog.store.db.database import Database
+from catalog.store.write.recording import Author, Recorder
 from tests.support.postgres import free_port
 from tests.support.server import serving
 from tests.support.snapshots import function, module, record, snapshot

@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.model.definition import OpKind
+from catalog.model.ops.definition import OpKind
 from tests.support.snapshots import function, record, snapshot
 from tests.support.story import GENERATED
 

@@ -3,14 +3,14 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from catalog.model.change import ChangeFilter
-from catalog.model.difference import ChangeKind, Severity
-from catalog.model.outline import Project
-from catalog.model.versions import version_key
+from catalog.model.changes.change import ChangeFilter
+from catalog.model.changes.difference import ChangeKind, Severity
+from catalog.model.log.inventory import Project
+from catalog.model.releases.versions import version_key
 from catalog.query.view import View
-from catalog.reports.changelog import Changelog, build_changelog, release_pair
-from catalog.reports.layout import sections
-from catalog.reports.markdown import render_markdown
+from catalog.reports.changelogs.changelog import Changelog, build_changelog, release_pair
+from catalog.reports.changelogs.layout import sections
+from catalog.reports.changelogs.markdown import render_markdown
 from catalog.web import links, parameters
 from catalog.web.rendering import HEADERS, render
 

@@ -7,7 +7,7 @@ from uuid import NAMESPACE_URL, uuid5
 from starlette.requests import Request
 from starlette.responses import Response
 
-from catalog.model.outline import Release
+from catalog.model.log.inventory import Release
 from catalog.query.view import View
 from catalog.web import links, parameters
 from catalog.web.rendering import render

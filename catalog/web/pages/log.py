@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from starlette.requests import Request
 from starlette.responses import Response
 
-from catalog.model.definition import Definition
-from catalog.model.encoding import decode_definition
 from catalog.model.errors import NotFound
-from catalog.model.events import OPENING_TYPES, Event, EventType, reference
-from catalog.model.outline import RecordedSnapshot
+from catalog.model.log.encoding import decode_definition
+from catalog.model.log.events import OPENING_TYPES, Event, EventType, reference
+from catalog.model.log.inventory import RecordedSnapshot
+from catalog.model.ops.definition import Definition
 from catalog.query.log import EventFilter
 from catalog.query.view import View
 from catalog.web import parameters

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
-from catalog.model.change import Change
+from catalog.model.changes.change import Change
 from catalog.model.errors import NotFound
 from catalog.query.ops import Op
 from catalog.query.relatives import Relative

@@ -3,8 +3,8 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from catalog.model.definition import OPERATOR_KINDS, OpKind
-from catalog.model.paths import without_overload
+from catalog.model.ops.definition import OPERATOR_KINDS, OpKind
+from catalog.model.ops.paths import without_overload
 from catalog.query.listing import OpFilter
 from catalog.query.view import View
 from catalog.web import parameters
@@ -16,7 +16,7 @@ _OPS_A_PAGE = 300
 
 def home(_request: Request, view: View) -> Response:
     """Compares nothing: each chart is an image of its own, so the page never waits for one."""
-    return render("home.html", {"projects": list(view.outline.projects.values())})
+    return render("home.html", {"projects": list(view.inventory.projects.values())})
 
 
 def project(request: Request, view: View) -> Response:

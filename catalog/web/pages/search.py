@@ -6,10 +6,10 @@ from typing import NamedTuple
 from starlette.requests import Request
 from starlette.responses import Response
 
-from catalog.model.definition import Definition
 from catalog.model.errors import NotFound
-from catalog.model.lifetime import Lifetime
-from catalog.model.paths import ends_in
+from catalog.model.ops.definition import Definition
+from catalog.model.ops.paths import ends_in
+from catalog.model.releases.lifetime import Lifetime
 from catalog.query.ops import Op
 from catalog.query.pasted import Wanted, understand
 from catalog.query.search import Match
@@ -40,7 +40,7 @@ class Result(NamedTuple):
 
 def results(request: Request, view: View) -> Response:
     text, project = parameters.text(request, "q") or "", parameters.text(request, "project")
-    project = project and view.outline.project(project).name
+    project = project and view.inventory.project(project).name
     paged = parameters.page_of(request, view.search(text, project) if text else [], _HITS_A_PAGE)
     view.expect_ops([hit.op for hit in paged.items])
     found = [each for hit in paged.items if (each := _result(view, hit.op, *view.explain(hit)))]
@@ -56,7 +56,7 @@ def results(request: Request, view: View) -> Response:
     context = {
         "query": text,
         "chosen_project": project,
-        "projects": list(view.outline.projects),
+        "projects": list(view.inventory.projects),
         "paged": paged,
         "results": found,
         "cause": cause,

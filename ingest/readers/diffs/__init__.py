@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.model.errors import BadInput
-from catalog.model.snapshot import Snapshot
+from catalog.model.releases.snapshot import Snapshot
+from catalog.model.releases.versions import project_name, release_name, version_key
 from catalog.model.text import counted
-from catalog.model.versions import project_name, release_name, version_key
-from ingest.readers import python, schemas
+from ingest.readers import python
 from ingest.readers.diffs.from_files import read_files
 from ingest.readers.diffs.from_hunks import read_hunks
 from ingest.readers.diffs.parsing import NEW, OLD, SIDES, Diff, FileDiff, is_diff, other, parse_diff
 from ingest.readers.diffs.patching import check_agreement, patch
 from ingest.readers.diffs.paths import in_repository, in_wheel, is_python
-from ingest.readers.documents import refusal, source_of
+from ingest.readers.documents.text import refusal, source_of
 from ingest.readers.reader import Document, PackageFiles, Reader, Request
+from ingest.readers.schemas import reading as schemas
 
 READER_VERSION = 1 + python.READER_VERSION + schemas.READER_VERSION
 _NAMED_IN_WARNING = 5

@@ -7,14 +7,15 @@ package is the other release's, so nothing that comes from there is kept.
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from catalog.model.coverage import Coverage
-from catalog.model.definition import CLASS_KINDS, Definition, Entry, OpKind
-from catalog.model.paths import is_module_key, module_key
-from catalog.model.signature import SignatureRole
-from ingest.readers import python, schemas
+from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
+from catalog.model.ops.paths import is_module_key, module_key
+from catalog.model.ops.signature import SignatureRole
+from catalog.model.releases.coverage import Coverage
+from ingest.readers import python
 from ingest.readers.diffs.parsing import SIDES, FileDiff, other
 from ingest.readers.diffs.paths import is_python, module_of
 from ingest.readers.reader import PackageFiles, Reading
+from ingest.readers.schemas import reading as schemas
 
 _STAR_IMPORT = re.compile(rb"\bimport\s*\*")
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from catalog.model.coverage import Coverage
-from catalog.model.definition import CLASS_KINDS, Definition, Entry, OpKind
-from catalog.model.signature import Signature, SignatureRole
+from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
+from catalog.model.ops.signature import Signature, SignatureRole
+from catalog.model.releases.coverage import Coverage
 from ingest.readers import python
 from ingest.readers.diffs.excerpt import Excerpt, excerpts
 from ingest.readers.diffs.from_files import absences, definitions_in, only_roles, unaccounted

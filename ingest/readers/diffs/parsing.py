@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 from catalog.model.errors import BadInput
-from ingest.readers.documents import quoted, refusal
+from ingest.readers.documents.text import quoted, refusal
 from ingest.readers.reader import Document
 
 OLD, NEW = SIDES = ("-", "+")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ingest.readers.diffs.parsing import FileDiff, other
-from ingest.readers.documents import quoted, refusal
+from ingest.readers.documents.text import quoted, refusal
 from ingest.readers.reader import PackageFiles
 
 

@@ -6,8 +6,8 @@ summaries in the order in which Python would import them, and lists what the nam
 
 from collections.abc import Callable
 
-from catalog.model.coverage import Coverage
 from catalog.model.errors import BadInput
+from catalog.model.releases.coverage import Coverage
 from ingest.readers.python.collector import collector_paused
 from ingest.readers.python.layout import ModuleFiles, find_modules, source_paths
 from ingest.readers.python.linking.entries import list_entries

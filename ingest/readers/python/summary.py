@@ -2,14 +2,14 @@
 
 from typing import Any, NamedTuple, TypeAlias
 
-from catalog.model.signature import Signature
+from catalog.model.ops.signature import Signature
 
 
 class Constant(NamedTuple):
     value: str | int | None
 
 
-class Reference(NamedTuple):
+class DottedName(NamedTuple):
     """`name`, or `name.a.b`."""
 
     name: str
@@ -65,7 +65,7 @@ class FunctionSummary(NamedTuple):
 
 
 Expression: TypeAlias = (
-    Constant | Reference | Call | Operation | Comprehension | Docstring | FunctionSummary | None
+    Constant | DottedName | Call | Operation | Comprehension | Docstring | FunctionSummary | None
 )
 """None stands for any expression that is not followed."""
 
@@ -168,7 +168,7 @@ class Jump(NamedTuple):
     keyword: str
 
 
-RESULT = Reference("return")
+RESULT = DottedName("return")
 """`return x` assigns to this, then jumps."""
 
 

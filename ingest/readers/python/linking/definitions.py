@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from catalog.model.definition import Definition, OpKind
-from catalog.model.signature import Signature, SignatureRole
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.python.linking import primitives, roles
 from ingest.readers.python.linking.functions import is_deprecation
 from ingest.readers.python.linking.homes import Homes, Op

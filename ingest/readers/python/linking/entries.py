@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from catalog.model.definition import Definition, Entry, OpKind
 from catalog.model.errors import BadInput
-from catalog.model.paths import module_key
+from catalog.model.ops.definition import Definition, Entry, OpKind
+from catalog.model.ops.paths import module_key
 from ingest.readers.python.linking import roles
 from ingest.readers.python.linking.definitions import Described, Describer, is_primitive
 from ingest.readers.python.linking.homes import Homes, Op

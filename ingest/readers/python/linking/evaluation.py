@@ -29,10 +29,10 @@ from ingest.readers.python.summary import (
     Comprehension,
     Constant,
     Docstring,
+    DottedName,
     Expression,
     FunctionSummary,
     Operation,
-    Reference,
 )
 
 _COLLECTIONS = frozenset({"list", "tuple", "set", "frozenset", "sorted"})
@@ -51,7 +51,7 @@ class Evaluator(ABC):
 
     def evaluate(self, expression: Expression, scope: Scope) -> Value:
         match expression:
-            case Reference():
+            case DottedName():
                 value = scope.look_up(expression.name)
                 for name in expression.attributes:
                     value = _reached(value, name)
@@ -72,12 +72,12 @@ class Evaluator(ABC):
 
     def assign(self, target: Expression, value: Value, scope: Scope) -> None:
         match target:
-            case Reference(name, ()):
+            case DottedName(name, ()):
                 if isinstance(value, Instance) and not value.name:
                     value.name = name
                 scope.bind(name, value)
-            case Reference(name, attributes):
-                owner = self.evaluate(Reference(name, attributes[:-1]), scope)
+            case DottedName(name, attributes):
+                owner = self.evaluate(DottedName(name, attributes[:-1]), scope)
                 _set_attribute(owner, attributes[-1], value)
             case Operation(".", (container, key)):
                 _set_attribute(self.evaluate(container, scope), self.evaluate(key, scope), value)
@@ -133,10 +133,10 @@ class Evaluator(ABC):
     def _call(self, call: Call, scope: Scope) -> Value:
         self.budget.spend(1 + len(call.arguments) + len(call.keywords))
         match call.function:
-            case Reference(name, ()):
+            case DottedName(name, ()):
                 callee = scope.look_up(name)
-            case Reference(first, (*between, name)):
-                owner = self.evaluate(Reference(first, tuple(between)), scope)
+            case DottedName(first, (*between, name)):
+                owner = self.evaluate(DottedName(first, tuple(between)), scope)
                 callee = _method_or_attribute(owner, name)
             case Operation(".", (inner, Constant(str(name)))):
                 owner = self.evaluate(inner, scope)

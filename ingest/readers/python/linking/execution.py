@@ -24,6 +24,7 @@ from ingest.readers.python.summary import (
     ClassSummary,
     Declare,
     Delete,
+    DottedName,
     Fallback,
     FunctionSummary,
     If,
@@ -31,7 +32,6 @@ from ingest.readers.python.summary import (
     ImportFrom,
     Jump,
     Loop,
-    Reference,
     Statement,
     TypeChecking,
 )
@@ -137,7 +137,7 @@ class Executor(Evaluator):
             rewraps = (
                 isinstance(value, Opaque)
                 and isinstance(statement.value, Call)
-                and isinstance(target, Reference)
+                and isinstance(target, DottedName)
                 and statement.value.arguments[:1] == (target,)
                 and isinstance(self.evaluate(target, scope), Function | Class)
             )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from catalog.model.signature import Parameter, ParameterKind, Signature
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature
 from ingest.readers.python.linking.values import Binding, Function, Module, Value
 from ingest.readers.python.summary import Decorator, FunctionSummary
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from catalog.model.signature import Signature, SignatureRole
+from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.python.linking import compiled
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import (

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
 from ingest.readers.python.linking.inheritance import Ancestor
 from ingest.readers.python.linking.values import Class
 from ingest.readers.python.summary import Call, Constant, Expression

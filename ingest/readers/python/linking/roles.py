@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog.model.signature import Signature, SignatureRole
+from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.python.linking import functions, primitives, records
 from ingest.readers.python.linking.inheritance import Ancestor
 from ingest.readers.python.linking.profiles import Profile

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import TypeAlias
 
 from catalog.model.errors import BadInput
-from catalog.model.signature import Signature
+from catalog.model.ops.signature import Signature
 from ingest.readers.python.layout import ModuleFiles
 from ingest.readers.python.summary import ClassSummary, Docstring, FunctionSummary
 

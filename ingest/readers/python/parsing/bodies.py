@@ -8,17 +8,17 @@ from ingest.readers.python.parsing.spelling import last_name
 from ingest.readers.python.summary import (
     Assign,
     Call,
+    DottedName,
     Expression,
     FunctionSummary,
     Operation,
-    Reference,
 )
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 _COMPOUND = frozenset({ast.If, ast.For, ast.While, ast.With, ast.Try})
 _TABLES_OF_NAMES = frozenset({"globals", "vars", "__dict__", "modules", "__all__"})
-_GLOBALS = Call(Reference("globals"), ())
+_GLOBALS = Call(DottedName("globals"), ())
 _REGISTERING = frozenset({"register_buffer", "register_parameter", "add_module", "add_prim_attr"})
 
 

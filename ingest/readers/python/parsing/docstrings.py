@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Callable
 
-from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
 from catalog.model.text import printable
 from ingest.readers.python.parsing.spelling import annotation_text, source_text
 from ingest.readers.python.summary import Docstring

@@ -9,16 +9,16 @@ from ingest.readers.python.summary import (
     Call,
     Comprehension,
     Constant,
+    DottedName,
     Expression,
     FunctionSummary,
     Operation,
-    Reference,
 )
 
 MAX_DEPTH = 12
 MAX_STRING = 1_000
 
-_reference = lru_cache(maxsize=8192)(Reference)
+_reference = lru_cache(maxsize=8192)(DottedName)
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in"}
 _ARITHMETIC = {ast.Add: "+", ast.BitOr: "+", ast.Sub: "-"}
 
@@ -36,7 +36,7 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
             return Constant(value)
         case ast.Attribute():
             owner = expression_of(node.value, depth)
-            if isinstance(owner, Reference):
+            if isinstance(owner, DottedName):
                 return _reference(owner.name, (*owner.attributes, node.attr))
             return owner and Operation(".", (owner, Constant(node.attr)))
         case ast.Call():

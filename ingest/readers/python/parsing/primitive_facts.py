@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from catalog.model.encoding import canonical
+from catalog.model.log.encoding import canonical
 from ingest.readers.python.parsing.spelling import default_text, last_name
 from ingest.readers.python.summary import PrimitiveFacts, PrimitiveInput
 

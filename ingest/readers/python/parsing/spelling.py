@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterator
 from functools import lru_cache
 
-from catalog.model.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
 
 MAX_TEXT = 10_000
 

@@ -21,6 +21,7 @@ from ingest.readers.python.summary import (
     Decorator,
     Delete,
     Docstring,
+    DottedName,
     Fallback,
     Field,
     FunctionSummary,
@@ -29,7 +30,6 @@ from ingest.readers.python.summary import (
     ImportFrom,
     Jump,
     Loop,
-    Reference,
     Statement,
     Summary,
     TypeChecking,
@@ -117,13 +117,13 @@ def _compound(node: ast.stmt, in_class: bool) -> Iterator[Statement]:
         case ast.Match():
             yield from (If(None, _block(each.body, in_class)) for each in node.cases)
         case _ if type(node).__name__ == "TypeAlias":  # Python 3.12 has the class; 3.11 does not
-            yield Assign((Reference(vars(node)["name"].id),), None)
+            yield Assign((DottedName(vars(node)["name"].id),), None)
 
 
 def _assigned_within(test: ast.expr) -> Iterator[Statement]:
     for node in ast.walk(test):
         if isinstance(node, ast.NamedExpr):
-            yield Assign((Reference(node.target.id),), None)
+            yield Assign((DottedName(node.target.id),), None)
 
 
 def _method(node: bodies.FunctionNode) -> FunctionSummary:

@@ -1,0 +1,158 @@
+"""The log in the API: events, their sources, and following it as it grows."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from datetime import datetime
+
+import strawberry
+from strawberry.scalars import JSON
+
+from catalog.api.context import Info, Service
+from catalog.api.graph.paging import Connection, Cursor, Edge, decode_cursor, start
+from catalog.api.graph.scalars import Position
+from catalog.model.errors import DatabaseUnusable, LimitExceeded
+from catalog.model.log import events
+from catalog.model.log.inventory import RecordedSnapshot
+from catalog.query.log import EventFilter
+from catalog.query.view import View
+
+_KIND = "events"
+_POLL_SECONDS = 0.25
+"""Polling works on a replica and on SQLite, where nothing can be listened to."""
+_BATCH = 500
+
+
+@strawberry.type
+class Source:
+    name: str
+    sha256: str | None
+    digest_verified: bool = strawberry.field(
+        description="False when the digest is the index's word and only parts were read."
+    )
+    reader: str
+    reader_version: int
+    build: str | None = strawberry.field(description="A wheel's tags.")
+    warnings: list[str]
+    position: Position = strawberry.field(description="Of the event that recorded it.")
+
+
+def source_node(snapshot: RecordedSnapshot) -> Source:
+    source = snapshot.source
+    return Source(
+        name=source.name,
+        sha256=source.sha256,
+        digest_verified=source.digest_verified,
+        reader=source.reader,
+        reader_version=source.reader_version,
+        build=source.build,
+        warnings=list(source.warnings),
+        position=Position(snapshot.position),
+    )
+
+
+@strawberry.type
+class Event:
+    position: Position
+    type: str
+    format_version: int
+    project: str
+    release: str | None
+    op: str | None
+    actor: str
+    reason: str | None
+    hash: str
+    previous_hash: str | None
+    view: strawberry.Private[View]
+    stored: strawberry.Private[events.Event]
+
+    @strawberry.field(
+        description="As it was hashed. An op's event also has `definitions`: the states that "
+        "`before` and `after` name by digest."
+    )
+    def data(self) -> JSON:
+        return JSON(self.view.event_data(self.stored))
+
+    @strawberry.field
+    def recorded_at(self) -> datetime:
+        return datetime.fromisoformat(self.stored.recorded_at)
+
+    @strawberry.field(description="What was read; null for a withdrawal or a date.")
+    def source(self) -> Source | None:
+        snapshot = self.view.snapshot_of(self.stored)
+        return source_node(snapshot) if snapshot else None
+
+
+def event_node(view: View, event: events.Event) -> Event:
+    return Event(
+        position=Position(event.position),
+        type=event.type,
+        format_version=event.format_version,
+        project=event.project,
+        release=event.release,
+        op=event.op,
+        actor=event.actor,
+        reason=event.reason,
+        hash=event.hash,
+        previous_hash=event.previous_hash,
+        view=view,
+        stored=event,
+    )
+
+
+def events_page(
+    info: Info, view: View, chosen: EventFilter, first: int, after: str | None
+) -> Connection[Event]:
+    _, view, place = start(info, view, _KIND, after)
+    selection = view.select_events(chosen)
+    found = selection.after(place, first + 1)
+    return Connection(
+        nodes=[event_node(view, event) for event in view.events(found[:first])],
+        total_count=selection.total,
+        more=len(found) > first,
+        cursor_at=lambda index: Cursor(
+            _KIND, view.position if index + 1 < len(found) else None, found[index]
+        ),
+        after=after,
+    )
+
+
+async def follow(
+    service: Service, chosen: EventFilter, after: str | None
+) -> AsyncGenerator[Edge[Event], None]:
+    """Positions are gapless and in commit order, so the last one seen is all the state needed."""
+    place = await asyncio.to_thread(_starting_place, service, after)
+    if service.subscribers >= service.limits.subscribers:
+        raise LimitExceeded(f"this server has its limit of {service.subscribers} subscribers")
+    service.subscribers += 1
+    try:
+        while not service.stopping.is_set():
+            try:
+                nodes = await asyncio.to_thread(_next_events, service, chosen, place)
+            except (DatabaseUnusable, LimitExceeded):
+                nodes = []
+            for node in nodes:
+                place = node.position
+                yield Edge(cursor=Cursor(_KIND, None, place).encode(), node=node)
+            if len(nodes) < _BATCH:
+                await asyncio.sleep(_POLL_SECONDS)
+    finally:
+        service.subscribers -= 1
+
+
+def _starting_place(service: Service, after: str | None) -> int:
+    with service.catalog.session() as session:
+        if after is None:
+            return session.view().position
+        place = decode_cursor(after, _KIND).place
+        session.view(place)  # Refuses a cursor past the head, which is from another catalog.
+        return place
+
+
+def _next_events(service: Service, chosen: EventFilter, place: int) -> list[Event]:
+    with service.catalog.session() as session:
+        view = session.view()
+        found = view.events(view.select_events(chosen).after(place, _BATCH))
+        # Fields are resolved after this session has ended, so their data is read now.
+        for event in found:
+            view.event_data(event)
+        return [event_node(view, event) for event in found]

@@ -1,0 +1,93 @@
+"""Where queries and subscriptions begin."""
+
+from collections.abc import AsyncGenerator, Sequence
+
+import strawberry
+
+from catalog.api.context import Caller, Info
+from catalog.api.graph.events import Event, event_node, events_page, follow
+from catalog.api.graph.ops import Op, Project, op_node, project_node
+from catalog.api.graph.paging import Connection, Edge, connect, start
+from catalog.api.graph.scalars import Position
+from catalog.query.log import EventFilter
+from catalog.query.search import Hit
+
+
+@strawberry.type
+class Query:
+    @strawberry.field(
+        description="With `asOf`, everything below answers as the catalog stood at that position."
+    )
+    def projects(self, info: Info, as_of: Position | None = None) -> list[Project]:
+        view = info.context.session.view(as_of)
+        return [project_node(view, project) for project in view.inventory.projects.values()]
+
+    @strawberry.field
+    def project(self, info: Info, name: str, as_of: Position | None = None) -> Project | None:
+        view = info.context.session.view(as_of)
+        found = view.inventory.find(name)
+        return project_node(view, found) if found else None
+
+    @strawberry.field(
+        description="One op, by its path or the end of it. With no match, or several equally good: "
+        "null, and an error whose `extensions` hold `code` (NOT_FOUND or AMBIGUOUS) and "
+        "`candidates`."
+    )
+    def op(
+        self, info: Info, name: str, project: str | None = None, as_of: Position | None = None
+    ) -> Op | None:
+        view = info.context.session.view(as_of)
+        return op_node(view, view.op(name, project))
+
+    @strawberry.field(
+        description="Ops by name, by parameter or by a pasted Python error, best first. "
+        "Forgives case, CamelCase/snake_case and a typo."
+    )
+    def search(
+        self,
+        info: Info,
+        text: str,
+        project: str | None = None,
+        first: int = 20,
+        after: str | None = None,
+        as_of: Position | None = None,
+    ) -> Connection[Op]:
+        begin = start(info, info.context.session.view(as_of), "search", after)
+
+        def wrap(hits: Sequence[Hit]) -> list[Op]:
+            begin.view.expect_ops([hit.op for hit in hits])
+            return [op_node(begin.view, hit.op) for hit in hits]
+
+        return connect(begin, begin.view.search(text, project), first, wrap)
+
+    @strawberry.field(description="The log itself, oldest first, withdrawn snapshots included.")
+    def events(
+        self,
+        info: Info,
+        project: str | None = None,
+        op: str | None = None,
+        first: int = 100,
+        after: str | None = None,
+        as_of: Position | None = None,
+    ) -> Connection[Event]:
+        view = info.context.session.view(as_of)
+        return events_page(info, view, EventFilter(project=project, op=op), first, after)
+
+    @strawberry.field(description="The newest event; null in an empty catalog.")
+    def head(self, info: Info) -> Event | None:
+        view = info.context.session.view()
+        return event_node(view, view.event(view.position)) if view.position else None
+
+
+@strawberry.type
+class Subscription:
+    @strawberry.subscription(
+        description="Every event after the cursor (default: from now), none skipped or repeated."
+    )
+    def events(
+        self,
+        info: strawberry.Info[Caller, None],
+        project: str | None = None,
+        after: str | None = None,
+    ) -> AsyncGenerator[Edge[Event], None]:
+        return follow(info.context.service, EventFilter(project=project), after)

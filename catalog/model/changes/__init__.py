@@ -1,0 +1,1 @@
+"""Finding what differs between two states of an op."""

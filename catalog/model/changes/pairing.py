@@ -1,0 +1,98 @@
+"""Which overload, and which parameter, of a new definition continues which of the old."""
+
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature
+from catalog.model.ops.spelling import same_default, same_type
+
+
+class Pairing(NamedTuple):
+    old: Signature
+    new: Signature
+    successor: dict[Parameter, Parameter]
+
+    @property
+    def removed(self) -> list[Parameter]:
+        return [each for each in self.old.parameters if each not in self.successor]
+
+    @property
+    def added(self) -> list[Parameter]:
+        continued = set(self.successor.values())
+        return [each for each in self.new.parameters if each not in continued]
+
+    def reordered(self, among: Callable[[Parameter], bool]) -> list[Parameter]:
+        """The fewest old parameters whose moving explains the new order."""
+        order = [p for p in self.old.parameters if p in self.successor and among(p)]
+        order = [p for p in order if among(self.successor[p])]
+        new_order = sorted(order, key=lambda p: self.new.parameters.index(self.successor[p]))
+        if order == new_order:
+            return []
+        blocks = SequenceMatcher(None, order, new_order, autojunk=False).get_matching_blocks()
+        stayed = {order[block.a + offset] for block in blocks for offset in range(block.size)}
+        return [each for each in order if each not in stayed]
+
+
+def pair_parameters(old: Signature, new: Signature) -> Pairing:
+    successor: dict[Parameter, Parameter] = {}
+    free = list(new.parameters)
+
+    def match(fits: Callable[[Parameter, Parameter], bool]) -> None:
+        for before in old.parameters:
+            if before not in successor:
+                after = next((each for each in free if fits(before, each)), None)
+                if after is not None:
+                    successor[before] = after
+                    free.remove(after)
+
+    old_names = {each.name for each in old.parameters}
+    new_names = {each.name for each in new.parameters}
+
+    def renamed(before: Parameter, after: Parameter) -> bool:
+        if before.name in new_names or after.name in old_names:
+            return False
+        if old.parameters.index(before) != new.parameters.index(after):
+            return False
+        # No caller could write a positional-only name, so only its place identifies it.
+        if before.kind is ParameterKind.POSITIONAL_ONLY:
+            return after.positional
+        same_way = before.kind is after.kind or (before.positional and after.positional)
+        return same_way and same_default(before.default, after.default)
+
+    match(lambda before, after: before.variadic and before.kind is after.kind)
+    match(lambda before, after: before.name == after.name)
+    match(renamed)
+    return Pairing(old, new, successor)
+
+
+def pair_overloads(
+    old: Sequence[Signature], new: Sequence[Signature]
+) -> tuple[list[tuple[Signature, Signature]], list[Signature], list[Signature]]:
+    """(pairs, removed, added). The most alike are paired first; their order plays no part."""
+    if len(old) == len(new) == 1:
+        return [(old[0], new[0])], [], []
+    removed, added = sorted(set(old), key=repr), sorted(set(new), key=repr)
+    options = [(before, after) for before in removed for after in added]
+    pairs = []
+    for before, after in sorted(options, key=lambda pair: _likeness(*pair), reverse=True):
+        if before in removed and after in added and _likeness(before, after)[0] >= 0.5:
+            pairs.append((before, after))
+            removed.remove(before)
+            added.remove(after)
+    return pairs, removed, added
+
+
+def _likeness(old: Signature, new: Signature) -> tuple[float, int, bool]:
+    """The share of names that both have decides; details break ties."""
+    before = {each.name: each for each in old.parameters}
+    after = {each.name: each for each in new.parameters}
+    shared = before.keys() & after.keys()
+    details = sum(
+        same_type(before[name].type, after[name].type)
+        + (before[name].kind is after[name].kind)
+        + same_default(before[name].default, after[name].default)
+        for name in shared
+    )
+    total = len(before) + len(after)
+    return 2 * len(shared) / total if total else 1.0, details, old.returns == new.returns

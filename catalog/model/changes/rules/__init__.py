@@ -1,0 +1,1 @@
+"""How much a difference matters: one module for each kind of op."""

@@ -1,0 +1,1 @@
+"""Events, their payloads and their bytes: the stored format's only home."""

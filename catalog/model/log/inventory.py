@@ -1,0 +1,170 @@
+"""The catalog without its ops: projects, releases and the snapshots that stand for them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from catalog.model.errors import NotFound
+from catalog.model.log.events import Event, EventType, timestamp
+from catalog.model.releases.coverage import Coverage
+from catalog.model.releases.lineage import Lineage
+from catalog.model.releases.snapshot import Snapshot, Source
+from catalog.model.releases.versions import VersionKey, project_name, version_key
+
+
+@dataclass(frozen=True, eq=False)
+class RecordedSnapshot:
+    """What a SNAPSHOT_RECORDED event says."""
+
+    event: Event
+    base: "RecordedSnapshot | None"
+    source: Source
+    coverage: Coverage
+    released_at: datetime | None
+    op_count: int
+
+    @property
+    def position(self) -> int:
+        return self.event.position
+
+    @cached_property
+    def chain(self) -> frozenset[int]:
+        """The positions of this snapshot and its bases, whose events add up to it."""
+        positions, snapshot = [self.position], self.base
+        while snapshot:
+            positions.append(snapshot.position)
+            snapshot = snapshot.base
+        return frozenset(positions)
+
+    @property
+    def precedence(self) -> tuple[Any, ...]:
+        """Among a release's sources: the fullest first, never by order of ingestion."""
+        source = self.source
+        linux = source.platform in (None, "linux")
+        return (
+            not self.coverage.complete,
+            not linux,
+            -self.op_count,
+            source.name,
+            source.sha256 or "",
+        )
+
+
+def snapshot_event_data(snapshot: Snapshot, **facts: Any) -> dict[str, Any]:
+    return {
+        "source": asdict(snapshot.source),
+        "coverage": dict(snapshot.coverage.rules),
+        "released_at": snapshot.released_at and timestamp(snapshot.released_at),
+        **facts,
+    }
+
+
+@dataclass(eq=False)
+class Release:
+    project: str
+    snapshots: list[RecordedSnapshot] = field(default_factory=list)
+    """Neither withdrawn nor replaced, in order of precedence."""
+    dated: datetime | None = None
+    """A date that someone stated, which overrides those of the sources."""
+
+    @cached_property
+    def version(self) -> str:
+        """Of `2.7` and `2.7.0`, the fuller spelling."""
+        return max((each.event.release for each in self.snapshots), key=lambda v: (len(v), v))
+
+    @property
+    def released_at(self) -> datetime | None:
+        dates = (each.released_at for each in self.snapshots if each.released_at)
+        return self.dated or min(dates, default=None)
+
+    @property
+    def complete(self) -> bool:
+        return any(each.coverage.complete for each in self.snapshots)
+
+    @property
+    def platforms(self) -> list[str]:
+        """Of the wheels that were read whole."""
+        whole = (each.source.platform for each in self.snapshots if each.coverage.complete)
+        return sorted({platform for platform in whole if platform})
+
+
+class Project:
+    def __init__(self, name: str, releases: Iterable[Release]) -> None:
+        self.name = name
+        ordered = sorted(releases, key=lambda release: version_key(release.version))
+        self.releases = {release.version: release for release in ordered}
+        self._by_key = {version_key(release.version): release for release in ordered}
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage({version: each.released_at for version, each in self.releases.items()})
+
+    def previous(self, release: Release) -> Release | None:
+        version = self.lineage.previous[release.version]
+        return None if version is None else self.releases[version]
+
+    def find(self, version: str) -> Release | None:
+        return self._by_key.get(version_key(version))
+
+    def release(self, version: str) -> Release:
+        found = self.find(version)
+        if found is None:
+            known = ", ".join(self.releases)
+            raise NotFound(f"{self.name} has no release {version} in the catalog; it has {known}")
+        return found
+
+
+class Inventory:
+    """The catalog as it stood after `openings`, the events that open each act, oldest first."""
+
+    def __init__(self, openings: Iterable[Event], position: int) -> None:
+        self.position = position
+        self.snapshots: dict[int, RecordedSnapshot] = {}
+        """Withdrawn and replaced ones too."""
+        releases: dict[str, dict[VersionKey, Release]] = defaultdict(dict)
+        for event in openings:
+            data = json.loads(event.data)
+            key = version_key(event.release)
+            release = releases[event.project].setdefault(key, Release(event.project))
+            if event.type == EventType.RELEASE_WITHDRAWN:
+                del releases[event.project][key]
+            elif event.type == EventType.RELEASE_DATED:
+                release.dated = _moment(data["released_at"])
+            else:
+                snapshot = self.snapshots[event.position] = self._snapshot(event, data)
+                kept = [s for s in release.snapshots if s.position not in data["replaces"]]
+                release.snapshots = sorted([*kept, snapshot], key=lambda each: each.precedence)
+        self.projects = {
+            name: Project(name, releases[name].values())
+            for name in sorted(releases)
+            if releases[name]
+        }
+
+    def _snapshot(self, event: Event, data: Mapping[str, Any]) -> RecordedSnapshot:
+        return RecordedSnapshot(
+            event,
+            None if data["base"] is None else self.snapshots[data["base"]],
+            Source(**{**data["source"], "warnings": tuple(data["source"]["warnings"])}),
+            Coverage(data["coverage"]),
+            _moment(data["released_at"]),
+            data["ops"],
+        )
+
+    def find(self, name: str) -> Project | None:
+        return self.projects.get(name) or self.projects.get(project_name(name))
+
+    def project(self, name: str) -> Project:
+        found = self.find(name)
+        if found is None:
+            known = ", ".join(self.projects)
+            way_out = f"it has {known}" if known else "it is empty: run `opcat ingest` first"
+            raise NotFound(f"the catalog has no project {name}; {way_out}")
+        return found
+
+
+def _moment(text: str | None) -> datetime | None:
+    return None if text is None else datetime.fromisoformat(text)

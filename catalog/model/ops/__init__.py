@@ -1,0 +1,1 @@
+"""Paths, signatures, definitions, and binding a call."""

@@ -1,0 +1,84 @@
+"""What a path leads to."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from catalog.model.ops.signature import Signature, SignatureRole
+
+
+class OpKind(StrEnum):
+    PRIMITIVE = "PRIMITIVE"
+    SCHEMA = "SCHEMA"
+    KERNEL = "KERNEL"
+    FUNCTION = "FUNCTION"
+    CLASS = "CLASS"
+    METHOD = "METHOD"
+    PROPERTY = "PROPERTY"
+    INSTANCE = "INSTANCE"
+    NAME = "NAME"
+    MODULE = "MODULE"
+    """Not an op: it says which other names a module binds. Kept at `paths.module_key`."""
+
+
+OPERATOR_KINDS = frozenset({OpKind.PRIMITIVE, OpKind.SCHEMA, OpKind.KERNEL})
+CLASS_KINDS = frozenset({OpKind.PRIMITIVE, OpKind.CLASS})
+MEMBER_KINDS = frozenset({OpKind.METHOD, OpKind.PROPERTY})
+
+
+class Claim(StrEnum):
+    """What a source asserts by naming an op. Only losing DEFINED proves that it is gone."""
+
+    DEFINED = "DEFINED"
+    LISTED = "LISTED"
+    DECLARED_PUBLIC = "DECLARED_PUBLIC"
+    IMPLEMENTED = "IMPLEMENTED"
+
+
+class Definition(NamedTuple):
+    """One function, class, schema or kernel. None means not known; empty means none."""
+
+    kind: OpKind
+    defined_at: str
+    file: str | None = None
+    signatures: tuple[Signature, ...] | None = None
+    unknown_roles: tuple[SignatureRole, ...] = ()
+    """Roles of which nothing is known, although `signatures` is known for the other."""
+    deprecated: bool | None = None
+    targets: tuple[str, ...] | None = None
+    """Sorted."""
+    attributes: Mapping[str, Any] | None = None
+    """Plain JSON values: lists rather than tuples, and no NaN."""
+    claim: Claim = Claim.DEFINED
+    instance_of: str | None = None
+    """For an INSTANCE, where its class is defined."""
+    bases: tuple[str, ...] | None = None
+    """A class's direct bases: where each is defined, or its dotted name outside the project."""
+    mro: tuple[str, ...] = ()
+    """Where each of a class's ancestors inside the project is defined, in lookup order."""
+    names: Mapping[str, str | None] = MappingProxyType({})
+    """Names that a module or class binds without their being ops at that path.
+
+    Each maps to the definition or module that it leads to (a plain import), or to None where
+    that is not known (a variable, a name from compiled or unreadable code).
+    """
+    open: bool = False
+    """The module or class may have further names: its missing members are UNKNOWN."""
+
+    def overloads(self, role: SignatureRole) -> tuple[Signature, ...] | None:
+        if self.signatures is None or role in self.unknown_roles:
+            return None
+        return tuple(signature for signature in self.signatures if signature.role is role)
+
+    @property
+    def first_role(self) -> SignatureRole:
+        """The role that `path(...)` invokes."""
+        return SignatureRole.INIT if self.kind in CLASS_KINDS else SignatureRole.CALL
+
+
+class Entry(NamedTuple):
+    """One path of a snapshot. Paths to the same definition share the object."""
+
+    definition: Definition
+    public: bool = True

@@ -1,0 +1,1 @@
+"""Versions, lineage, coverage, presence and lifetimes."""

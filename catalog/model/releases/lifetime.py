@@ -1,0 +1,157 @@
+"""When an op, a parameter or a target was there, over a tree of releases."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from catalog.model.ops.signature import SignatureRole
+from catalog.model.releases.lineage import Lineage
+from catalog.model.releases.presence import Presence, State
+from catalog.model.releases.versions import pep440
+
+Known = Mapping[str, bool]
+"""Whether something is there, by release in version order. Releases left out are unknown."""
+
+
+@dataclass
+class Span:
+    first_seen_in: str
+    last_absent_in: str | None
+    removed_in: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Lifetime:
+    lineage: Lineage
+    known: Known
+    spans: list[Span]
+
+    @property
+    def first_seen_in(self) -> str:
+        return self.spans[0].first_seen_in
+
+    @property
+    def last_absent_in(self) -> str | None:
+        return self.spans[0].last_absent_in
+
+    @property
+    def added_in(self) -> str | None:
+        return self.first_seen_in if self.last_absent_in else None
+
+    @property
+    def removed_in(self) -> str | None:
+        """The removal on the newest release's own line, else the last one on any line."""
+        *_, newest = self.known
+        removals = {version for span in self.spans for version in span.removed_in}
+        if self.known[newest]:
+            return None
+        order = (newest, *self.lineage.ancestors(newest), *reversed(self.lineage.versions))
+        return next((version for version in order if version in removals), None)
+
+    @property
+    def releases(self) -> list[str]:
+        return [version for version, there in self.known.items() if there]
+
+    @property
+    def unknown_in(self) -> list[str]:
+        return [version for version in self.lineage.versions if version not in self.known]
+
+    @property
+    def specifier(self) -> str | None:
+        return specifier(self.known)
+
+
+def lifetime(lineage: Lineage, known: Known) -> Lifetime | None:
+    """None for what was never there."""
+    nearest = lineage.nearest(known)
+    spans: list[Span] = []
+    span_of: dict[str | None, Span] = {}
+    for version, there in known.items():
+        ancestor = nearest[version]
+        running = span_of.get(ancestor)
+        if there and running:
+            span_of[version] = running
+        elif there:
+            span_of[version] = Span(version, ancestor)
+            spans.append(span_of[version])
+        elif running:
+            running.removed_in.append(version)
+    return Lifetime(lineage, known, spans) if spans else None
+
+
+def specifier(known: Known) -> str | None:
+    """Selects exactly the releases that are True. None outside PEP 440, or if there are none."""
+    return _specifier(tuple(known.items()))
+
+
+@lru_cache(maxsize=1024)
+def _specifier(pattern: tuple[tuple[str, bool], ...]) -> str | None:
+    """Most ops share one of a few patterns of presence."""
+    known = dict(pattern)
+    versions = list(known)
+    chosen = [index for index, version in enumerate(versions) if known[version]]
+    if not chosen or not all(map(pep440, versions)):
+        return None
+    first, last = chosen[0], chosen[-1]
+    holes = [f"!={version}" for version in versions[first:last] if not known[version]]
+    # `<2.8.0` also shuts out 2.8.0rc1, and local versions cannot be bounds: try, then check.
+    ceilings = [f"<{versions[last + 1]}", f"<={versions[last]}"] if versions[last + 1 :] else [""]
+    for ceiling in ceilings:
+        text = ",".join(filter(None, [f">={versions[first]}", *holes, ceiling]))
+        if _selects_exactly(text, known):
+            return text
+    return None
+
+
+def _selects_exactly(text: str, known: Known) -> bool:
+    try:
+        specifiers = SpecifierSet(text, prereleases=True)
+    except InvalidSpecifier:
+        return False
+    return all(specifiers.contains(pep440(v) or v) == there for v, there in known.items())
+
+
+def known_op(states: Mapping[str, State]) -> Known:
+    return {
+        version: state.presence is Presence.PRESENT
+        for version, state in states.items()
+        if state.presence is not Presence.UNKNOWN
+    }
+
+
+def known_target(states: Mapping[str, State], target: str) -> Known:
+    known = {}
+    for version, state in states.items():
+        if state.presence is Presence.ABSENT:
+            known[version] = False
+        elif state.definition and state.definition.targets is not None:
+            known[version] = target in state.definition.targets
+    return known
+
+
+def known_parameter(
+    states: Mapping[str, State], name: str, role: SignatureRole | None = None
+) -> Known:
+    roles_with_it = {
+        version: {
+            signature.role
+            for signature in state.definition.signatures or ()
+            if role in (None, signature.role)
+            and any(parameter.name == name for parameter in signature.parameters)
+        }
+        for version, state in states.items()
+        if state.definition
+    }
+    # It is missing only where every role that ever had it is known.
+    roles = set().union(*roles_with_it.values())
+    known = {}
+    for version, state in states.items():
+        if roles_with_it.get(version):
+            known[version] = True
+        elif state.presence is Presence.ABSENT or (
+            state.definition and all(state.definition.overloads(r) is not None for r in roles)
+        ):
+            known[version] = False
+    return known

@@ -1,0 +1,113 @@
+"""Whether a path is there in one snapshot, and what it leads to."""
+
+from enum import StrEnum
+from typing import NamedTuple, Protocol
+
+from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry
+from catalog.model.ops.paths import is_module_key, module_key
+from catalog.model.releases.coverage import Coverage
+
+_OBJECT_MEMBERS = frozenset(dir(object))
+
+
+class Presence(StrEnum):
+    PRESENT = "PRESENT"
+    ABSENT = "ABSENT"
+    UNKNOWN = "UNKNOWN"
+
+
+class State(NamedTuple):
+    presence: Presence
+    definition: Definition | None = None
+    public: bool | None = None
+    stored_at: str | None = None
+    """The entry that answered: another path for an inherited method or a plain import."""
+
+
+ABSENT = State(Presence.ABSENT)
+UNKNOWN = State(Presence.UNKNOWN)
+
+
+class Contents(Protocol):
+    """A snapshot, in memory or in the store."""
+
+    @property
+    def coverage(self) -> Coverage: ...
+
+    def entry(self, path: str) -> Entry | None: ...
+
+
+def look_up(contents: Contents, path: str) -> State:
+    """The state of an op, or of a module when `path` is a module key."""
+    state = _follow(contents, path)
+    if state is not None:
+        return state
+    return ABSENT if contents.coverage.covers(path) else UNKNOWN
+
+
+def _follow(contents: Contents, path: str) -> State | None:
+    """None when nothing on the way to `path` has a say, which leaves it to the coverage."""
+    entry = contents.entry(path)
+    if entry:
+        return State(Presence.PRESENT, entry.definition, entry.public, path)
+    parent, _, name = path.rpartition(".")
+    if not parent or "::" in path:
+        return None
+    module = _module(contents, parent)
+    if module:
+        if is_module_key(path):
+            return State(Presence.PRESENT, module, False, module_key(module.defined_at))
+        state = _in_module(contents, module, name)
+        # A class may share its path with the module that defines it.
+        if state or not contents.entry(parent):
+            return state
+    owner = _follow(contents, parent)
+    if owner is None or owner.definition is None:
+        return owner
+    return None if is_module_key(path) else _in_class(contents, owner, name)
+
+
+def _module(contents: Contents, name: str) -> Definition | None:
+    """The module that a dotted name leads to, through aliases such as `import x.y as P`."""
+    entry = contents.entry(module_key(name))
+    if entry is None and "." in name:
+        package_name, _, last = name.rpartition(".")
+        if package := _module(contents, package_name):
+            entry = contents.entry(
+                module_key(package.names.get(last) or f"{package.defined_at}.{last}")
+            )
+    return entry.definition if entry else None
+
+
+def _in_module(contents: Contents, module: Definition, name: str) -> State | None:
+    own_path = f"{module.defined_at}.{name}"
+    target = module.names.get(name) or own_path
+    if entry := contents.entry(target):
+        return State(Presence.PRESENT, entry.definition, False, target)
+    if name in module.names or module.open or not contents.coverage.covers(own_path):
+        return UNKNOWN
+    return None
+
+
+def _in_class(contents: Contents, owner: State, name: str) -> State | None:
+    definition = owner.definition
+    assert definition is not None
+    if definition.instance_of:
+        entry = contents.entry(definition.instance_of)
+        if entry is None:
+            return UNKNOWN
+        definition = entry.definition
+    if definition.kind not in CLASS_KINDS:
+        return None
+    unsure = definition.bases is None or name in _OBJECT_MEMBERS
+    for class_path in (definition.defined_at, *definition.mro):
+        member_path = f"{class_path}.{name}"
+        if member := contents.entry(member_path):
+            public = bool(owner.public) and not name.startswith("_")
+            return State(Presence.PRESENT, member.definition, public, member_path)
+        ancestor = contents.entry(class_path)
+        if ancestor and name in ancestor.definition.names:
+            return UNKNOWN
+        if not ancestor or ancestor.definition.open or not contents.coverage.covers(member_path):
+            unsure = True
+    return UNKNOWN if unsure else ABSENT

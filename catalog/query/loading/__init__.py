@@ -1,0 +1,1 @@
+"""Reading states in bulk, and remembering them."""

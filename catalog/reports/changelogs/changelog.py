@@ -1,0 +1,119 @@
+"""A changelog: the net changes between two releases, and what their sources could not show."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from catalog.model.changes.change import Change, ChangeFilter
+from catalog.model.changes.difference import Severity
+from catalog.model.log.inventory import Project, Release
+from catalog.model.text import counted
+from catalog.query.view import View
+from catalog.reports.changelogs.waivers import Waiver
+from catalog.reports.records import change_record
+
+_SCOPES_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that the sources did not cover. `names` are text from a source."""
+
+    text: str
+    names: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Changelog:
+    old: Release
+    new: Release
+    changes: list[Change]
+    gaps: list[Gap]
+    hidden: int
+    """Changes to internal API that pass the filter in every other way."""
+    waivers: Mapping[str, Waiver] = field(default_factory=dict)
+    """Those in force, by change id."""
+
+    @property
+    def counts(self) -> dict[Severity, int]:
+        counts = Counter(change.severity for change in self.changes)
+        return {severity: counts[severity] for severity in Severity}
+
+    def failures(self, least: Severity) -> list[Change]:
+        """The changes at least this bad that no waiver excuses."""
+        bad = (change for change in self.changes if change.severity.rank <= least.rank)
+        return [change for change in bad if change.id not in self.waivers]
+
+
+def release_pair(project: Project, old: str | None, new: str) -> tuple[Release, Release]:
+    """`old` defaults to the release before. The oldest one is paired with itself: no changes."""
+    to = project.release(new)
+    return (project.previous(to) or to) if old is None else project.release(old), to
+
+
+def build_changelog(
+    view: View,
+    old: Release,
+    new: Release,
+    chosen: ChangeFilter,
+    waivers: Mapping[str, Waiver] | None = None,
+) -> Changelog:
+    changes = view.changes(old, new, chosen)
+    hidden = len(view.changes(old, new, replace(chosen, internal=True))) - len(changes)
+    return Changelog(old, new, changes, list(_gaps(old, new)), hidden, waivers or {})
+
+
+def changelog_record(changelog: Changelog) -> dict[str, Any]:
+    def waived(change: Change) -> dict[str, Any] | None:
+        waiver = changelog.waivers.get(change.id)
+        return waiver and {
+            "reason": waiver.reason,
+            "expires": waiver.expires and waiver.expires.isoformat(),
+        }
+
+    return {
+        "project": changelog.new.project,
+        "from": changelog.old.version,
+        "to": changelog.new.version,
+        "counts": {severity.lower(): count for severity, count in changelog.counts.items()},
+        "changes": [{**change_record(c), "waiver": waived(c)} for c in changelog.changes],
+        "notCovered": [{"text": gap.text, "names": list(gap.names)} for gap in changelog.gaps],
+    }
+
+
+def _gaps(old: Release, new: Release) -> Iterator[Gap]:
+    releases = dict.fromkeys([old, new])
+    for release in releases:
+        if not release.complete:
+            names = tuple(snapshot.source.name for snapshot in release.snapshots)
+            yield Gap(f"Only part of {release.version} was seen, in", names)
+    unread = {release: _unread_scopes(release) for release in releases}
+    shared = set.intersection(*unread.values())
+    groups = [("either release", shared), *((r.version, unread[r] - shared) for r in releases)]
+    for where, scopes in groups:
+        if scopes:
+            # The shortest names are the ones that users know.
+            names = tuple(sorted(scopes, key=lambda scope: (scope.count("."), scope)))
+            rest = len(names) - _SCOPES_NAMED
+            lead = f"{counted(len(names), 'module')} could not be read in {where}"
+            tail = ", among them" if rest > 0 else ""
+            yield Gap(f"{lead} (compiled, or with a syntax error){tail}:", names[:_SCOPES_NAMED])
+    if old.platforms and new.platforms and old.platforms != new.platforms:
+        yield Gap(
+            "The wheels are for different platforms, so what only one platform has shows as a "
+            "change:",
+            tuple(sorted({*old.platforms, *new.platforms})),
+        )
+
+
+def _unread_scopes(release: Release) -> set[str]:
+    """Holes in a whole source that no other source fills. A namespace is no module."""
+    coverages = [snapshot.coverage for snapshot in release.snapshots]
+    return {
+        scope
+        for coverage in coverages
+        if coverage.complete
+        for scope in coverage.rules
+        if not scope.endswith("::") and not any(other.covers(scope) for other in coverages)
+    }

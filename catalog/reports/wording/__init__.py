@@ -1,0 +1,1 @@
+"""Answers in words, for the commands, the API and the pages alike."""

@@ -1,0 +1,192 @@
+"""How a difference reads to a person."""
+
+import json
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
+
+from catalog.model.changes.difference import Callers, ChangeKind, Difference
+from catalog.model.log.encoding import canonical
+from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition, OpKind
+from catalog.model.ops.signature import ParameterKind, SignatureRole
+
+Quote = Callable[[str], str]
+"""Marks text from a source, as Markdown does with backticks."""
+
+
+class ClaimWords(NamedTuple):
+    added: str
+    removed: str
+    target_added: str
+    target_removed: str
+
+
+CLAIM_WORDS = {
+    Claim.DEFINED: ClaimWords("added", "removed", "now supported on", "no longer supported on"),
+    Claim.LISTED: ClaimWords(
+        "now listed", "no longer listed", "now listed for", "no longer listed for"
+    ),
+    Claim.DECLARED_PUBLIC: ClaimWords(
+        "now declared public",
+        "no longer declared public",
+        "now declared public for",
+        "no longer declared public for",
+    ),
+    Claim.IMPLEMENTED: ClaimWords(
+        "now listed as implemented",
+        "no longer listed as implemented",
+        "now implemented for",
+        "no longer implemented for",
+    ),
+}
+CALLER_WORDS = {
+    Callers.POSITIONAL: "positional callers",
+    Callers.KEYWORD: "keyword callers",
+    Callers.BOTH: "positional and keyword callers",
+}
+_ROLE_WORDS = {SignatureRole.INIT: "constructor", SignatureRole.CALL: "call"}
+_KIND_WORDS: dict[str | None, str] = {
+    ParameterKind.POSITIONAL_ONLY: "positional-only",
+    ParameterKind.POSITIONAL_OR_KEYWORD: "positional or keyword",
+    ParameterKind.VAR_POSITIONAL: "variadic",
+    ParameterKind.KEYWORD_ONLY: "keyword-only",
+    ParameterKind.VAR_KEYWORD: "variadic keywords",
+}
+
+
+def summarise(
+    found: Difference,
+    definition: Definition,
+    elsewhere: str | None = None,
+    quote: Quote = str,
+    alike: Sequence[Difference] = (),
+) -> str:
+    """One line that follows the op's name: `gained pin_memory=False`.
+
+    `alike` are further differences with the same `shared_wording`, to be named in the same line.
+    """
+    words = _Words.of([found, *alike], quote)
+    if found.role is None:
+        return _about_op(found, words, CLAIM_WORDS[definition.claim], elsewhere, quote)
+    if found.from_role:
+        roles = f"from the {_ROLE_WORDS[found.from_role]} to the {_ROLE_WORDS[found.role]}"
+        return f"{words.subject} moved {roles}"
+    text = _about_signature(found, words, "are" if alike else "is")
+    if found.role is SignatureRole.INIT and definition.kind in CLASS_KINDS:
+        text += " in the constructor"
+    return f"{text}, as documented" if found.documented else text
+
+
+def shared_wording(found: Difference) -> Hashable | None:
+    """Equal for differences of one op that read as one line with a list of names."""
+    match found.kind:
+        case ChangeKind.PARAMETER_ADDED:
+            return found.kind, found.new_parameter and found.new_parameter.required
+        case ChangeKind.PARAMETER_KIND_CHANGED | ChangeKind.TYPE_CHANGED:
+            return found.kind, found.before, found.after
+        case ChangeKind.PARAMETER_MOVED:
+            return found.from_role
+        case ChangeKind.PARAMETER_REMOVED | ChangeKind.TARGET_ADDED | ChangeKind.TARGET_REMOVED:
+            return found.kind
+    return None
+
+
+class _Words(NamedTuple):
+    subject: str
+    before: str
+    after: str
+
+    @classmethod
+    def of(cls, differences: Sequence[Difference], quote: Quote) -> "_Words":
+        columns = zip(*((d.subject, d.before, d.after) for d in differences), strict=True)
+        return cls(*(", ".join(quote(t or "") for t in dict.fromkeys(each)) for each in columns))
+
+
+def _about_op(
+    found: Difference, words: _Words, claim: ClaimWords, elsewhere: str | None, quote: Quote
+) -> str:
+    subject, before, after = words
+    match found.kind:
+        case ChangeKind.OP_ADDED:
+            return f"added as a new path to {quote(elsewhere)}" if elsewhere else claim.added
+        case ChangeKind.OP_REMOVED:
+            return f"removed here; still at {quote(elsewhere)}" if elsewhere else claim.removed
+        case ChangeKind.OP_MOVED:
+            return f"moved to {after}" + (f"; still at {quote(elsewhere)}" if elsewhere else "")
+        case ChangeKind.OP_DEPRECATED:
+            return "deprecated"
+        case ChangeKind.TARGET_ADDED:
+            return f"{claim.target_added} {subject}"
+        case ChangeKind.TARGET_REMOVED:
+            return f"{claim.target_removed} {subject}"
+    if found.subject == "deprecated" and found.after == "false":
+        return "no longer deprecated"
+    if found.subject == "kind" and {found.before, found.after} <= {*OpKind}:
+        return f"is now {_a(found.after)} (was {_a(found.before)})"
+    if edits := _edits(found.before, found.after, quote):
+        return f"{subject} {edits}"
+    if found.before is None:
+        return f"attribute {subject} is now {after}"
+    if found.after is None:
+        return f"attribute {subject} is gone (was {before})"
+    return f"{subject} changed from {before} to {after}"
+
+
+def _a(kind: str | None) -> str:
+    return f"{'an' if kind == OpKind.INSTANCE else 'a'} {str(kind).lower()}"
+
+
+def _edits(before: str | None, after: str | None, quote: Quote) -> str | None:
+    """For an attribute that is a list or a map: only the members that differ."""
+    try:
+        old, new = json.loads(before or "null"), json.loads(after or "null")
+    except ValueError:
+        return None
+
+    def spelled(value: object) -> str:
+        return quote(value if isinstance(value, str) else canonical(value))
+
+    if isinstance(old, list) and isinstance(new, list):
+        ends = ("gained", new, old), ("lost", old, new)
+        members = (
+            (verb, [spelled(m) for m in ours if m not in other]) for verb, ours, other in ends
+        )
+        return " and ".join(f"{verb} {', '.join(some)}" for verb, some in members if some)
+    if isinstance(old, dict) and isinstance(new, dict):
+        return "; ".join(
+            f"for {quote(key)} is now {spelled(new.get(key))} (was {spelled(old.get(key))})"
+            for key in sorted({*old, *new})
+            if old.get(key) != new.get(key)
+        )
+    return None
+
+
+def _about_signature(found: Difference, words: _Words, verb: str) -> str:
+    subject, before, after = words
+    match found.kind:
+        case ChangeKind.OVERLOAD_ADDED:
+            return f"gained the overload {after}"
+        case ChangeKind.OVERLOAD_REMOVED:
+            return f"lost the overload {before}"
+        case ChangeKind.PARAMETER_ADDED:
+            required = found.new_parameter and found.new_parameter.required
+            return f"gained the required {after}" if required else f"gained {after}"
+        case ChangeKind.PARAMETER_REMOVED:
+            return f"lost {before}"
+        case ChangeKind.PARAMETER_RENAMED:
+            return f"renamed {before} to {after}"
+        case ChangeKind.PARAMETER_MOVED:
+            return f"{subject} moved from position {found.before} to {found.after}"
+        case ChangeKind.PARAMETER_KIND_CHANGED:
+            was, now = _KIND_WORDS[found.before], _KIND_WORDS[found.after]
+            return f"{subject} {verb} now {now} (was {was})"
+        case ChangeKind.DEFAULT_CHANGED if found.before is None:
+            return f"{subject} gained the default {after}"
+        case ChangeKind.DEFAULT_CHANGED if found.after is None:
+            return f"{subject} lost its default {before}"
+        case ChangeKind.DEFAULT_CHANGED:
+            return f"default of {subject} changed from {before} to {after}"
+        case ChangeKind.TYPE_CHANGED:
+            return f"type of {subject} changed from {before} to {after}"
+        case ChangeKind.MUTATION_CHANGED:
+            return f"{'now' if found.after == 'true' else 'no longer'} writes to {subject}"
+    return f"returns {after} (was {before})"

@@ -1,0 +1,1 @@
+"""Checking, rebuilding and copying a log."""

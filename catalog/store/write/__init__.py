@@ -1,0 +1,1 @@
+"""Recording, appending and projecting."""

@@ -1,0 +1,74 @@
+"""Adding acts to the log. Every function here needs a connection that holds the append lock."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, select
+
+from catalog.model.log.encoding import canonical
+from catalog.model.log.events import FORMAT_VERSION, Event, EventType, StoredEntry, timestamp
+from catalog.store.db import tables
+from catalog.store.db.dialects import among, insert_rows
+from catalog.store.read import queries
+from catalog.store.write.projection import Act, IndexedFacts, project_act
+
+_STORED_DIGESTS = select(tables.definitions.c.digest).where(
+    among(tables.definitions.c.digest, "digests")
+)
+
+
+class Author(NamedTuple):
+    actor: str
+    reason: str | None = None
+
+
+class Draft(NamedTuple):
+    """An event that has no place in the log yet."""
+
+    type: EventType
+    op: str | None
+    data: str
+    after: StoredEntry | None = None
+
+
+def opening(kind: EventType, data: Mapping[str, Any], following: int = 0) -> Draft:
+    return Draft(kind, None, canonical({**data, "events": following}))
+
+
+def append(
+    connection: Connection,
+    author: Author,
+    project: str,
+    release: str,
+    drafts: Sequence[Draft],
+    indexed: Mapping[str, IndexedFacts] | None = None,
+) -> Event:
+    """Chains the drafts to the head as one act, and returns the event that opens it."""
+    head = queries.head(connection)
+    position, previous = (head.position, head.hash) if head else (0, None)
+    # A clock that went back must not, since a time has to select a prefix of the log.
+    now = max(timestamp(datetime.now(UTC)), head.recorded_at if head else "")
+    events = []
+    for kind, op, data, _ in drafts:
+        position += 1
+        event = Event(
+            position, FORMAT_VERSION, str(kind), project, release, op, data, now, *author, previous
+        ).sealed()
+        events.append(event)
+        previous = event.hash
+    write_act(connection, Act(events, [each.after for each in drafts[1:]], indexed or {}))
+    return events[0]
+
+
+def write_act(connection: Connection, act: Act) -> None:
+    insert_rows(connection, tables.events, act.events)
+    project_act(connection, act)
+
+
+def keep_definitions(connection: Connection, bodies: Mapping[str, str]) -> None:
+    """Stores those of `bodies`, by digest, that the log does not hold yet."""
+    if bodies:
+        stored = set(connection.execute(_STORED_DIGESTS, {"digests": bodies}).scalars())
+        missing = sorted(bodies.keys() - stored)
+        insert_rows(connection, tables.definitions, ((each, bodies[each]) for each in missing))

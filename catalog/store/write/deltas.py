@@ -1,0 +1,91 @@
+"""A snapshot as digests, and the events that turn its base into it."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from catalog.model.errors import BadInput
+from catalog.model.log import payloads
+from catalog.model.log.encoding import canonical, encode_definition, sha256
+from catalog.model.log.events import EventType, StoredEntry, op_event_data
+from catalog.model.ops.definition import Definition
+from catalog.model.ops.paths import is_module_key
+from catalog.model.releases.presence import Presence, look_up
+from catalog.model.releases.snapshot import Snapshot
+from catalog.model.releases.versions import project_name
+from catalog.store.read.replay import Manifest
+from catalog.store.write.appending import Draft
+
+
+@dataclass(frozen=True)
+class Digested:
+    snapshot: Snapshot
+    manifest: Manifest
+    definitions: dict[str, Definition]
+    bodies: dict[str, str]
+
+    @cached_property
+    def op_count(self) -> int:
+        return len(self.manifest) - sum(map(is_module_key, self.manifest))
+
+
+def digest(snapshot: Snapshot, earlier: Digested | None = None) -> Digested:
+    """Most of a release equals the one before, so `earlier` spares encoding it again."""
+    digested = Digested(replace(snapshot, project=project_name(snapshot.project)), {}, {}, {})
+    digests: dict[int, str] = {}
+    try:
+        payloads.check_name("a project's name", digested.snapshot.project)
+        payloads.check_name("a release's version", snapshot.release)
+        for path, (definition, public) in snapshot.entries.items():
+            payloads.check_name("each path", path)
+            payloads.check_kind(path, definition.kind)
+            known = digests.get(id(definition))
+            if known is None:
+                known, body = _reused(path, definition, earlier) or _encoded(path, definition)
+                digests[id(definition)] = known
+                digested.definitions[known] = definition
+                digested.bodies[known] = body
+            digested.manifest[path] = StoredEntry(known, public)
+    except ValueError as error:
+        raise BadInput(f"{snapshot.source.name} cannot be recorded: {error}") from error
+    return digested
+
+
+def _reused(path: str, definition: Definition, earlier: Digested | None) -> tuple[str, str] | None:
+    was = earlier and earlier.manifest.get(path)
+    if not earlier or not was:
+        return None
+    twin = earlier.definitions[was.digest]
+    # Python calls 1, 1.0 and True equal; JSON does not.
+    if twin == definition and repr(twin.attributes) == repr(definition.attributes):
+        return was.digest, earlier.bodies[was.digest]
+    return None
+
+
+def _encoded(path: str, definition: Definition) -> tuple[str, str]:
+    try:
+        body = canonical(encode_definition(definition))
+        if definition.attributes:
+            # The one field whose content no type pins down; keys may be numbers, for one.
+            body = canonical(json.loads(body))
+            payloads.definition(body)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise ValueError(f"{path} has a value that is not plain JSON: {error}") from error
+    return sha256(body), body
+
+
+def drafts(base: Manifest, new: Digested, position: int) -> Iterator[Draft]:
+    """`position` is that of the event that opens the snapshot."""
+    differing = {path for path, _ in base.items() ^ new.manifest.items()}
+    for path in sorted(differing):
+        before, after = base.get(path), new.manifest.get(path)
+        if is_module_key(path):
+            kind = EventType.MODULE_CHANGED
+        elif after:
+            kind = EventType.OP_CHANGED if before else EventType.OP_ADDED
+        elif look_up(new.snapshot, path).presence is Presence.ABSENT:
+            kind = EventType.OP_REMOVED
+        else:
+            kind = EventType.OP_UNSEEN
+        yield Draft(kind, path, op_event_data(position, before, after), after)

@@ -1,0 +1,88 @@
+"""From events to the rows of the read tables. Ingest, import, rebuild and verify all use this."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sqlalchemy import Connection, Table
+
+from catalog.model.log.encoding import canonical
+from catalog.model.log.events import Event, StoredEntry
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.paths import folded, is_module_key, short_name
+from catalog.store.db import tables
+from catalog.store.db.dialects import insert_rows
+
+if TYPE_CHECKING:
+    from catalog.model.log.payloads import DefinitionShape
+
+_LONGEST_TERM = 200
+
+
+class OpRow(NamedTuple):
+    position: int
+    snapshot: int
+    project: str
+    path: str
+    term: str
+    digest: str | None
+    kind: str | None
+    public: bool | None
+
+
+class IndexedFacts(NamedTuple):
+    """All that the read tables take from a definition."""
+
+    kind: OpKind
+    parameter_terms: frozenset[str]
+
+
+class Act(NamedTuple):
+    """A run of events that is appended whole, with what they lead to."""
+
+    events: Sequence[Event]
+    states: Sequence[StoredEntry | None]
+    """The state after each event but the first."""
+    indexed: Mapping[str, IndexedFacts]
+    """By digest."""
+
+
+def term(name: str) -> str:
+    """A name as search and lookup find it."""
+    return folded(name)[:_LONGEST_TERM].encode(errors="replace").decode().replace("\0", "")
+
+
+def indexed_facts(definition: "Definition | DefinitionShape") -> IndexedFacts:
+    names = [
+        parameter.name for each in definition.signatures or () for parameter in each.parameters
+    ]
+    return IndexedFacts(definition.kind, frozenset(map(term, names)))
+
+
+def rows_of_act(act: Act) -> dict[Table, Sequence[tuple[Any, ...]]]:
+    opening, *op_events = act.events
+    op_rows = []
+    users: dict[str, list[int]] = defaultdict(list)
+    for event, after in zip(op_events, act.states, strict=True):
+        path = event.op or ""
+        name = "" if is_module_key(path) else term(short_name(path))
+        state: tuple[Any, ...] = (None, None, None)
+        if after:
+            kind, parameters = act.indexed[after.digest]
+            state = (after.digest, str(kind), after.public)
+            for parameter in parameters:
+                users[parameter].append(event.position)
+        op_rows.append((event.position, opening.position, event.project, path, name, *state))
+    return {
+        tables.acts: [(opening.position, act.events[-1].position)],
+        tables.op_states: op_rows,
+        tables.parameter_terms: [
+            (name, opening.position, canonical(users[name])) for name in sorted(users)
+        ],
+    }
+
+
+def project_act(connection: Connection, act: Act) -> None:
+    for table, rows in rows_of_act(act).items():
+        if rows:
+            insert_rows(connection, table, rows)

@@ -1,0 +1,1 @@
+"""The text of a single file, and places in it."""

@@ -1,0 +1,1 @@
+"""CANN's kernels and aclnn functions."""

@@ -1,0 +1,1 @@
+"""op-plugin's files."""

@@ -1,0 +1,1 @@
+"""Operator schemas in PyTorch's grammar."""

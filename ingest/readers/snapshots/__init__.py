@@ -1,0 +1,1 @@
+"""opcat's own file format."""
