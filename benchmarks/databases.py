@@ -10,8 +10,8 @@ from pathlib import Path
 from catalog.model.ops.definition import OpKind
 from catalog.query.catalog import Catalog
 from catalog.query.listing import OpFilter
-from catalog.store.db.database import open_database
 from catalog.store.db.dialects import is_sqlite
+from catalog.store.db.opening import open_database
 from tests.support import postgres
 
 NewDatabase = Callable[[], str]

@@ -11,7 +11,7 @@ from benchmarks.results import RUNS, Result, faster
 from benchmarks.serving import CHANGELOG, WHEN, serving
 from benchmarks.wheels import Release
 from catalog.model.releases.snapshot import Snapshot
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from catalog.store.read import replay
 from catalog.store.write.recording import Author, Recorder
 

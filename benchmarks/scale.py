@@ -12,7 +12,7 @@ from benchmarks.serving import WHEN, serving
 from catalog.model.ops.definition import Definition, Entry, OpKind
 from catalog.model.ops.signature import Parameter, Signature, SignatureRole
 from catalog.model.releases.snapshot import Snapshot, Source
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from catalog.store.read import queries
 from catalog.store.write.recording import Author, Recorder
 from ingest.pipeline import rare_collections

@@ -12,7 +12,7 @@ from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name, release_name, version_key
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder, current_actor
 from ingest.ingestion import Ingestion, warn_about
 from ingest.pipeline import Pipeline, rare_collections

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from catalog.cli.terminal import say, warn
+from catalog.model.changes.contradiction import Contradiction
 from catalog.model.errors import BadInput
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.text import counted
+from catalog.reports.wording.contradictions import refusal
 from catalog.store.db.database import Database
 from catalog.store.read.replay import current_inventory
 from catalog.store.write.recording import Receipt, Recorder
@@ -86,7 +88,10 @@ class Ingestion:
     def _record(self, snapshots: Sequence[Snapshot], date: datetime | None) -> None:
         display = self.pipeline.display
         with display.shown(), display.bar(f"Recording {snapshots[-1].source.name}"):
-            receipts = self.recorder.record(snapshots, replace=self.replace, dated=date)
+            try:
+                receipts = self.recorder.record(snapshots, replace=self.replace, dated=date)
+            except Contradiction as found:
+                raise BadInput(refusal(found)) from None
         for snapshot, receipt in zip(snapshots, receipts, strict=True):
             warn_about(snapshot, receipt.warnings)
             say(_summary(snapshot, receipt))

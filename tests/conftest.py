@@ -7,7 +7,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from catalog.cli.main import main
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from tests.support import postgres
 
 NO_POSTGRES = "no PostgreSQL: install its server, or name one in OPCAT_TEST_POSTGRES"

@@ -9,6 +9,7 @@ from catalog.model.changes.difference import ChangeKind, Difference, Severity
 from catalog.model.log.inventory import Release
 from catalog.model.ops.binding import Fault, positional_parameters
 from catalog.model.ops.definition import Definition
+from catalog.model.ops.paths import is_schema_path
 from catalog.model.text import counted
 from catalog.query.ops import Op
 from catalog.reports.wording.changes import summarise
@@ -24,7 +25,11 @@ def explain(judge: Judge, access: Access, release: Release) -> Explanation:
         message = f"{path} is not in {judge.project.name} {release.version}"
         cause = f"now at {replacement}" if replacement else None
     else:
-        path = broken.definition.defined_at if "::" in broken.definition.defined_at else access.path
+        path = (
+            broken.definition.defined_at
+            if is_schema_path(broken.definition.defined_at)
+            else access.path
+        )
         problem, message = Problem.CALL_REFUSED, f"{_callee(path, access)} {_fault(broken)}"
         change = _cause(judge, access, broken, works_in) if since and works_in else None
         renamed = change and change.kind is ChangeKind.PARAMETER_RENAMED
@@ -65,7 +70,7 @@ def _turning_point(judge: Judge, access: Access, release: Release) -> tuple[str 
 
 
 def _new_path(judge: Judge, access: Access, missing: Missing, since: str) -> str | None:
-    path = missing.path if "::" in missing.path else access.path
+    path = missing.path if is_schema_path(missing.path) else access.path
     for change in judge.view.history(Op(judge.project, path)):
         if change.to_release == since:
             if change.kind is ChangeKind.OP_MOVED:

@@ -7,7 +7,7 @@ from catalog.check import python_paths, schemas
 from catalog.check.code.uses import Access, Reason
 from catalog.check.outcome import Missing, Outcome, Refused, Unchecked, Works
 from catalog.model.log.inventory import Project, Release
-from catalog.model.ops.paths import module_key
+from catalog.model.ops.paths import is_schema_path, module_key
 from catalog.model.releases.versions import project_name
 from catalog.query.view import View
 
@@ -51,7 +51,7 @@ class Judge:
         return outcome if any(map(passes, self._everywhere(access))) else doubt
 
     def _may_be_elsewhere(self, access: Access, path: str) -> bool:
-        if "::" in path:
+        if is_schema_path(path):
             return False
         return path.count(".") < access.guessed or access.names[0] not in self._with_modules
 

@@ -8,7 +8,7 @@ from catalog.check.code.uses import Access, Reason
 from catalog.check.outcome import AlreadyFailed, Missing, Outcome, Unchecked, Works
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import Claim, OpKind
-from catalog.model.ops.paths import without_overload
+from catalog.model.ops.paths import schema_path, without_overload
 from catalog.model.releases.presence import Presence
 from catalog.query.listing import OpFilter
 from catalog.query.view import View
@@ -23,7 +23,7 @@ Packets = Mapping[str, Sequence[str]]
 def packet_of(access: Access) -> str | None:
     if access.names[:2] != DISPATCHER or len(access.names) < _PACKET_LENGTH:
         return None
-    return "::".join(access.names[2:_PACKET_LENGTH])
+    return schema_path(*access.names[2:_PACKET_LENGTH])
 
 
 def list_packets(view: View, project: Project) -> Packets:

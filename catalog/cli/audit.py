@@ -16,7 +16,8 @@ from catalog.query.catalog import AsOf
 from catalog.store.audit import rebuilding, verifying
 from catalog.store.audit.exporting import export_lines
 from catalog.store.audit.importing import import_log
-from catalog.store.db.database import Database, open_database
+from catalog.store.db.database import Database
+from catalog.store.db.opening import open_database
 from catalog.store.db.tables import REVISION
 from catalog.store.write.recording import Author, Recorder, current_actor
 

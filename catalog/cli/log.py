@@ -1,7 +1,7 @@
 """`opcat log`: who recorded what, when, and from which bytes."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -9,12 +9,19 @@ import click
 
 from catalog.cli.options import as_of_option, format_option, parse_time, project_option
 from catalog.cli.terminal import say
-from catalog.model.log.events import OPENING_TYPES, Event, EventType
+from catalog.model.log.events import OPENING_TYPES, Event
 from catalog.model.log.inventory import RecordedSnapshot
+from catalog.model.log.payloads import (
+    ReleaseDated,
+    ReleaseWithdrawn,
+    SnapshotRecorded,
+    payload,
+)
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf, Catalog
 from catalog.query.log import EventFilter
-from catalog.store.db.database import open_database
+from catalog.reports.records import event_data_record
+from catalog.store.db.opening import open_database
 
 _PAGE = 2000
 _DIGEST_SHOWN = 12
@@ -23,7 +30,7 @@ _DIGEST_SHOWN = 12
 class _Entry(NamedTuple):
     event: Event
     snapshot: RecordedSnapshot | None
-    data: dict[str, Any]
+    bodies: Mapping[str, str]
 
 
 def _since(text: str) -> datetime:
@@ -77,8 +84,8 @@ def _entries(
         with catalog.session() as session:
             view = session.view(moment)
             for event in view.events(page):
-                data = view.event_data(event) if bodies else json.loads(event.data)
-                yield _Entry(event, view.snapshot_of(event), data)
+                named = view.event_bodies(event) if bodies else {}
+                yield _Entry(event, view.snapshot_of(event), named)
         position = page[-1]
 
 
@@ -104,15 +111,16 @@ def _line(entry: _Entry, *, with_source: bool) -> str:
 
 
 def _what(entry: _Entry) -> str:
-    event, snapshot, data = entry
-    if event.type == EventType.RELEASE_WITHDRAWN:
+    event, snapshot, _ = entry
+    data = payload(event)
+    if isinstance(data, ReleaseWithdrawn):
         return "withdrawn"
-    if event.type == EventType.RELEASE_DATED:
-        return f"dated {datetime.fromisoformat(data['released_at']):%F}"
+    if isinstance(data, ReleaseDated):
+        return f"dated {datetime.fromisoformat(data.released_at):%F}"
     assert snapshot, "every other event is part of one"
-    if event.type == EventType.SNAPSHOT_RECORDED:
+    if isinstance(data, SnapshotRecorded):
         partial_note = "" if snapshot.coverage.complete else " (part of the release)"
-        replaced = ", ".join(map(str, data["replaces"]))
+        replaced = ", ".join(map(str, data.replaces))
         replacing = f", replacing {replaced}" if replaced else ""
         return f"recorded {counted(snapshot.op_count, 'op')}{partial_note}{replacing}"
     # An event says how a snapshot differs from its base, which need not be the release before.
@@ -121,7 +129,7 @@ def _what(entry: _Entry) -> str:
 
 
 def _as_json(entry: _Entry) -> dict[str, Any]:
-    event, snapshot, data = entry
+    event, snapshot, bodies = entry
     source = snapshot and snapshot.source
     return {
         "position": event.position,
@@ -141,7 +149,7 @@ def _as_json(entry: _Entry) -> dict[str, Any]:
             "reader": source.reader,
             "readerVersion": source.reader_version,
         },
-        "data": data,
+        "data": event_data_record(event, bodies),
         "previousHash": event.previous_hash,
         "hash": event.hash,
     }

@@ -17,6 +17,7 @@ from catalog.query.ops import Op
 from catalog.query.view import View
 from catalog.reports.records import change_record, state_record
 from catalog.reports.wording import lifetimes as sentences
+from catalog.reports.wording.changes import summary
 
 
 @click.command()
@@ -51,7 +52,7 @@ def _history_row(view: View, change: Change) -> list[str]:
     return [
         f"{change.from_release} -> {change.to_release}",
         change.severity.lower(),
-        f"{change.summary}{broken} (event {view.evidence(change).position})",
+        f"{summary(change)}{broken} (event {view.evidence(change).position})",
     ]
 
 

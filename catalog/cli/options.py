@@ -9,7 +9,7 @@ import click
 from catalog.cli.terminal import warn
 from catalog.query.catalog import AsOf, Catalog
 from catalog.query.view import View
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 
 
 def parse_time(text: str, *, end_of_day: bool) -> datetime:

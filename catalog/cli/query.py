@@ -11,7 +11,7 @@ from catalog.api.schema import schema
 from catalog.cli.terminal import say_json
 from catalog.model.errors import Ambiguous, BadInput, NotFound
 from catalog.query.catalog import Catalog
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 
 
 @click.command()

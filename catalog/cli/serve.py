@@ -14,7 +14,7 @@ from catalog.api.context import Service
 from catalog.api.limits import Limits
 from catalog.model.errors import BadInput
 from catalog.query.catalog import Catalog
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 
 _GRACE_SECONDS = 10
 

@@ -15,10 +15,6 @@ class BadInput(OpcatError):
     """A source or an argument cannot be used as it is."""
 
 
-class Contradiction(BadInput):
-    """A source disagrees with what is recorded for its release."""
-
-
 class DatabaseUnusable(OpcatError):
     """The database cannot be reached, written or understood."""
 

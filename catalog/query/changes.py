@@ -14,7 +14,7 @@ from catalog.model.releases.presence import ABSENT, UNKNOWN, State
 from catalog.query.loading.loader import Loader, Place
 from catalog.query.ops import Op, Timeline
 from catalog.store.read import queries
-from catalog.store.write.projection import OpRow, term
+from catalog.store.read.rows import OpRow, term
 
 
 def between(loader: Loader, inventory: Inventory, old: Release, new: Release) -> list[Change]:

@@ -9,7 +9,7 @@ from catalog.model.ops.paths import is_module_key
 from catalog.query.loading.caches import fingerprint
 from catalog.query.loading.loader import Loader
 from catalog.store.read.replay import latest_rows
-from catalog.store.write.projection import OpRow
+from catalog.store.read.rows import OpRow
 
 
 class OpFilter(NamedTuple):

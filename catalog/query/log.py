@@ -1,12 +1,12 @@
 """Reading the log itself."""
 
-import json
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from catalog.model.log.events import OPENING_TYPES, Event, reference, timestamp
+from catalog.model.log.events import Event, timestamp
+from catalog.model.log.payloads import PathChanged, Payload, payload
 from catalog.model.releases.versions import project_name, version_key
 from catalog.query.loading.caches import ActSpan
 from catalog.query.loading.loader import Loader
@@ -67,16 +67,14 @@ def select_events(loader: Loader, acts: Sequence[ActSpan], chosen: EventFilter) 
     return Selection([range(position, position + 1) for position in sorted(positions)])
 
 
-def event_data(loader: Loader, events: Collection[Event]) -> dict[Event, dict[str, Any]]:
-    """Each event's data; an op's event gains `definitions`, the bodies that it names by digest."""
-    data = {event: json.loads(event.data) for event in events}
-    digests = {
-        event: [r.digest for side in ("before", "after") if (r := reference(data[event][side]))]
-        for event in events
-        if event.type not in OPENING_TYPES
-    }
+def event_bodies(loader: Loader, events: Collection[Event]) -> dict[Event, dict[str, str]]:
+    """For each event, the stored definitions that it names, by digest."""
+    digests = {event: _digests(payload(event)) for event in events}
     wanted = set(chain.from_iterable(digests.values()))
     bodies = queries.bodies(loader.connection, wanted) if wanted else {}
-    for event, own in digests.items():
-        data[event]["definitions"] = {digest: json.loads(bodies[digest]) for digest in own}
-    return data
+    return {event: {digest: bodies[digest] for digest in own} for event, own in digests.items()}
+
+
+def _digests(data: Payload) -> list[str]:
+    ends = (data.before, data.after) if isinstance(data, PathChanged) else ()
+    return [each.digest for each in ends if each]

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 
 from catalog.model.log.inventory import Project
 from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS
-from catalog.model.ops.paths import ends_in, is_module_key, module_key, parts
+from catalog.model.ops.paths import LONGEST_NAME, ends_in, is_module_key, module_key, parent, parts
 from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row, timelines
-from catalog.store.db.tables import LONGEST_NAME
 from catalog.store.read import queries
-from catalog.store.write.projection import OpRow, term
+from catalog.store.read.rows import OpRow, term
 
 Rank = tuple[bool, bool, bool, int]
 Projects = Mapping[str, Project]
@@ -20,7 +19,7 @@ def best_matches(loader: Loader, projects: Projects, name: str) -> list[Op]:
     """Each project's best ops for the name. More than one is a tie."""
     if not plausible(name):
         return []
-    dotted = "." in name and "::" not in name
+    dotted = bool(parent(name))
     if dotted:
         loader.load_path_and_containers(name)
         if exact := [op for op, _ in _stored(loader, projects, [name])]:

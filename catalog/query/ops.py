@@ -6,7 +6,7 @@ from typing import NamedTuple
 from catalog.model.log.inventory import Project
 from catalog.model.releases.presence import State
 from catalog.query.loading.loader import Loader
-from catalog.store.write.projection import OpRow
+from catalog.store.read.rows import OpRow
 
 Timeline = dict[str, State]
 """By release, in version order."""

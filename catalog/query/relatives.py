@@ -9,7 +9,7 @@ from catalog.model.ops.paths import parts, short_name
 from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row
 from catalog.store.read import queries
-from catalog.store.write.projection import OpRow, term
+from catalog.store.read.rows import OpRow, term
 
 
 class Relative(NamedTuple):

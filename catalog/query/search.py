@@ -15,7 +15,7 @@ from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row
 from catalog.query.pasted import Wanted, understand
 from catalog.store.read import queries
-from catalog.store.write.projection import OpRow, term
+from catalog.store.read.rows import OpRow, term
 
 _MOST_NAMES = 300
 """Of the names that contain a short text, only the shortest are of any use."""

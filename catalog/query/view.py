@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
 
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.errors import Ambiguous, Candidate, DatabaseUnusable, NotFound
@@ -19,7 +18,7 @@ from catalog.query.loading.memo import Batch
 from catalog.query.ops import Op, Timeline
 from catalog.query.search import Hit, search
 from catalog.store.read import queries
-from catalog.store.write.projection import OpRow, term
+from catalog.store.read.rows import OpRow, term
 
 _SUGGESTIONS = 5
 
@@ -40,8 +39,8 @@ class View:
         self._histories: Batch[Op, list[Change]] = Batch(self._load_histories)
         self._evidence: Batch[Place, int] = Batch(self._load_evidence)
         self._events: Batch[int, Event] = Batch(self._load_events)
-        self._event_data: Batch[Event, dict[str, Any]] = Batch(
-            lambda keys: log.event_data(loader, keys)
+        self._event_bodies: Batch[Event, dict[str, str]] = Batch(
+            lambda keys: log.event_bodies(loader, keys)
         )
 
     def matches(self, name: str, project: str | None = None) -> list[Op]:
@@ -166,8 +165,9 @@ class View:
         """At a position from 1 to `self.position`."""
         return self._events[position]
 
-    def event_data(self, event: Event) -> dict[str, Any]:
-        return self._event_data[event]
+    def event_bodies(self, event: Event) -> dict[str, str]:
+        """The stored definitions that an event names, by digest."""
+        return self._event_bodies[event]
 
     def snapshot_of(self, event: Event) -> RecordedSnapshot | None:
         """The snapshot that an event belongs to, which names its source."""
@@ -198,7 +198,7 @@ class View:
         found = queries.events_at(self._loader.connection, positions)
         if len(found) < len(positions):
             raise DatabaseUnusable("the log has lost an event; run `opcat verify`")
-        self._event_data.expect(found)
+        self._event_bodies.expect(found)
         return {event.position: event for event in found}
 
 

@@ -1,13 +1,19 @@
 """Answers as the JSON that commands print. Keys are named as in the GraphQL schema."""
 
+import json
+from collections.abc import Mapping
 from typing import Any
 
+from msgspec.structs import asdict
+
 from catalog.model.changes.change import Change
+from catalog.model.log.events import Event
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.signature import Signature
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import State
 from catalog.model.releases.snapshot import Source
+from catalog.reports.wording.changes import summary
 
 Record = dict[str, Any]
 
@@ -28,7 +34,7 @@ def change_record(change: Change) -> Record:
         "subject": found.subject,
         "before": found.before,
         "after": found.after,
-        "summary": change.summary,
+        "summary": summary(change),
         "brokenCall": change.broken_call,
         "callers": found.verdict.callers,
         "inferred": found.inferred,
@@ -78,7 +84,7 @@ def _signature_record(signature: Signature) -> Record:
     return {
         "role": signature.role,
         "text": signature.text,
-        "parameters": [parameter._asdict() for parameter in signature.parameters],
+        "parameters": [asdict(parameter) for parameter in signature.parameters],
         "returns": signature.returns,
         "inheritedFrom": signature.inherited_from,
         "documented": signature.documented,
@@ -106,3 +112,11 @@ def source_record(source: Source) -> Record:
         "build": source.build,
         "warnings": source.warnings,
     }
+
+
+def event_data_record(event: Event, bodies: Mapping[str, str]) -> Record:
+    """As it was hashed. An event about a path gains the definitions that it names."""
+    data: Record = json.loads(event.data)
+    if event.op is not None:
+        data["definitions"] = {digest: json.loads(body) for digest, body in bodies.items()}
+    return data

@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from catalog.model.changes.change import Change
 from catalog.model.log.encoding import sha256
-from catalog.model.ops.paths import short_name
+from catalog.model.ops.paths import container, short_name
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs import layout
 from catalog.reports.wording import lifetimes as sentences
@@ -84,14 +84,14 @@ _TEMPLATES.globals.update(
     counted=counted,
     caller_words=CALLER_WORDS,
     other_names=layout.other_names,
-    parent=layout.parent,
+    container=container,
     short_name=short_name,
     versions=sentences.versions,
 )
 _TEMPLATES.filters.update(
     summary=_summary,
     breakable=_breakable,
-    parent=layout.parent,
+    container=container,
     anchor=lambda title: title.lower().replace(" ", "-"),
     number="{:,}".format,
     day="{:%Y-%m-%d}".format,

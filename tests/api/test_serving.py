@@ -14,7 +14,7 @@ from catalog.api.context import Service
 from catalog.model.errors import LimitExceeded
 from catalog.query.catalog import Catalog
 from catalog.query.view import View
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from tests.support.server import server_process
 from tests.support.story import record_story
 

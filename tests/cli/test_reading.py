@@ -120,7 +120,7 @@ def test_query_prints_the_response_and_exits_by_its_errors(story):
 def test_control_characters_from_a_source_do_not_reach_the_terminal(database, opcat):
     plain = function("p.f", "x=0")
     (call,) = plain.signatures
-    hostile = call._replace(parameters=(call.parameters[0]._replace(default="\x1b[2J\n\u202e"),))
-    record(database, snapshot("1", plain), snapshot("2", plain._replace(signatures=(hostile,))))
+    hostile = call.changed(parameters=(call.parameters[0].changed(default="\x1b[2J\n\u202e"),))
+    record(database, snapshot("1", plain), snapshot("2", plain.changed(signatures=(hostile,))))
     for arguments in (["show", "f"], ["history", "f"], ["changelog", "demo", "1", "2"]):
         assert r"\x1b[2J\n\u202e" in opcat(*arguments).stdout

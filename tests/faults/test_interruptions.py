@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import event
 
 from catalog.store.audit.verifying import verify
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from catalog.store.read import replay
 from tests.faults.processes import client, finish, start, write_releases
 from tests.store.story import FIRST, SECOND, answers

@@ -11,7 +11,7 @@ from sqlalchemy import make_url
 from catalog.model.errors import DatabaseUnusable
 from catalog.store.audit.verifying import verify
 from catalog.store.db import dialects
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from catalog.store.write import projection
 from tests.faults.processes import DEMO_QUERY, ask, client
 from tests.store.audit.tampering import execute

@@ -10,8 +10,8 @@ from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.events import FORMAT_VERSION
 from catalog.store.audit.verifying import verify
 from catalog.store.db import tables
-from catalog.store.db.database import open_database
 from catalog.store.db.dialects import insert_rows
+from catalog.store.db.opening import open_database
 from catalog.store.read import queries
 from tests.faults.processes import finish, start, write_releases
 from tests.store.audit.tampering import execute

@@ -2,6 +2,7 @@
 
 from catalog.model.changes.change import ChangeFilter
 from catalog.model.ops.definition import Definition, OpKind
+from catalog.reports.wording.changes import summary
 from tests.support.snapshots import (
     function,
     klass,
@@ -19,7 +20,7 @@ def changes(view, old="1", new="2", **chosen):
 
 
 def lines(view, *releases, **chosen):
-    return [f"{each.path}: {each.summary}" for each in changes(view, *releases, **chosen)]
+    return [f"{each.path}: {summary(each)}" for each in changes(view, *releases, **chosen)]
 
 
 def instance(path, of, call):
@@ -43,7 +44,7 @@ def test_a_class_that_comes_or_goes_is_one_change(view_of):
     view = view_of(snapshot("1"), snapshot("2", *new))
     assert lines(view, internal=True) == ["p.C: added"]
     assert lines(view, "2", "1", internal=True) == ["p.C: removed"]
-    assert [each.summary for each in view.history(view.op("C.m"))] == ["added"]
+    assert [summary(each) for each in view.history(view.op("C.m"))] == ["added"]
 
 
 def test_a_class_that_changes_is_one_change_with_its_instances_and_subclasses(view_of):
@@ -88,7 +89,7 @@ def test_a_definition_that_changes_file_is_one_move_and_its_public_path_has_one_
         snapshot("2", function("p.new.f", "b"), aliases={"p.f": "p.new.f"}),
     )
     assert lines(view) == ["p.f: renamed a to b", "p.old.f: moved to p.new.f; still at p.f"]
-    assert [each.summary for each in view.history(view.op("p.f"))] == ["renamed a to b"]
+    assert [summary(each) for each in view.history(view.op("p.f"))] == ["renamed a to b"]
     assert [each.kind for each in view.history(view.op("old.f"))] == ["OP_MOVED"]
 
 
@@ -139,7 +140,7 @@ def test_a_source_that_knows_less_hides_no_change_from_history(view_of):
         snapshot("2", function("p.f", "a, b=1"), covers={}),
         snapshot("3", function("p.f", "a, b=1", targets=("CPU", "GPU"))),
     )
-    assert [(c.from_release, c.to_release, c.summary) for c in view.history(view.op("f"))] == [
+    assert [(c.from_release, c.to_release, summary(c)) for c in view.history(view.op("f"))] == [
         ("1", "2", "gained b=1"),
         ("1", "3", "now supported on GPU"),
     ]

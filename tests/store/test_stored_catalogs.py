@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from catalog.model.log.encoding import canonical, decode_definition, encode_definition, sha256
+from catalog.model.log.encoding import canonical, decode_definition, encode, sha256
 from catalog.model.log.events import FORMAT_VERSION, EventType
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
+from tests.store.audit.tampering import tamper
 from tests.store.story import answers
 from tests.support.snapshots import function, record, snapshot
 
@@ -61,10 +62,11 @@ def test_the_current_format_has_a_stored_catalog_with_every_type_of_event():
 
 
 def test_definitions_are_still_written_as_they_were_stored():
-    lines = lines_of(FIXTURES / f"format-{FORMAT_VERSION}")
+    logs = FIXTURES.glob("format-*/*.jsonl")
+    lines = [json.loads(line) for log in logs for line in log.read_text().splitlines()]
     stored = {line["digest"]: line["definition"] for line in lines if "digest" in line}
-    written = [encode_definition(decode_definition(each)) for each in stored.values()]
-    assert [sha256(canonical(each)) for each in written] == list(stored)
+    written = [encode(decode_definition(canonical(each))) for each in stored.values()]
+    assert list(map(sha256, written)) == list(stored)
 
 
 def test_an_export_with_every_field_of_format_1_comes_back_unchanged(opcat):
@@ -73,3 +75,9 @@ def test_an_export_with_every_field_of_format_1_comes_back_unchanged(opcat):
     opcat("verify")
     assert opcat("export").stdout == stored.read_text()
     assert "out: Tensor(a!) = None" in opcat("show", "full.f").stdout
+
+
+def test_an_event_of_an_unknown_type_is_refused_by_name(opcat, database):
+    opcat("import", FORMAT_1 / "log.jsonl")
+    tamper(database, "UPDATE events SET type = 'RELEASE_BLESSED' WHERE position = 1")
+    assert "RELEASE_BLESSED" in opcat("releases", status=2).stderr

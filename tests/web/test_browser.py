@@ -7,7 +7,7 @@ import warnings
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from tests.support.server import serving
 from tests.support.snapshots import function, record, snapshot
 from tests.support.story import GENERATED, record_story

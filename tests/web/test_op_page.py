@@ -143,7 +143,7 @@ def test_an_inherited_method_has_a_page(database, visit):
 
 def test_leaving_a_list_is_not_worded_as_a_removal(database, visit):
     kernel = Definition(OpKind.KERNEL, "Add", targets=("a1",), claim=Claim.LISTED)
-    record(database, snapshot("1", kernel), snapshot("2", kernel._replace(defined_at="Abs")))
+    record(database, snapshot("1", kernel), snapshot("2", kernel.changed(defined_at="Abs")))
     page = visit("/op/Add")
     assert "no longer listed" in page.words(".answer")
     assert "removed" not in page.words("main > .heading, .answer, .changes")

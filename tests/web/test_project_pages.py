@@ -7,7 +7,7 @@ from starlette.testclient import TestClient
 from catalog.api.app import create_app
 from catalog.api.context import Service
 from catalog.query.catalog import Catalog
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder
 from tests.support.snapshots import function, primitive, record, snapshot
 from tests.support.story import GENERATED, MIDDLE, NEW, OLD

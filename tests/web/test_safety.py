@@ -35,7 +35,7 @@ def hostile(database):
             file=MARKUP,
             targets=(MARKUP + default,),
             attributes={MARKUP: default + HIDDEN},
-        )._replace(signatures=(Signature(SignatureRole.CALL, parameters, MARKUP),))
+        ).changed(signatures=(Signature(SignatureRole.CALL, parameters, MARKUP),))
         source = {"name": MARKUP + default, "reader": MARKUP, "warnings": (MARKUP + HIDDEN,)}
         aliases = {f"demo.again.{MARKUP}": marked.defined_at}
         return snapshot(version, module("demo"), marked, aliases=aliases, project=MARKUP, **source)

@@ -15,6 +15,7 @@ from catalog.model.log import events
 from catalog.model.log.inventory import RecordedSnapshot
 from catalog.query.log import EventFilter
 from catalog.query.view import View
+from catalog.reports.records import event_data_record
 
 _KIND = "events"
 _POLL_SECONDS = 0.25
@@ -70,7 +71,7 @@ class Event:
         "`before` and `after` name by digest."
     )
     def data(self) -> JSON:
-        return JSON(self.view.event_data(self.stored))
+        return JSON(event_data_record(self.stored, self.view.event_bodies(self.stored)))
 
     @strawberry.field
     def recorded_at(self) -> datetime:
@@ -154,5 +155,5 @@ def _next_events(service: Service, chosen: EventFilter, place: int) -> list[Even
         found = view.events(view.select_events(chosen).after(place, _BATCH))
         # Fields are resolved after this session has ended, so their data is read now.
         for event in found:
-            view.event_data(event)
+            view.event_bodies(event)
         return [event_node(view, event) for event in found]

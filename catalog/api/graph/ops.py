@@ -27,6 +27,7 @@ from catalog.query import ops
 from catalog.query.view import View
 from catalog.reports.changelogs.changelog import build_changelog, release_pair
 from catalog.reports.changelogs.markdown import render_markdown
+from catalog.reports.wording.changes import summary
 
 From = Annotated[str | None, strawberry.argument(name="from")]
 
@@ -98,7 +99,7 @@ class Change:
 
     @strawberry.field(description="One line for a person: `gained pin_memory=False`.")
     def summary(self) -> str:
-        return self.found.summary
+        return summary(self.found)
 
     @strawberry.field(description="A call that worked before and no longer does the same.")
     def broken_call(self) -> str | None:

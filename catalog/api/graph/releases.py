@@ -19,7 +19,7 @@ from catalog.model.ops.signature import ParameterKind, SignatureRole
 from catalog.model.releases.presence import Presence, State
 from catalog.query.listing import OpFilter
 from catalog.query.view import View
-from catalog.store.write.projection import OpRow
+from catalog.store.read.rows import OpRow
 
 
 # The model's Parameter and Signature have these attributes, and are served as they are.

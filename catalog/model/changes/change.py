@@ -9,7 +9,6 @@ from catalog.model.log.encoding import canonical, sha256
 from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS, Definition
 from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import SignatureRole
-from catalog.reports.wording.changes import summarise
 
 
 @dataclass(frozen=True)
@@ -50,10 +49,6 @@ class Change:
     @cached_property
     def id(self) -> str:
         return sha256(canonical([self.project, *identity(self.definition, self.difference)]))[:16]
-
-    @property
-    def summary(self) -> str:
-        return summarise(self.difference, self.definition, self.elsewhere)
 
     @property
     def broken_call(self) -> str | None:

@@ -1,12 +1,33 @@
 """Where two sources of one release cannot both be right."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from catalog.model.changes.compare import compare_states
+from catalog.model.changes.difference import Difference
+from catalog.model.errors import BadInput
+from catalog.model.ops.definition import Definition
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.presence import Contents, look_up
-from catalog.model.releases.snapshot import Source
-from catalog.reports.wording.changes import summarise
+from catalog.model.releases.snapshot import Snapshot, Source
+
+
+class Disagreement(NamedTuple):
+    path: str
+    definition: Definition
+    difference: Difference
+    """From what is recorded to what is offered."""
+
+
+class Contradiction(BadInput):
+    """A source disagrees with what is recorded for its release."""
+
+    def __init__(self, offered: Snapshot, recorded: Source, found: Sequence[Disagreement]) -> None:
+        super().__init__(
+            f"{offered.source.name} contradicts {recorded.name}, which is recorded for "
+            f"{offered.project} {offered.release}"
+        )
+        self.disagreements = found
 
 
 def may_differ(first: Source, second: Source) -> bool:
@@ -14,8 +35,9 @@ def may_differ(first: Source, second: Source) -> bool:
     return bool(first.build and second.build and first.build != second.build)
 
 
-def contradictions(recorded: Contents, offered: Contents, paths: Iterable[str]) -> Iterator[str]:
-    """One line for each, worded as a change from `recorded` to `offered`."""
+def disagreements(
+    recorded: Contents, offered: Contents, paths: Iterable[str]
+) -> Iterator[Disagreement]:
     for path in paths:
         if is_module_key(path):
             continue
@@ -23,4 +45,4 @@ def contradictions(recorded: Contents, offered: Contents, paths: Iterable[str]) 
         definition = after.definition or before.definition
         if definition:
             for difference in compare_states(before, after):
-                yield f"{path}: {summarise(difference, definition)}"
+                yield Disagreement(path, definition, difference)

@@ -1,10 +1,9 @@
 """The log's events and their hash chain. This is the stored format: see docs/audit.md."""
 
-from collections.abc import Mapping
 from datetime import UTC, datetime
 from enum import StrEnum
 from json.encoder import encode_basestring_ascii
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from catalog.model.log.encoding import sha256
 
@@ -70,30 +69,9 @@ class Checkpoint(NamedTuple):
         return f"{self.position}:{self.hash}"
 
 
-class StoredEntry(NamedTuple):
-    """An op's state in an event: the digest of its definition, and whether the path is public."""
-
-    digest: str
-    public: bool
-
-
-def op_event_data(snapshot: int, before: StoredEntry | None, after: StoredEntry | None) -> str:
-    return f'{{"after":{_state(after)},"before":{_state(before)},"snapshot":{snapshot}}}'
-
-
-def reference(state: Mapping[str, Any] | None) -> StoredEntry | None:
-    return None if state is None else StoredEntry(state["definition"], state["public"])
-
-
 def timestamp(moment: datetime) -> str:
     """UTC and of fixed width, so that text order is time order."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
-
-
-def _state(state: StoredEntry | None) -> str:
-    if state is None:
-        return "null"
-    return f'{{"definition":"{state.digest}","public":{"true" if state.public else "false"}}}'
 
 
 def _json(text: str | None) -> str:

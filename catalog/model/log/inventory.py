@@ -1,18 +1,18 @@
 """The catalog without its ops: projects, releases and the snapshots that stand for them."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
 from catalog.model.errors import NotFound
-from catalog.model.log.events import Event, EventType, timestamp
+from catalog.model.log.events import Event
+from catalog.model.log.payloads import ReleaseDated, ReleaseWithdrawn, SnapshotRecorded, payload
 from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.lineage import Lineage
-from catalog.model.releases.snapshot import Snapshot, Source
+from catalog.model.releases.snapshot import Source
 from catalog.model.releases.versions import VersionKey, project_name, version_key
 
 
@@ -52,15 +52,6 @@ class RecordedSnapshot:
             source.name,
             source.sha256 or "",
         )
-
-
-def snapshot_event_data(snapshot: Snapshot, **facts: Any) -> dict[str, Any]:
-    return {
-        "source": asdict(snapshot.source),
-        "coverage": dict(snapshot.coverage.rules),
-        "released_at": snapshot.released_at and timestamp(snapshot.released_at),
-        **facts,
-    }
 
 
 @dataclass(eq=False)
@@ -127,16 +118,16 @@ class Inventory:
         """Withdrawn and replaced ones too."""
         releases: dict[str, dict[VersionKey, Release]] = defaultdict(dict)
         for event in openings:
-            data = json.loads(event.data)
+            data = payload(event)
             key = version_key(event.release)
             release = releases[event.project].setdefault(key, Release(event.project))
-            if event.type == EventType.RELEASE_WITHDRAWN:
+            if isinstance(data, ReleaseWithdrawn):
                 del releases[event.project][key]
-            elif event.type == EventType.RELEASE_DATED:
-                release.dated = _moment(data["released_at"])
-            else:
+            elif isinstance(data, ReleaseDated):
+                release.dated = _moment(data.released_at)
+            elif isinstance(data, SnapshotRecorded):
                 snapshot = self.snapshots[event.position] = self._snapshot(event, data)
-                kept = [s for s in release.snapshots if s.position not in data["replaces"]]
+                kept = [s for s in release.snapshots if s.position not in data.replaces]
                 release.snapshots = sorted([*kept, snapshot], key=lambda each: each.precedence)
         self.projects = {
             name: Project(name, releases[name].values())
@@ -144,14 +135,14 @@ class Inventory:
             if releases[name]
         }
 
-    def _snapshot(self, event: Event, data: Mapping[str, Any]) -> RecordedSnapshot:
+    def _snapshot(self, event: Event, data: SnapshotRecorded) -> RecordedSnapshot:
         return RecordedSnapshot(
             event,
-            None if data["base"] is None else self.snapshots[data["base"]],
-            Source(**{**data["source"], "warnings": tuple(data["source"]["warnings"])}),
-            Coverage(data["coverage"]),
-            _moment(data["released_at"]),
-            data["ops"],
+            None if data.base is None else self.snapshots[data.base],
+            data.source,
+            Coverage(data.coverage),
+            _moment(data.released_at),
+            data.ops,
         )
 
     def find(self, name: str) -> Project | None:

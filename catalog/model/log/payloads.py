@@ -1,164 +1,117 @@
-"""What format 1 may hold. A hash shows that bytes are unaltered, not that they can be read.
+"""What each type of event says, and reading that by the event's format version."""
 
-Each function raises ValueError with the reason.
-"""
-
-import json
 import re
-from datetime import datetime
-from typing import Any
+from typing import NamedTuple
 
-import msgspec
-from msgspec import Struct
-
-from catalog.model.log.encoding import canonical
-from catalog.model.log.events import EventType, StoredEntry, timestamp
-from catalog.model.ops.definition import Claim, OpKind
-from catalog.model.ops.paths import is_module_key
-from catalog.model.ops.signature import ParameterKind, SignatureRole
-from catalog.store.db.tables import LONGEST_NAME
-
-DEEPEST_ATTRIBUTE = 128
-_STATE = r'(?:null|\{"definition":"([0-9a-f]{64})","public":(true|false)\})'
-_OP_DATA = re.compile(rf'\{{"after":{_STATE},"before":{_STATE},"snapshot":([1-9][0-9]{{0,18}})\}}')
+from catalog.model.errors import DatabaseUnusable
+from catalog.model.log.encoding import decode, encode
+from catalog.model.log.events import FORMAT_VERSION, Event, EventType
+from catalog.model.releases.snapshot import Source
+from catalog.model.value import Value
 
 
-class _Shape(Struct, forbid_unknown_fields=True, gc=False):
-    pass
-
-
-class _Source(_Shape):
-    name: str
-    sha256: str | None
-    reader: str
-    reader_version: int
-    digest_verified: bool
-    build: str | None
-    warnings: list[str]
-
-
-class SnapshotRecorded(_Shape):
+class SnapshotRecorded(Value, frozen=True):
     events: int
-    source: _Source
+    """How many events follow, each about one path."""
+    source: Source
     coverage: dict[str, bool]
     released_at: str | None
     base: int | None
-    replaces: list[int]
+    replaces: tuple[int, ...]
     ops: int
 
 
-class ReleaseDated(_Shape):
+class ReleaseDated(Value, frozen=True):
     events: int
     released_at: str
 
 
-class ReleaseWithdrawn(_Shape):
+class ReleaseWithdrawn(Value, frozen=True):
     events: int
-    snapshots: list[int]
+    snapshots: tuple[int, ...]
+
+
+class StoredEntry(NamedTuple):
+    """A path's state in the log: the digest of its definition, and whether the path is public."""
+
+    digest: str
+    public: bool
+
+
+class PathChanged(NamedTuple):
+    before: StoredEntry | None
+    after: StoredEntry | None
+    snapshot: int
+    """The position of the event that opens the act."""
 
 
 Opening = SnapshotRecorded | ReleaseDated | ReleaseWithdrawn
-_OPENINGS: dict[str, type[Opening]] = {
+Payload = Opening | PathChanged
+
+_FORMAT_1: dict[str, type[Opening]] = {
     EventType.SNAPSHOT_RECORDED: SnapshotRecorded,
     EventType.RELEASE_DATED: ReleaseDated,
     EventType.RELEASE_WITHDRAWN: ReleaseWithdrawn,
 }
+_OPENINGS = {1: _FORMAT_1}
+"""By format version and type."""
+
+# Nearly every event is about a path, so that payload is spelt out for speed.
+_ENTRY = r'(?:null|\{"definition":"([0-9a-f]{64})","public":(true|false)\})'
+_PATH_CHANGED = re.compile(
+    rf'\{{"after":{_ENTRY},"before":{_ENTRY},"snapshot":([1-9][0-9]{{0,18}})\}}'
+)
 
 
-class _Parameter(_Shape):
-    name: str
-    kind: ParameterKind = ParameterKind.POSITIONAL_OR_KEYWORD
-    default: str | None = None
-    type: str | None = None
-    mutated: bool = False
+def refuse_newer(format_version: int, position: int) -> None:
+    if format_version > FORMAT_VERSION:
+        raise DatabaseUnusable(
+            f"event {position} has format {format_version}, written by a newer opcat; upgrade opcat"
+        )
 
 
-class _Signature(_Shape):
-    role: SignatureRole
-    parameters: list[_Parameter]
-    returns: str | None = None
-    inherited_from: str | None = None
-    documented: bool = False
+def payload(event: Event) -> Payload:
+    """For answering: an event that cannot be read makes the catalog unusable."""
+    refuse_newer(event.format_version, event.position)
+    try:
+        return read_opening(event) if event.op is None else read_path_change(event)
+    except ValueError as error:
+        raise DatabaseUnusable(
+            f"event {event.position} cannot be read: {error}; run `opcat verify`"
+        ) from None
 
 
-class DefinitionShape(_Shape):
-    kind: OpKind
-    defined_at: str
-    file: str | None = None
-    signatures: list[_Signature] | None = None
-    unknown_roles: tuple[SignatureRole, ...] = ()
-    deprecated: bool | None = None
-    targets: list[str] | None = None
-    attributes: dict[str, Any] | None = None
-    claim: Claim = Claim.DEFINED
-    instance_of: str | None = None
-    bases: list[str] | None = None
-    mro: tuple[str, ...] = ()
-    names: dict[str, str | None] = {}
-    open: bool = False
+def read_opening(event: Event) -> Opening:
+    """Raises ValueError with the reason."""
+    types = _OPENINGS.get(event.format_version)
+    if types is None:
+        raise ValueError(f"there is no format {event.format_version}")
+    if event.type not in types:
+        raise ValueError(f"an act cannot open with an event of type {event.type[:80]}")
+    return decode(event.data, types[event.type])
 
 
-def opening_data(kind: str, text: str) -> Opening:
-    if kind not in _OPENINGS:
-        raise ValueError(f"an act cannot open with an event of type {kind[:80]}")
-    data: Opening = msgspec.convert(_canonical_json(text), _OPENINGS[kind])
-    if data.events < 0 or (data.events and not isinstance(data, SnapshotRecorded)):
-        raise ValueError(f"{data.events} events cannot follow a {kind}")
-    if not isinstance(data, ReleaseWithdrawn) and data.released_at is not None:
-        check_time(data.released_at)
-    return data
-
-
-def op_data(text: str) -> tuple[StoredEntry | None, StoredEntry | None, int]:
-    """The states before and after, and the position of the snapshot."""
-    match = _OP_DATA.fullmatch(text)
+def read_path_change(event: Event) -> PathChanged:
+    """Raises ValueError with the reason."""
+    match = _PATH_CHANGED.fullmatch(event.data)
     if match is None:
         raise ValueError("its data is not that of an event about a path")
     after, is_public, before, was_public, snapshot = match.groups()
-    return (
+    return PathChanged(
         StoredEntry(before, was_public == "true") if before else None,
         StoredEntry(after, is_public == "true") if after else None,
         int(snapshot),
     )
 
 
-def definition(body: str) -> DefinitionShape:
-    found = msgspec.convert(_canonical_json(body), DefinitionShape)
-    level: list[Any] = [found.attributes] if found.attributes else []
-    for _ in range(DEEPEST_ATTRIBUTE):
-        if not level:
-            return found
-        nested = (each for each in level if isinstance(each, (dict, list)))
-        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
-    raise ValueError(f"its attributes nest more than {DEEPEST_ATTRIBUTE} deep")
+def written(data: Payload) -> str:
+    if not isinstance(data, PathChanged):
+        return encode(data)
+    before, after, snapshot = data
+    return f'{{"after":{_entry(after)},"before":{_entry(before)},"snapshot":{snapshot}}}'
 
 
-def check_name(what: str, text: str | None) -> None:
-    if not text or len(text) > LONGEST_NAME or not text.isprintable():
-        shown = text and text[:80]
-        raise ValueError(f"{what} must be 1 to {LONGEST_NAME} printable characters, not {shown!r}")
-
-
-def check_reason(text: str | None) -> None:
-    if text is not None and not "".join(text.split()).isprintable():
-        raise ValueError("the reason must be printable text")
-
-
-def check_kind(path: str, kind: OpKind) -> None:
-    if is_module_key(path) != (kind is OpKind.MODULE):
-        raise ValueError(f"{path} cannot be a {kind}: a module, and nothing else, is at NAME.*")
-
-
-def check_time(text: str) -> None:
-    if not text.endswith("Z") or timestamp(datetime.fromisoformat(text)) != text:
-        raise ValueError(f"{text[:80]!r} is not a time such as 2026-01-31T14:00:00.000000Z")
-
-
-def _canonical_json(text: str) -> Any:
-    try:
-        value = json.loads(text)
-        if canonical(value) == text:
-            return value
-    except (ValueError, RecursionError):
-        pass
-    raise ValueError("it is not canonical JSON")
+def _entry(entry: StoredEntry | None) -> str:
+    if entry is None:
+        return "null"
+    return f'{{"definition":"{entry.digest}","public":{"true" if entry.public else "false"}}}'

@@ -1,11 +1,12 @@
 """What a path leads to."""
 
-from collections.abc import Mapping
 from enum import StrEnum
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from msgspec import field
+
 from catalog.model.ops.signature import Signature, SignatureRole
+from catalog.model.value import Value
 
 
 class OpKind(StrEnum):
@@ -36,7 +37,7 @@ class Claim(StrEnum):
     IMPLEMENTED = "IMPLEMENTED"
 
 
-class Definition(NamedTuple):
+class Definition(Value, frozen=True):
     """One function, class, schema or kernel. None means not known; empty means none."""
 
     kind: OpKind
@@ -48,7 +49,7 @@ class Definition(NamedTuple):
     deprecated: bool | None = None
     targets: tuple[str, ...] | None = None
     """Sorted."""
-    attributes: Mapping[str, Any] | None = None
+    attributes: dict[str, Any] | None = None
     """Plain JSON values: lists rather than tuples, and no NaN."""
     claim: Claim = Claim.DEFINED
     instance_of: str | None = None
@@ -57,7 +58,7 @@ class Definition(NamedTuple):
     """A class's direct bases: where each is defined, or its dotted name outside the project."""
     mro: tuple[str, ...] = ()
     """Where each of a class's ancestors inside the project is defined, in lookup order."""
-    names: Mapping[str, str | None] = MappingProxyType({})
+    names: dict[str, str | None] = field(default_factory=dict)
     """Names that a module or class binds without their being ops at that path.
 
     Each maps to the definition or module that it leads to (a plain import), or to None where

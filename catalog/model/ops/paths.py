@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+LONGEST_NAME = 500
+"""For a path, project or release: PostgreSQL cannot index text of any length."""
+
 _MODULE_SUFFIX = ".*"
 
 
@@ -12,6 +15,35 @@ def module_key(module: str) -> str:
 
 def is_module_key(path: str) -> bool:
     return path.endswith(_MODULE_SUFFIX)
+
+
+def is_schema_path(path: str) -> bool:
+    return "::" in path
+
+
+def schema_path(namespace: str, name: str = "") -> str:
+    """`aten::add.Tensor`; with no name, the scope that is the whole namespace."""
+    return f"{namespace}::{name}"
+
+
+def namespace_of(path: str) -> str | None:
+    """`aten` of `aten::add.Tensor`."""
+    return path.partition("::")[0] if is_schema_path(path) else None
+
+
+def is_namespace(scope: str) -> bool:
+    return scope.endswith("::")
+
+
+def parent(path: str) -> str:
+    """The module or class of a Python path. Empty for a schema, which is nobody's member."""
+    return "" if is_schema_path(path) else path.rpartition(".")[0]
+
+
+def container(path: str) -> str:
+    """The module, class or namespace of a path, with its separator: `aten::`, `torch.nn.`."""
+    before, separator, _ = path.rpartition("::" if is_schema_path(path) else ".")
+    return before + separator
 
 
 def parts(path: str) -> list[str]:

@@ -1,7 +1,8 @@
 """How an op is called."""
 
 from enum import StrEnum
-from typing import NamedTuple
+
+from catalog.model.value import Value
 
 
 class ParameterKind(StrEnum):
@@ -24,7 +25,7 @@ _KEYWORD = frozenset({ParameterKind.POSITIONAL_OR_KEYWORD, ParameterKind.KEYWORD
 _STARS = {ParameterKind.VAR_POSITIONAL: "*", ParameterKind.VAR_KEYWORD: "**"}
 
 
-class Parameter(NamedTuple):
+class Parameter(Value, frozen=True):
     name: str
     kind: ParameterKind = ParameterKind.POSITIONAL_OR_KEYWORD
     default: str | None = None
@@ -55,11 +56,11 @@ class Parameter(NamedTuple):
         return f"{_STARS.get(self.kind, '')}{self.name}{default}"
 
 
-class Signature(NamedTuple):
+class Signature(Value, frozen=True):
     """One overload. A method's `self` or `cls` is left out."""
 
     role: SignatureRole
-    parameters: tuple[Parameter, ...] = ()
+    parameters: tuple[Parameter, ...]
     returns: str | None = None
     inherited_from: str | None = None
     """For an instance or a subclass that has none of its own: the class that defines it."""

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import NamedTuple
 
+from msgspec.structs import astuple
+
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
 from catalog.model.releases.presence import ABSENT, UNKNOWN, Presence, State
@@ -29,7 +31,7 @@ def merge(sources: Sequence[SourceState]) -> State:
 
 def _completed(first: Definition, second: Definition) -> Definition:
     if first.kind is OpKind.NAME:
-        first = first._replace(kind=second.kind)
+        first = first.changed(kind=second.kind)
     signatures: tuple[Signature, ...] = ()
     unknown_roles: tuple[SignatureRole, ...] = ()
     for role in SignatureRole:
@@ -39,6 +41,6 @@ def _completed(first: Definition, second: Definition) -> Definition:
         signatures += overloads or ()
         unknown_roles += (role,) if overloads is None else ()
     if len(unknown_roles) < len(SignatureRole):
-        first = first._replace(signatures=signatures, unknown_roles=unknown_roles)
-    fields = zip(first, second, strict=True)
-    return Definition._make(theirs if ours is None else ours for ours, theirs in fields)
+        first = first.changed(signatures=signatures, unknown_roles=unknown_roles)
+    fields = zip(astuple(first), astuple(second), strict=True)
+    return Definition(*(theirs if ours is None else ours for ours, theirs in fields))

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry
-from catalog.model.ops.paths import is_module_key, module_key
+from catalog.model.ops.paths import is_module_key, is_schema_path, module_key
 from catalog.model.releases.coverage import Coverage
 
 _OBJECT_MEMBERS = frozenset(dir(object))
@@ -51,7 +51,7 @@ def _follow(contents: Contents, path: str) -> State | None:
     if entry:
         return State(Presence.PRESENT, entry.definition, entry.public, path)
     parent, _, name = path.rpartition(".")
-    if not parent or "::" in path:
+    if not parent or is_schema_path(path):
         return None
     module = _module(contents, parent)
     if module:

@@ -6,10 +6,10 @@ from datetime import datetime
 
 from catalog.model.ops.definition import Entry
 from catalog.model.releases.coverage import EVERYTHING, Coverage
+from catalog.model.value import Value
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Value, frozen=True, omit_defaults=False):
     name: str
     """A file's name, never a URL with credentials."""
     sha256: str | None

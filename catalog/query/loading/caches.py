@@ -8,7 +8,7 @@ from catalog.model.log.events import Event
 from catalog.model.log.inventory import Inventory, Release
 from catalog.model.ops.definition import Definition
 from catalog.query.loading.memo import SharedCache
-from catalog.store.write.projection import OpRow
+from catalog.store.read.rows import OpRow
 
 Fingerprint = tuple[str, ...]
 

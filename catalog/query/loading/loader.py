@@ -1,6 +1,5 @@
 """Reads the states of many paths in many releases with a few statements."""
 
-import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -10,13 +9,13 @@ from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import RecordedSnapshot, Release
 from catalog.model.ops.definition import Definition, Entry
-from catalog.model.ops.paths import module_key, scopes
+from catalog.model.ops.paths import is_schema_path, module_key, scopes
 from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.merging import SourceState, merge
 from catalog.model.releases.presence import Presence, State, look_up
 from catalog.query.loading.caches import Caches
 from catalog.store.read import queries
-from catalog.store.write.projection import OpRow
+from catalog.store.read.rows import OpRow
 
 Place = tuple[Release, str]
 """A path in a release."""
@@ -145,7 +144,7 @@ class Loader:
         for (release, path), row in rows.items():
             if row and row.digest:
                 self._wanted_digests.add(row.digest)
-            elif "::" not in path:
+            elif not is_schema_path(path):
                 unstored.add((release, path.rpartition(".")[0]))
         self.load_paths(_containers({parent for _, parent in unstored}))
         for release, parent in unstored:
@@ -182,7 +181,7 @@ class Loader:
         if definition is None:
             definition = self.caches.definitions.get(digest)
             if definition is None and digest in self._bodies:
-                decoded = decode_definition(json.loads(self._bodies[digest]))
+                decoded = decode_definition(self._bodies[digest])
                 definition = self.caches.definitions.put(digest, decoded)
             if definition:
                 self._definitions[digest] = definition

@@ -8,6 +8,7 @@ from typing import Any
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Project, Release
+from catalog.model.ops.paths import is_namespace
 from catalog.model.text import counted
 from catalog.query.view import View
 from catalog.reports.changelogs.waivers import Waiver
@@ -115,5 +116,5 @@ def _unread_scopes(release: Release) -> set[str]:
         for coverage in coverages
         if coverage.complete
         for scope in coverage.rules
-        if not scope.endswith("::") and not any(other.covers(scope) for other in coverages)
+        if not is_namespace(scope) and not any(other.covers(scope) for other in coverages)
     }

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from catalog.model.changes.change import Change
 from catalog.model.changes.difference import ChangeKind, Severity
 from catalog.model.ops.definition import OpKind
-from catalog.model.ops.paths import parts, short_name
+from catalog.model.ops.paths import container, is_namespace, parts, short_name
+from catalog.reports.wording.changes import summary
 
 LONG_RUN = 3
 """This many like changes are worth a shared line."""
@@ -71,12 +72,6 @@ def grouped(
     return dict(groups)
 
 
-def parent(path: str) -> str:
-    """The module, class or namespace of a path, with its separator: `aten::`, `torch.nn.`."""
-    separator = "::" if "::" in path else "."
-    return "".join(path.rpartition(separator)[:2])
-
-
 def other_names(change: Change) -> list[str]:
     """Paths that changed alike under another name, which a reader would not find by this one."""
     names = {short_name(change.path)}
@@ -109,8 +104,8 @@ def _runs(changes: Sequence[Change]) -> list[Run]:
     def order(run: Run) -> tuple[object, ...]:
         first = run.changes[0]
         whole_op = first.kind in WHOLE_OP_KINDS
-        place = parent(first.path) if whole_op else first.path
-        depth = 0 if "::" in place else len(parts(place))
+        place = container(first.path) if whole_op else first.path
+        depth = 0 if is_namespace(place) else len(parts(place))
         later = first.kind is ChangeKind.OP_MOVED if whole_op else len(run.changes) > 1
         return whole_op, later, depth, place
 
@@ -119,7 +114,7 @@ def _runs(changes: Sequence[Change]) -> list[Run]:
 
 def _likeness(change: Change) -> Hashable:
     if change.kind not in WHOLE_OP_KINDS:
-        return change.summary, change.difference.verdict.callers
+        return summary(change), change.difference.verdict.callers
     places = change.path, change.elsewhere, change.difference.after
     return change.kind, change.definition.claim, *(abridged(each, change) for each in places)
 
@@ -127,4 +122,4 @@ def _likeness(change: Change) -> Hashable:
 def abridged(path: str | None, change: Change) -> str | None:
     """`torch.nn.*` for a path that ends in the changed op's own name: true of a whole run."""
     same_name = path and short_name(path) == short_name(change.path)
-    return f"{parent(path)}*" if path and same_name else path
+    return f"{container(path)}*" if path and same_name else path

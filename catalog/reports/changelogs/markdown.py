@@ -7,6 +7,7 @@ from itertools import groupby
 
 from catalog.model.changes.change import Change
 from catalog.model.changes.difference import ChangeKind
+from catalog.model.ops.paths import container
 from catalog.model.releases.versions import version_key
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs.changelog import Changelog
@@ -18,7 +19,6 @@ from catalog.reports.changelogs.layout import (
     abridged,
     grouped,
     other_names,
-    parent,
     sections,
 )
 from catalog.reports.wording.changes import CALLER_WORDS, shared_wording, summarise
@@ -124,9 +124,9 @@ def _run_lines(changes: Sequence[Change]) -> Iterator[str]:
     summary = _summary(replace(first, difference=found, elsewhere=abridged(first.elsewhere, first)))
     if callers := found.verdict.callers:
         summary += f", which breaks {CALLER_WORDS[callers]}"
-    places = grouped(changes, lambda change: parent(change.path))
+    places = grouped(changes, lambda change: container(change.path))
     if len(places) == 1:
-        where = _where(first) if parent(first.path) else ""
+        where = _where(first) if container(first.path) else ""
         yield f"- {len(changes):,} ops{where}, {summary}: {_names(changes)}"
     else:
         yield f"- {len(changes):,} ops, {summary}:"
@@ -137,23 +137,25 @@ def _annotation_lines(changes: Sequence[Change]) -> Iterator[str]:
     """They bind no call, so naming the ops is enough; the JSON has the types."""
     by_path = {change.path: change for change in changes}
     ops = (by_path[path] for path in sorted(by_path))
-    for members in grouped(ops, lambda change: parent(change.path)).values():
+    for members in grouped(ops, lambda change: container(change.path)).values():
         yield f"-{_where(members[0])}: {_names(members)}"
 
 
 def _where(change: Change) -> str:
-    place = parent(change.path).removesuffix(".")
+    place = container(change.path).removesuffix(".")
     return f" in {code(place)}" if place else " at the top level"
 
 
 def _names(changes: Sequence[Change]) -> str:
     """Of ops in one module, class or namespace."""
-    return ", ".join(_name(change, parent(change.path)) for change in changes)
+    return ", ".join(_name(change, container(change.path)) for change in changes)
 
 
 def _name(change: Change, place: str = "") -> str:
     others = other_names(change)
-    names = [code(each.removeprefix(parent(change.path))) for each in others[:_OTHER_NAMES_SHOWN]]
+    names = [
+        code(each.removeprefix(container(change.path))) for each in others[:_OTHER_NAMES_SHOWN]
+    ]
     if len(others) > len(names):
         names.append(f"{len(others) - len(names):,} more")
     return code(change.path.removeprefix(place)) + (f" (also {', '.join(names)})" if names else "")

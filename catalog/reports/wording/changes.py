@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
+from catalog.model.changes.change import Change
 from catalog.model.changes.difference import Callers, ChangeKind, Difference
 from catalog.model.log.encoding import canonical
 from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition, OpKind
@@ -51,6 +52,10 @@ _KIND_WORDS: dict[str | None, str] = {
     ParameterKind.KEYWORD_ONLY: "keyword-only",
     ParameterKind.VAR_KEYWORD: "variadic keywords",
 }
+
+
+def summary(change: Change) -> str:
+    return summarise(change.difference, change.definition, change.elsewhere)
 
 
 def summarise(

@@ -5,9 +5,10 @@ from typing import Any
 
 import msgspec
 
-from catalog.model.errors import DatabaseUnusable, Tampered
+from catalog.model.errors import Tampered
 from catalog.model.log.encoding import sha256
-from catalog.model.log.events import FORMAT_VERSION, Event
+from catalog.model.log.events import Event
+from catalog.model.log.payloads import refuse_newer
 
 
 class Broken(Tampered):
@@ -33,11 +34,7 @@ def linked(rows: Iterable[Sequence[Any]]) -> Iterator[Event]:
             raise Broken(position, "the event does not match its hash")
         if event.previous_hash != previous:
             raise Broken(position, "it does not follow the event before it; one was rewritten")
-        if event.format_version > FORMAT_VERSION:
-            raise DatabaseUnusable(
-                f"event {position} has format {event.format_version}, written by a newer opcat; "
-                "upgrade opcat"
-            )
+        refuse_newer(event.format_version, position)
         if event.format_version < 1:
             raise Broken(position, f"there is no format {event.format_version}")
         previous = event.hash

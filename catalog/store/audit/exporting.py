@@ -7,9 +7,9 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from catalog.model.errors import BadInput, Tampered
-from catalog.model.log import payloads
+from catalog.model.log import validity
 from catalog.model.log.encoding import canonical
-from catalog.model.log.events import FORMAT_VERSION, Checkpoint, timestamp
+from catalog.model.log.events import FORMAT_VERSION, Checkpoint, Event, timestamp
 from catalog.store.audit.chain import Broken
 from catalog.store.audit.walking import stored_acts
 from catalog.store.db import dialects
@@ -64,7 +64,7 @@ def _end_of_act(connection: Connection, as_of: int | datetime) -> int:
     if row is None:
         return 0
     try:
-        last = row.position + payloads.opening_data(row.type, row.data).events
+        last = row.position + validity.opening(Event._make(row)).events
     except (ValueError, TypeError):
         return as_of  # The walk will name the fault.
     return int(last if last <= as_of else row.position - 1)

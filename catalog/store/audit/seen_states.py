@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from catalog.model.errors import DatabaseUnusable
-from catalog.model.log.events import StoredEntry
+from catalog.model.log.payloads import StoredEntry
 
 _SET_UP = """
     PRAGMA journal_mode = OFF;

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from catalog.model.log import payloads
+from catalog.model.log import payloads, validity
 from catalog.model.log.encoding import sha256
-from catalog.model.log.events import Event, EventType, StoredEntry
+from catalog.model.log.events import Event, EventType
+from catalog.model.log.payloads import StoredEntry
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.versions import VersionKey, project_name, version_key
 from catalog.store.audit.chain import Broken, linked
@@ -98,7 +99,7 @@ class _Walk:
         return checked
 
     def _open(self, event: Event) -> payloads.Opening:
-        data = payloads.opening_data(event.type, event.data)
+        data = validity.opening(event)
         _check_fields(event)
         if event.recorded_at < self._time:
             raise ValueError("it was recorded earlier than the event before it")
@@ -116,7 +117,7 @@ class _Walk:
         elif not standing:
             raise ValueError("its release is not in the catalog")
         elif isinstance(data, payloads.ReleaseWithdrawn):
-            if data.snapshots != sorted(standing):
+            if list(data.snapshots) != sorted(standing):
                 raise ValueError("it does not list the standing snapshots of its release")
             standing.clear()
         return data
@@ -140,7 +141,7 @@ class _Walk:
                         indexed[after.digest] = _checked_indexed_facts(
                             after.digest, bodies.get(after.digest)
                         )
-                    payloads.check_kind(path, indexed[after.digest].kind)
+                    validity.check_kind(path, indexed[after.digest].kind)
             except ValueError as error:
                 raise Broken(event.position, str(error)) from None
         reached = ((step.path, step.after) for step in steps)
@@ -152,11 +153,11 @@ class _Walk:
 
 
 def _check_fields(opening: Event) -> None:
-    payloads.check_name("the project", opening.project)
-    payloads.check_name("the release", opening.release)
-    payloads.check_name("the actor", opening.actor)
-    payloads.check_reason(opening.reason)
-    payloads.check_time(opening.recorded_at)
+    validity.check_name("the project", opening.project)
+    validity.check_name("the release", opening.release)
+    validity.check_name("the actor", opening.actor)
+    validity.check_reason(opening.reason)
+    validity.check_time(opening.recorded_at)
     if opening.project != project_name(opening.project):
         raise ValueError("its project's name is not normalised")
     if opening.op is not None:
@@ -168,10 +169,10 @@ def _steps(opening: Event, count: int, events: Iterator[Event]) -> Iterator[_Ste
     shared, last, path = _shared_fields(opening), opening, ""
     for event in islice(events, min(count, 2**31 - 1)):
         try:
-            before, after, snapshot = payloads.op_data(event.data)
+            before, after, snapshot = payloads.read_path_change(event)
             if snapshot != opening.position or _shared_fields(event) != shared:
                 raise ValueError(f"it is not part of the act that opens at {opening.position}")
-            payloads.check_name("its path", event.op)
+            validity.check_name("its path", event.op)
             if event.op is None or event.op <= path:
                 raise ValueError("its path is repeated or out of order")
             last, path = event, event.op
@@ -200,6 +201,6 @@ def _checked_indexed_facts(digest: str, body: object) -> IndexedFacts:
     if not isinstance(body, str) or not body.isascii() or sha256(body) != digest:
         raise ValueError(f"its definition {digest} does not match that digest")
     try:
-        return indexed_facts(payloads.definition(body))
+        return indexed_facts(validity.definition(body))
     except ValueError as error:
         raise ValueError(f"its definition {digest} is malformed: {error}") from None

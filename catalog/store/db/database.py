@@ -1,21 +1,18 @@
-"""Opening a catalog's database, and its transactions."""
+"""A catalog's database, and its transactions."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Self
 
-from sqlalchemy import URL, Connection, Table, inspect, make_url
+from sqlalchemy import URL, Connection, Table, inspect
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from catalog.model.errors import BadInput, DatabaseUnusable, LimitExceeded, OpcatError
 from catalog.store.db import dialects
-from catalog.store.db.tables import REVISION
 
 URL_VARIABLE = "OPCAT_DATABASE_URL"
-_URL_FORMS = "postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
+URL_FORMS = "postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
 
 
 class Database:
@@ -23,7 +20,7 @@ class Database:
         try:
             self.engine = dialects.make_engine(url, statement_seconds)
         except (ArgumentError, ValueError, TypeError):
-            raise _not_a_url() from None
+            raise not_a_url() from None
         # Built from parts, since a password can also hide in the query string.
         self.name = URL.create(
             url.get_backend_name(), host=url.host, port=url.port, database=url.database
@@ -81,19 +78,6 @@ class Database:
         return DatabaseUnusable(f"cannot {verb} the catalog at {self.name}: {detail}\n{way_out}")
 
 
-def open_database(url: str | None = None, statement_seconds: float | None = None) -> Database:
-    """Sets up an empty database, upgrades an older one, and refuses a newer one."""
-    parsed = _parse(url or os.environ.get(URL_VARIABLE) or _default_url())
-    with Database(parsed) as database:
-        with database.clear_errors("open"), database.engine.connect() as connection:
-            due = stored_revision(connection) != REVISION
-        if due:
-            from catalog.store.db.migrating import migrate
-
-            migrate(database)
-    return Database(parsed, statement_seconds)
-
-
 def stored_revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table("alembic_version"):
         return None
@@ -108,39 +92,6 @@ def is_intact(connection: Connection, table: Table) -> bool:
     return [column["name"] for column in inspector.get_columns(table.name)] == table.columns.keys()
 
 
-def _default_url() -> str:
-    from platformdirs import user_data_path
-
-    return f"sqlite:///{user_data_path('opcat', appauthor=False) / 'catalog.db'}"
-
-
-def _not_a_url() -> BadInput:
+def not_a_url() -> BadInput:
     # The text may hold a password, so no message repeats it.
-    return BadInput(f"{URL_VARIABLE} is not a database URL; write {_URL_FORMS}")
-
-
-def _parse(text: str) -> URL:
-    try:
-        url = make_url(text)
-    except (ArgumentError, ValueError):
-        raise _not_a_url() from None
-    driver = dialects.DRIVERS.get(url.get_backend_name())
-    if driver is None:
-        raise BadInput(f"{URL_VARIABLE} names a database that opcat cannot use; write {_URL_FORMS}")
-    if driver != "sqlite" and (
-        "@" in f"{url.host}{url.database}" or (url.password and "@" in text.partition("@")[2])
-    ):
-        raise BadInput(f"{URL_VARIABLE} has a stray @; percent-encode @ and / in a password")
-    if driver == "sqlite":
-        if url.database in (None, "", ":memory:"):
-            raise BadInput(f"{URL_VARIABLE} names no file; write sqlite:///FILE")
-        if "uri" not in url.query:
-            _make_folder(Path(str(url.database)).parent)
-    return url.set(drivername=driver)
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise DatabaseUnusable(f"cannot make the folder {folder}: {error.strerror}") from error
+    return BadInput(f"{URL_VARIABLE} is not a database URL; write {URL_FORMS}")

@@ -5,9 +5,6 @@ from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Ta
 REVISION = "0001"
 """The newest migration, known here so that Alembic is loaded only when one is due."""
 
-LONGEST_NAME = 500
-"""For a path, project or release: PostgreSQL cannot index text of any length."""
-
 metadata = MetaData()
 
 # SQLite keeps rows in key order only for a key declared as INTEGER.

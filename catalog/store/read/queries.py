@@ -7,11 +7,12 @@ from typing import Any
 from sqlalchemy import Connection, Executable, bindparam, select
 
 from catalog.model.errors import DatabaseUnusable
-from catalog.model.log.events import FORMAT_VERSION, Checkpoint, Event
+from catalog.model.log.events import Checkpoint, Event
+from catalog.model.log.payloads import refuse_newer
 from catalog.model.ops.definition import OPERATOR_KINDS
 from catalog.store.db.dialects import among
 from catalog.store.db.tables import acts, definitions, events, op_states, parameter_terms
-from catalog.store.write.projection import OpRow
+from catalog.store.read.rows import OpRow
 
 RowsAndBodies = tuple[list[OpRow], dict[str, str]]
 """Op rows, and the definitions that they lead to as JSON by digest."""
@@ -157,11 +158,8 @@ def parameter_users(connection: Connection, terms: Collection[str]) -> dict[int,
 
 def _newest(connection: Connection, statement: Executable) -> Any:
     row = connection.execute(statement).first()
-    if row and row.format_version > FORMAT_VERSION:
-        raise DatabaseUnusable(
-            f"the catalog has events of format {row.format_version}, written by a newer opcat; "
-            "upgrade opcat"
-        )
+    if row:
+        refuse_newer(row.format_version, row.position)
     return row
 
 

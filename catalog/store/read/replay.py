@@ -1,18 +1,17 @@
 """A recorded snapshot's content, from its own events and those of its bases."""
 
-import json
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from catalog.model.log.encoding import decode_definition
-from catalog.model.log.events import StoredEntry
 from catalog.model.log.inventory import Inventory, RecordedSnapshot
+from catalog.model.log.payloads import StoredEntry
 from catalog.model.ops.definition import Definition, Entry
 from catalog.model.releases.coverage import Coverage
 from catalog.store.read import queries
-from catalog.store.write.projection import OpRow
+from catalog.store.read.rows import OpRow
 
 Manifest = dict[str, StoredEntry]
 """A snapshot's entries by path, with digests in place of definitions."""
@@ -44,7 +43,7 @@ def manifest(connection: Connection, snapshot: RecordedSnapshot) -> Manifest:
 
 def load_definitions(connection: Connection, digests: Collection[str]) -> dict[str, Definition]:
     bodies = queries.bodies(connection, digests)
-    return {digest: decode_definition(json.loads(body)) for digest, body in bodies.items()}
+    return {digest: decode_definition(body) for digest, body in bodies.items()}
 
 
 def replay(connection: Connection, snapshot: RecordedSnapshot) -> Replayed:

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from catalog.model.log.encoding import canonical
-from catalog.model.log.events import FORMAT_VERSION, Event, EventType, StoredEntry, timestamp
+from catalog.model.log.events import FORMAT_VERSION, Event, EventType, timestamp
+from catalog.model.log.payloads import PathChanged, Payload, StoredEntry, written
 from catalog.store.db import tables
 from catalog.store.db.dialects import among, insert_rows
 from catalog.store.read import queries
@@ -28,12 +28,11 @@ class Draft(NamedTuple):
 
     type: EventType
     op: str | None
-    data: str
-    after: StoredEntry | None = None
+    data: Payload
 
-
-def opening(kind: EventType, data: Mapping[str, Any], following: int = 0) -> Draft:
-    return Draft(kind, None, canonical({**data, "events": following}))
+    @property
+    def after(self) -> StoredEntry | None:
+        return self.data.after if isinstance(self.data, PathChanged) else None
 
 
 def append(
@@ -50,8 +49,9 @@ def append(
     # A clock that went back must not, since a time has to select a prefix of the log.
     now = max(timestamp(datetime.now(UTC)), head.recorded_at if head else "")
     events = []
-    for kind, op, data, _ in drafts:
+    for kind, op, payload in drafts:
         position += 1
+        data = written(payload)
         event = Event(
             position, FORMAT_VERSION, str(kind), project, release, op, data, now, *author, previous
         ).sealed()

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from catalog.model.errors import BadInput
-from catalog.model.log import payloads
-from catalog.model.log.encoding import canonical, encode_definition, sha256
-from catalog.model.log.events import EventType, StoredEntry, op_event_data
+from catalog.model.log import validity
+from catalog.model.log.encoding import canonical, encode, sha256
+from catalog.model.log.events import EventType
+from catalog.model.log.payloads import PathChanged, StoredEntry
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.presence import Presence, look_up
@@ -35,11 +36,11 @@ def digest(snapshot: Snapshot, earlier: Digested | None = None) -> Digested:
     digested = Digested(replace(snapshot, project=project_name(snapshot.project)), {}, {}, {})
     digests: dict[int, str] = {}
     try:
-        payloads.check_name("a project's name", digested.snapshot.project)
-        payloads.check_name("a release's version", snapshot.release)
+        validity.check_name("a project's name", digested.snapshot.project)
+        validity.check_name("a release's version", snapshot.release)
         for path, (definition, public) in snapshot.entries.items():
-            payloads.check_name("each path", path)
-            payloads.check_kind(path, definition.kind)
+            validity.check_name("each path", path)
+            validity.check_kind(path, definition.kind)
             known = digests.get(id(definition))
             if known is None:
                 known, body = _reused(path, definition, earlier) or _encoded(path, definition)
@@ -65,11 +66,14 @@ def _reused(path: str, definition: Definition, earlier: Digested | None) -> tupl
 
 def _encoded(path: str, definition: Definition) -> tuple[str, str]:
     try:
-        body = canonical(encode_definition(definition))
         if definition.attributes:
             # The one field whose content no type pins down; keys may be numbers, for one.
-            body = canonical(json.loads(body))
-            payloads.definition(body)
+            body = encode(
+                definition.changed(attributes=json.loads(canonical(definition.attributes)))
+            )
+            validity.definition(body)
+        else:
+            body = encode(definition)
     except (TypeError, ValueError, RecursionError) as error:
         raise ValueError(f"{path} has a value that is not plain JSON: {error}") from error
     return sha256(body), body
@@ -88,4 +92,4 @@ def drafts(base: Manifest, new: Digested, position: int) -> Iterator[Draft]:
             kind = EventType.OP_REMOVED
         else:
             kind = EventType.OP_UNSEEN
-        yield Draft(kind, path, op_event_data(position, before, after), after)
+        yield Draft(kind, path, PathChanged(before, after, position))

@@ -2,32 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table
 
 from catalog.model.log.encoding import canonical
-from catalog.model.log.events import Event, StoredEntry
+from catalog.model.log.events import Event
+from catalog.model.log.payloads import StoredEntry
 from catalog.model.ops.definition import Definition, OpKind
-from catalog.model.ops.paths import folded, is_module_key, short_name
+from catalog.model.ops.paths import is_module_key, short_name
 from catalog.store.db import tables
 from catalog.store.db.dialects import insert_rows
-
-if TYPE_CHECKING:
-    from catalog.model.log.payloads import DefinitionShape
-
-_LONGEST_TERM = 200
-
-
-class OpRow(NamedTuple):
-    position: int
-    snapshot: int
-    project: str
-    path: str
-    term: str
-    digest: str | None
-    kind: str | None
-    public: bool | None
+from catalog.store.read.rows import term
 
 
 class IndexedFacts(NamedTuple):
@@ -47,12 +33,7 @@ class Act(NamedTuple):
     """By digest."""
 
 
-def term(name: str) -> str:
-    """A name as search and lookup find it."""
-    return folded(name)[:_LONGEST_TERM].encode(errors="replace").decode().replace("\0", "")
-
-
-def indexed_facts(definition: "Definition | DefinitionShape") -> IndexedFacts:
+def indexed_facts(definition: Definition) -> IndexedFacts:
     names = [
         parameter.name for each in definition.signatures or () for parameter in each.parameters
     ]

@@ -10,30 +10,27 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from catalog.model.changes.contradiction import contradictions, may_differ
-from catalog.model.errors import BadInput, Contradiction
-from catalog.model.log import payloads
+from catalog.model.changes.contradiction import Contradiction, disagreements, may_differ
+from catalog.model.errors import BadInput
+from catalog.model.log import validity
 from catalog.model.log.events import Event, EventType, timestamp
 from catalog.model.log.inventory import (
     Inventory,
     Project,
     RecordedSnapshot,
     Release,
-    snapshot_event_data,
 )
+from catalog.model.log.payloads import ReleaseDated, ReleaseWithdrawn, SnapshotRecorded
 from catalog.model.releases.snapshot import Snapshot, Source
-from catalog.model.text import counted
 from catalog.store.db.database import Database
 from catalog.store.read import replay
 from catalog.store.write import deltas
-from catalog.store.write.appending import Author, append, keep_definitions, opening
+from catalog.store.write.appending import Author, Draft, append, keep_definitions
 from catalog.store.write.bases import choose_base, platform_warnings
 from catalog.store.write.deltas import Digested
 from catalog.store.write.projection import indexed_facts
 
 __all__ = ["Author", "Receipt", "Recorder", "current_actor"]
-
-_DIFFERENCES_SHOWN = 10
 
 
 class Receipt(NamedTuple):
@@ -61,8 +58,8 @@ def current_actor() -> str:
 class Recorder:
     def __init__(self, database: Database, author: Author) -> None:
         try:
-            payloads.check_name("the actor", author.actor)
-            payloads.check_reason(author.reason)
+            validity.check_name("the actor", author.actor)
+            validity.check_reason(author.reason)
         except ValueError as error:
             raise BadInput(str(error)) from None
         self._database = database
@@ -106,7 +103,7 @@ class Recorder:
         with self._database.appending() as connection:
             found = replay.current_inventory(connection).project(project).release(release)
             positions = sorted(each.position for each in found.snapshots)
-            draft = opening(EventType.RELEASE_WITHDRAWN, {"snapshots": positions})
+            draft = Draft(EventType.RELEASE_WITHDRAWN, None, ReleaseWithdrawn(0, tuple(positions)))
             return append(connection, self._author, found.project, found.version, [draft])
 
     def _require_reason(self, what: str) -> None:
@@ -117,7 +114,7 @@ class Recorder:
         found = replay.current_inventory(connection).project(project).release(release)
         if found.dated == when:
             return False
-        draft = opening(EventType.RELEASE_DATED, {"released_at": timestamp(when)})
+        draft = Draft(EventType.RELEASE_DATED, None, ReleaseDated(0, timestamp(when)))
         append(connection, self._author, found.project, found.version, [draft])
         return True
 
@@ -152,16 +149,19 @@ class Recorder:
             # Two partial views of different files: starting afresh says less.
             base, before = None, {}
         drafts = list(deltas.drafts(before, new, inventory.position + 1))
-        data = snapshot_event_data(
-            snapshot,
-            base=base and base.position,
-            replaces=sorted(each.position for each in replaced),
+        data = SnapshotRecorded(
+            events=len(drafts),
+            source=snapshot.source,
+            coverage=dict(snapshot.coverage.rules),
+            released_at=timestamp(snapshot.released_at) if snapshot.released_at else None,
+            base=base.position if base else None,
+            replaces=tuple(sorted(each.position for each in replaced)),
             ops=new.op_count,
         )
         touched = {each.after.digest for each in drafts if each.after}
         indexed = {digest: indexed_facts(new.definitions[digest]) for digest in touched}
         keep_definitions(connection, {digest: new.bodies[digest] for digest in touched})
-        act = [opening(EventType.SNAPSHOT_RECORDED, data, len(drafts)), *drafts]
+        act = [Draft(EventType.SNAPSHOT_RECORDED, None, data), *drafts]
         event = append(connection, author, snapshot.project, snapshot.release, act, indexed)
         self._latest_manifest = {event.hash: new.manifest}
         counts = Counter(each.type for each in drafts)
@@ -231,22 +231,8 @@ def _displaced(
             continue
         recorded = replay.replay(connection, rival)
         paths = sorted(recorded.entries.keys() | snapshot.entries.keys())
-        differences = list(contradictions(recorded, snapshot, paths))
+        differences = list(disagreements(recorded, snapshot, paths))
         if differences and not replace:
-            raise Contradiction(_refusal(snapshot, rival, differences))
+            raise Contradiction(snapshot, rival.source, differences)
         if differences:
             yield rival
-
-
-def _refusal(snapshot: Snapshot, rival: RecordedSnapshot, differences: Sequence[str]) -> str:
-    lines = [f"  {each}" for each in differences[:_DIFFERENCES_SHOWN]]
-    if len(differences) > len(lines):
-        lines.append(f"  and {len(differences) - len(lines):,} more")
-    return "\n".join(
-        [
-            f"{snapshot.source.name} contradicts {rival.source.name}, which is recorded for "
-            f"{snapshot.project} {snapshot.release}, in {counted(len(differences), 'place')}:",
-            *lines,
-            "Nothing was recorded. If the new source is right, add --replace --reason TEXT.",
-        ]
-    )

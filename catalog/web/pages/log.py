@@ -1,19 +1,27 @@
 """The audit log, and one event of it."""
 
-import json
+from collections.abc import Mapping
 from datetime import time
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from starlette.requests import Request
 from starlette.responses import Response
 
 from catalog.model.errors import NotFound
 from catalog.model.log.encoding import decode_definition
-from catalog.model.log.events import OPENING_TYPES, Event, EventType, reference
+from catalog.model.log.events import Event
 from catalog.model.log.inventory import RecordedSnapshot
+from catalog.model.log.payloads import (
+    PathChanged,
+    Payload,
+    ReleaseWithdrawn,
+    SnapshotRecorded,
+    payload,
+)
 from catalog.model.ops.definition import Definition
 from catalog.query.log import EventFilter
 from catalog.query.view import View
+from catalog.reports.records import event_data_record
 from catalog.web import parameters
 from catalog.web.rendering import render
 
@@ -22,7 +30,7 @@ _EVENTS_A_PAGE = 50
 
 class Entry(NamedTuple):
     event: Event
-    data: dict[str, Any]
+    data: Payload
     snapshot: RecordedSnapshot | None
     undone_by: Event | None
     """The later event that withdrew or replaced its snapshot."""
@@ -63,12 +71,11 @@ def event(request: Request, view: View) -> Response:
     if position > view.position:
         raise NotFound(f"position {position} is not in the log, whose head is {view.position}")
     (entry,) = _entries(view, [view.event(position)])
-    data = view.event_data(entry.event)
-    opens = entry.event.type in OPENING_TYPES
+    bodies = view.event_bodies(entry.event)
     context = {
         "entry": entry,
-        "data": data,
-        "sides": {} if opens else {side: _definition(data, side) for side in ("before", "after")},
+        "hashed": event_data_record(entry.event, bodies),
+        "sides": _sides(entry.data, bodies),
         "head": view.position,
     }
     return render("event.html", context)
@@ -82,17 +89,18 @@ def _entries(view: View, events: list[Event]) -> list[Entry]:
     def entry(event: Event) -> Entry:
         snapshot = view.snapshot_of(event)
         undone = undone_by.get(snapshot.position) if snapshot else None
-        return Entry(event, json.loads(event.data), snapshot, undone)
+        return Entry(event, payload(event), snapshot, undone)
 
     return list(map(entry, events))
 
 
-def _snapshots_undone(opening: Event) -> list[int]:
-    field = "snapshots" if opening.type == EventType.RELEASE_WITHDRAWN else "replaces"
-    positions: list[int] = json.loads(opening.data).get(field, [])
-    return positions
+def _snapshots_undone(opening: Event) -> tuple[int, ...]:
+    match payload(opening):
+        case ReleaseWithdrawn(snapshots=positions) | SnapshotRecorded(replaces=positions):
+            return positions
+    return ()
 
 
-def _definition(data: dict[str, Any], side: str) -> Definition | None:
-    state = reference(data[side])
-    return state and decode_definition(data["definitions"][state.digest])
+def _sides(data: Payload, bodies: Mapping[str, str]) -> dict[str, Definition | None]:
+    ends = {"before": data.before, "after": data.after} if isinstance(data, PathChanged) else {}
+    return {side: end and decode_definition(bodies[end.digest]) for side, end in ends.items()}

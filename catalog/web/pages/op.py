@@ -11,6 +11,7 @@ from catalog.model.errors import NotFound
 from catalog.query.ops import Op
 from catalog.query.relatives import Relative
 from catalog.query.view import View
+from catalog.reports.wording.changes import summary
 from catalog.web import links, parameters
 from catalog.web.answers import answer
 from catalog.web.grid import build_grid
@@ -88,7 +89,7 @@ def _episodes(view: View, op: Op) -> list[Episode]:
     alike: dict[object, Episode] = {}
     for step, changes in reversed(by_step.items()):
         changes.sort(key=lambda change: change.severity.rank)
-        told = tuple((each.summary, each.severity, each.broken_call) for each in changes)
+        told = tuple((summary(each), each.severity, each.broken_call) for each in changes)
         alike.setdefault(told, Episode([], changes)).steps.append(step)
     return list(alike.values())
 

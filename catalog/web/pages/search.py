@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from catalog.model.errors import NotFound
 from catalog.model.ops.definition import Definition
-from catalog.model.ops.paths import ends_in
+from catalog.model.ops.paths import ends_in, schema_path
 from catalog.model.releases.lifetime import Lifetime
 from catalog.query.ops import Op
 from catalog.query.pasted import Wanted, understand
@@ -81,7 +81,7 @@ def _lacked_keyword(wanted: Wanted, found: list[Result]) -> Result | None:
 
 def _missing_name(view: View, wanted: Wanted, project: str | None) -> Result | None:
     """The very path that the error names: pinning for a namesake would not mend it."""
-    for name in (_qualified(wanted), f"{wanted.owner}::{wanted.name}"):
+    for name in (_qualified(wanted), schema_path(wanted.owner, wanted.name or "")):
         with suppress(NotFound):
             op = view.matches(name, project)[0]
             return _result(view, op, None, view.lifetime(op))

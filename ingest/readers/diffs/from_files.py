@@ -80,14 +80,14 @@ def _own_part(definition: Definition, seen: Collection[str]) -> Definition:
     if all(ancestor in seen for ancestor in ancestors):
         return definition
     if definition.kind is OpKind.INSTANCE:
-        return definition._replace(signatures=None, deprecated=None, targets=None, attributes=None)
+        return definition.changed(signatures=None, deprecated=None, targets=None, attributes=None)
     own = {
         signature.role
         for signature in definition.signatures or ()
         if signature.inherited_from is None
     }
     if SignatureRole.INIT not in own:
-        definition = definition._replace(attributes=None)
+        definition = definition.changed(attributes=None)
     return only_roles(definition, own)
 
 
@@ -96,9 +96,9 @@ def only_roles(definition: Definition, roles: Collection[SignatureRole]) -> Defi
         role for role in SignatureRole if role not in roles or role in definition.unknown_roles
     )
     if definition.signatures is None or len(unknown) == len(SignatureRole):
-        return definition._replace(signatures=None, unknown_roles=())
+        return definition.changed(signatures=None, unknown_roles=())
     signatures = tuple(each for each in definition.signatures if each.role not in unknown)
-    return definition._replace(signatures=signatures, unknown_roles=unknown)
+    return definition.changed(signatures=signatures, unknown_roles=unknown)
 
 
 def absences(

@@ -68,7 +68,7 @@ def _entries(package: Reading, files: Mapping[str, Excerpt]) -> dict[str, Entry]
             owner = entries.get(definition.instance_of or "")
             known = owner and owner.definition.overloads(SignatureRole.CALL) is not None
             signatures = definition.signatures if known else None
-            entries[path] = Entry(entries[path].definition._replace(signatures=signatures), public)
+            entries[path] = Entry(entries[path].definition.changed(signatures=signatures), public)
     return entries
 
 
@@ -80,12 +80,12 @@ def _seen_part(definition: Definition, excerpt: Excerpt) -> Definition:
     name = _local_name(definition)
     whole = not excerpt.whole.isdisjoint({name, name.partition(".")[0]})
     if not whole:
-        definition = definition._replace(deprecated=None, targets=None, attributes=None)
+        definition = definition.changed(deprecated=None, targets=None, attributes=None)
     if definition.kind in CLASS_KINDS:
         return _seen_part_of_class(definition, name, excerpt, whole)
     may_be_documented = _passes_through(definition.signatures) and name not in excerpt.documented
     if name in excerpt.overloaded or (may_be_documented and not whole):
-        return definition._replace(signatures=None)
+        return definition.changed(signatures=None)
     return definition
 
 
@@ -111,14 +111,14 @@ def _seen_part_of_class(
     if is_seen("__init__"):
         roles.add(SignatureRole.INIT)
     else:
-        definition = definition._replace(attributes=None)
+        definition = definition.changed(attributes=None)
     # `construct` is the CALL only of a class that is seen to have no `__call__`.
     methods = _CALL_METHODS if whole else _CALL_METHODS[:1]
     if any(map(is_seen, methods)) and not _may_hide_mutation(definition, name, excerpt, whole):
         roles.add(SignatureRole.CALL)
     if not whole:
         roles = {role for role in roles if not _passes_through(definition.overloads(role))}
-    return only_roles(definition, roles)._replace(bases=() if plain else None, mro=())
+    return only_roles(definition, roles).changed(bases=() if plain else None, mro=())
 
 
 def _may_hide_mutation(definition: Definition, name: str, excerpt: Excerpt, whole: bool) -> bool:

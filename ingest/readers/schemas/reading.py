@@ -159,9 +159,9 @@ def _definitions(name: str, section: _Section, file: str | None) -> dict[str, De
             names: Node | None = func
         elif "func" in fields:
             schema = _schema(name, func)
-            definition = named(schema.name)._replace(signatures=(schema.signature,))
+            definition = named(schema.name).changed(signatures=(schema.signature,))
             if section.claim is Claim.DEFINED:
-                definition = definition._replace(attributes=_attributes(name, fields))
+                definition = definition.changed(attributes=_attributes(name, fields))
             if written.setdefault(definition.defined_at, definition) != definition:
                 raise refusal(name, item.line, f"{schema.name} is defined twice, differently")
             names = fields.get("autogen")

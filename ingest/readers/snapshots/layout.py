@@ -1,29 +1,26 @@
 """The shape of a snapshot file. `snapshot.schema.json` is generated from these types."""
 
 import json
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import asdict
 
-from catalog.model.ops.definition import Claim, OpKind
-from catalog.model.ops.signature import ParameterKind, SignatureRole
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.value import Value
 
+V = TypeVar("V", bound=Value)
 Name = Annotated[str, Meta(min_length=1, max_length=1000)]
 
 
-class _Layout(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
-    pass
-
-
-class ParameterLayout(_Layout, kw_only=True):
+# Each of the next three is a stored value, with some fields in a form that is easier to write.
+class ParameterLayout(Parameter, frozen=True):
     """One parameter. `default` is source text, such as "None" or "'mean'", or a JSON number."""
 
-    name: str
-    kind: ParameterKind | None = None
-    default: str | bool | int | float | UnsetType = UNSET
-    type: str | None = None
-    mutated: bool = False
+    kind: ParameterKind | None = None  # type: ignore[assignment]
+    default: str | bool | int | float | UnsetType = UNSET  # type: ignore[assignment]
 
 
 Parameters = Annotated[
@@ -32,40 +29,27 @@ Parameters = Annotated[
 ]
 
 
-class SignatureLayout(_Layout, kw_only=True):
+class SignatureLayout(Signature, frozen=True, kw_only=True):
     """One overload. INIT builds the op; CALL runs it."""
 
-    parameters: Parameters
+    parameters: Parameters  # type: ignore[assignment]
     role: SignatureRole = SignatureRole.CALL
-    returns: str | None = None
-    inherited_from: str | None = None
-    documented: bool = False
 
 
-class OpLayout(_Layout, kw_only=True):
+class OpLayout(Definition, frozen=True, kw_only=True):
     """A definition, which needs `kind`; or `alias_of` another path. What is left out is unknown."""
 
-    kind: OpKind | None = None
+    kind: OpKind | None = None  # type: ignore[assignment]
+    defined_at: Name | None = None  # type: ignore[assignment]
+    signatures: list[SignatureLayout] | None = None  # type: ignore[assignment]
+    targets: tuple[Name, ...] | None = None
     alias_of: Name | None = None
     public: bool | None = None
     parameters: Parameters | None = None
     returns: str | None = None
-    signatures: list[SignatureLayout] | None = None
-    unknown_roles: tuple[SignatureRole, ...] = ()
-    deprecated: bool | None = None
-    targets: tuple[Name, ...] | None = None
-    attributes: dict[str, Any] | None = None
-    defined_at: Name | None = None
-    file: str | None = None
-    claim: Claim = Claim.DEFINED
-    instance_of: str | None = None
-    bases: tuple[str, ...] | None = None
-    mro: tuple[str, ...] = ()
-    names: dict[str, str | None] = {}
-    open: bool = False
 
 
-class SnapshotLayout(_Layout, kw_only=True):
+class SnapshotLayout(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
     """The ops of one release of one project."""
 
     schema: str | None = msgspec.field(default=None, name="$schema")
@@ -82,6 +66,12 @@ class SnapshotLayout(_Layout, kw_only=True):
         | None
     ) = None
     ops: dict[str, OpLayout]
+
+
+def recast(value: Value, into: type[V], **fields: Any) -> V:
+    """A stored value as its layout, or the reverse. `fields` are those that differ."""
+    shared = {name: each for name, each in asdict(value).items() if name in into.__struct_fields__}
+    return into(**shared | fields)
 
 
 def json_schema() -> str:

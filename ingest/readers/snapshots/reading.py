@@ -22,7 +22,7 @@ from ingest.readers.documents.json_document import (
 )
 from ingest.readers.documents.text import quoted, source_of
 from ingest.readers.reader import Document, Reader, Request
-from ingest.readers.snapshots.layout import OpLayout, SignatureLayout, SnapshotLayout
+from ingest.readers.snapshots.layout import OpLayout, SignatureLayout, SnapshotLayout, recast
 from ingest.readers.snapshots.signatures import (
     ImpossibleSignature,
     read_parameters,
@@ -33,9 +33,6 @@ READER_VERSION = 1
 _FORMAT_KEY = "opcat_snapshot"
 _MAX_PATH_LENGTH = 1000
 _L = TypeVar("_L")
-
-# These fields are the same in a file as in a Definition.
-_PLAIN_FIELDS = ("file", "deprecated", "claim", "instance_of", "bases", "mro", "open")
 
 
 def dump_snapshot(snapshot: Snapshot) -> str:
@@ -71,33 +68,24 @@ def _write_ops(entries: Mapping[str, Entry]) -> Iterator[tuple[str, OpLayout]]:
             op = OpLayout(alias_of=home)
         else:
             op = _write_definition(path, definition)
-        op.public = None if public == _public_by_name(path) else public
-        yield path, op
+        yield path, op.changed(public=None if public == _public_by_name(path) else public)
 
 
 def _write_definition(path: str, definition: Definition) -> OpLayout:
-    op = OpLayout(
-        kind=definition.kind,
+    signatures, attributes = definition.signatures, definition.attributes
+    return recast(
+        definition,
+        OpLayout,
         defined_at=None if definition.defined_at == path else definition.defined_at,
-        unknown_roles=definition.unknown_roles,
-        targets=definition.targets,
+        signatures=None if signatures is None else list(map(_write_signature, signatures)),
+        attributes=None if attributes is None else dict(sorted(attributes.items())),
         names=dict(sorted(definition.names.items())),
-        **{field: getattr(definition, field) for field in _PLAIN_FIELDS},
     )
-    if definition.attributes is not None:
-        op.attributes = dict(sorted(definition.attributes.items()))
-    if definition.signatures is not None:
-        op.signatures = [
-            SignatureLayout(
-                role=signature.role,
-                parameters=list(map(write_parameter, signature.parameters)),
-                returns=signature.returns,
-                inherited_from=signature.inherited_from,
-                documented=signature.documented,
-            )
-            for signature in definition.signatures
-        ]
-    return op
+
+
+def _write_signature(signature: Signature) -> SignatureLayout:
+    parameters = list(map(write_parameter, signature.parameters))
+    return recast(signature, SignatureLayout, parameters=parameters)
 
 
 def _public_by_name(path: str) -> bool:
@@ -220,23 +208,18 @@ def _definition(root: JsonValue, path: str, op: OpLayout) -> Definition:
         signatures = None if written is None else tuple(map(_signature, written))
     except ImpossibleSignature as error:
         raise root.refusal(("ops", path), f"{path}: {error}") from None
-    return Definition(
-        op.kind,
-        op.defined_at or path,
+    return recast(
+        op,
+        Definition,
+        defined_at=op.defined_at or path,
         signatures=signatures,
         unknown_roles=unknown_roles,
         targets=None if op.targets is None else tuple(sorted(set(op.targets))),
-        attributes=op.attributes,
-        names=op.names,
-        **{field: getattr(op, field) for field in _PLAIN_FIELDS},
     )
 
 
 def _signature(layout: SignatureLayout) -> Signature:
-    parameters = read_parameters(layout.parameters)
-    return Signature(
-        layout.role, parameters, layout.returns, layout.inherited_from, layout.documented
-    )
+    return recast(layout, Signature, parameters=read_parameters(layout.parameters))
 
 
 READER = Reader("snapshot", _recognises, _read)

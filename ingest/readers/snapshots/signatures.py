@@ -8,7 +8,7 @@ from msgspec import UNSET
 
 from catalog.model.ops.signature import Parameter, ParameterKind
 from ingest.readers.documents.text import quoted
-from ingest.readers.snapshots.layout import ParameterLayout
+from ingest.readers.snapshots.layout import ParameterLayout, recast
 
 _ORDER = {kind: position for position, kind in enumerate(ParameterKind)}
 _STARRED = {1: ParameterKind.VAR_POSITIONAL, 2: ParameterKind.VAR_KEYWORD}
@@ -29,7 +29,7 @@ def read_parameters(written: Sequence[str | ParameterLayout]) -> tuple[Parameter
         elif item == "/":
             if not all(each.positional for each in parameters):
                 raise ImpossibleSignature('"/" can only follow positional parameters')
-            parameters = [each._replace(kind=ParameterKind.POSITIONAL_ONLY) for each in parameters]
+            parameters = [each.changed(kind=ParameterKind.POSITIONAL_ONLY) for each in parameters]
         else:
             parameter = (
                 _from_text(item, kind) if isinstance(item, str) else _from_object(item, kind)
@@ -42,18 +42,17 @@ def read_parameters(written: Sequence[str | ParameterLayout]) -> tuple[Parameter
 
 
 def write_parameter(parameter: Parameter) -> ParameterLayout:
-    return ParameterLayout(
-        name=parameter.name,
+    return recast(
+        parameter,
+        ParameterLayout,
         kind=None if parameter.kind is ParameterKind.POSITIONAL_OR_KEYWORD else parameter.kind,
         default=UNSET if parameter.default is None else parameter.default,
-        type=parameter.type,
-        mutated=parameter.mutated,
     )
 
 
 def _from_object(item: ParameterLayout, kind: ParameterKind) -> Parameter:
     default = None if item.default is UNSET else str(item.default)
-    return Parameter(item.name, item.kind or kind, default, item.type, item.mutated)
+    return recast(item, Parameter, kind=item.kind or kind, default=default)
 
 
 def _from_text(text: str, kind: ParameterKind) -> Parameter:

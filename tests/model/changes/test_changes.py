@@ -80,7 +80,7 @@ def test_two_parameters_can_be_renamed_at_once_and_are_marked_inferred():
 
 
 def test_a_change_that_rests_on_a_docstring_is_marked_inferred():
-    documented = function("f")._replace(signatures=(signature("x, y=1", documented=True),))
+    documented = function("f").changed(signatures=(signature("x, y=1", documented=True),))
     assert compare_definitions(function("f", "x, y=1"), documented) == []
     (found,) = compare_definitions(function("f", "x"), documented)
     assert (summarise(found, documented), found.inferred) == ("gained y=1, as documented", True)
@@ -88,7 +88,7 @@ def test_a_change_that_rests_on_a_docstring_is_marked_inferred():
 
 def test_a_documented_star_may_still_take_its_name_as_a_keyword():
     old, new = function("f", "shape"), function("f", "*shape")
-    documented = new._replace(signatures=(signature("*shape", documented=True),))
+    documented = new.changed(signatures=(signature("*shape", documented=True),))
     assert [severity for _, severity, _ in reported(old, new)] == ["BREAKING"]
     assert [severity for _, severity, _ in reported(old, documented)] == ["RISKY"]
 
@@ -142,8 +142,8 @@ def test_a_call_that_another_overload_still_takes_is_not_broken():
 def test_a_newly_mutated_argument_is_risky():
     old = function("f", "x")
     (call,) = old.signatures
-    mutating = call._replace(parameters=(call.parameters[0]._replace(mutated=True),))
-    assert reported(old, old._replace(signatures=(mutating,))) == [
+    mutating = call.changed(parameters=(call.parameters[0].changed(mutated=True),))
+    assert reported(old, old.changed(signatures=(mutating,))) == [
         ("MUTATION_CHANGED", "RISKY", "now writes to x")
     ]
 

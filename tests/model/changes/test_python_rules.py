@@ -35,7 +35,7 @@ def legal(parameters):
     for each in sorted(parameters, key=lambda each: ORDER.index(each.kind)):
         if each.positional:
             optional = optional or each.default is not None
-            each = each._replace(default=each.default or ("0" if optional else None))
+            each = each.changed(default=each.default or ("0" if optional else None))
         result.append(each)
     return Signature(SignatureRole.CALL, tuple(result))
 
@@ -59,7 +59,7 @@ def neighbours(draw):
             taken = edited.pop(draw(st.integers(0, len(edited) - 1)))
             if not (taken.variadic or new.variadic):
                 field = draw(st.sampled_from(["name", "kind", "default"]))
-                new = taken._replace(**{field: getattr(new, field)})
+                new = taken.changed(**{field: getattr(new, field)})
         edited = [each for each in edited if each.name != new.name]
         if draw(st.integers(0, 5)):
             edited.insert(draw(st.integers(0, len(edited))), new)

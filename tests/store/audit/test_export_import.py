@@ -7,7 +7,7 @@ from catalog.model.errors import Tampered
 from catalog.store.audit.exporting import export_lines
 from catalog.store.audit.importing import import_log
 from catalog.store.audit.verifying import Report, verify
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from tests.store.audit.tampering import forged, tamper, with_first_definition
 from tests.store.story import FIRST, answers, begin_story, finish_story, tell_story
 from tests.support.snapshots import function, record, snapshot

@@ -3,7 +3,7 @@ from sqlalchemy import event, inspect
 
 from catalog.model.errors import DatabaseUnusable
 from catalog.store.audit.rebuilding import rebuild
-from catalog.store.db.database import open_database
+from catalog.store.db.opening import open_database
 from tests.store.audit.tampering import execute, tamper
 from tests.store.story import answers
 from tests.support.snapshots import record, snapshot

@@ -4,8 +4,6 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from catalog.model.errors import DatabaseUnusable
-from catalog.model.log import payloads
-from catalog.model.ops.definition import Definition
 from catalog.store.audit.verifying import verify
 from catalog.store.db import tables
 from catalog.store.db.migrating import alembic_config
@@ -20,10 +18,6 @@ def test_the_migrations_give_the_declared_tables(database):
 
 def test_the_known_revision_is_the_newest_migration():
     assert ScriptDirectory.from_config(alembic_config()).get_heads() == [tables.REVISION]
-
-
-def test_the_stored_format_has_every_field_of_a_definition():
-    assert payloads.DefinitionShape.__struct_fields__ == Definition._fields
 
 
 def test_migrate_sets_up_an_empty_database_and_can_run_again(opcat):

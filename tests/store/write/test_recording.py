@@ -1,12 +1,15 @@
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
-from catalog.model.errors import BadInput, Contradiction, NotFound
+from catalog.model.changes.contradiction import Contradiction
+from catalog.model.errors import BadInput, NotFound
 from catalog.model.releases.presence import Presence
 from catalog.query.catalog import Catalog
 from catalog.query.log import EventFilter
+from catalog.reports.wording.contradictions import refusal
 from catalog.store.audit.verifying import verify
 from catalog.store.read import queries
 from catalog.store.write.recording import Author, Recorder
@@ -102,8 +105,9 @@ def test_neighbours_from_different_platforms_get_a_warning(database):
 
 def test_a_contradiction_is_refused_with_its_differences(database):
     record(database, snapshot("1.0", F, G))
-    with pytest.raises(Contradiction, match=r"(?s)2 places.*demo\.f.*demo\.g.*--replace"):
+    with pytest.raises(Contradiction) as caught:
         record(database, snapshot("1.0", WIDER_F))
+    assert re.search(r"(?s)2 places.*demo\.f.*demo\.g.*--replace", refusal(caught.value))
     assert len(events(database)) == 3
 
 
@@ -217,11 +221,11 @@ def test_what_could_not_be_read_back_is_refused(database, bad):
 def test_any_text_in_a_definition_or_a_warning_survives(database):
     odd = "\0 \ud800 \N{SNOWMAN} '; DROP TABLE events; -- \\N \t"
     (signature,) = F.signatures
-    parameter = signature.parameters[0]._replace(name=odd, default=odd)
-    definition = F._replace(
-        signatures=(signature._replace(parameters=(parameter,)),), attributes={odd: [odd, 2**70]}
+    parameter = signature.parameters[0].changed(name=odd, default=odd)
+    definition = F.changed(
+        signatures=(signature.changed(parameters=(parameter,)),), attributes={odd: [odd, 2**70]}
     )
-    source = replace(snapshot("1.0").source, name=odd, warnings=(odd,))
+    source = snapshot("1.0").source.changed(name=odd, warnings=(odd,))
     record(database, replace(snapshot("1.0", definition), source=source))
     found = answers(database)["demo"]
     assert found["states", "demo.f"]["1.0"].definition == definition

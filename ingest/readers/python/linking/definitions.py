@@ -124,7 +124,7 @@ class Describer:
         of = self.describe(cls).definition
         calls = of.overloads(SignatureRole.CALL)
         signatures = calls and tuple(
-            each._replace(inherited_from=each.inherited_from or of.defined_at) for each in calls
+            each.changed(inherited_from=each.inherited_from or of.defined_at) for each in calls
         )
         path = self._homes.of(instance)
         return Definition(

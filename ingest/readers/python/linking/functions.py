@@ -111,7 +111,7 @@ def _with_options(signature: Signature, wrapper: Signature) -> Signature:
     if not options:
         return signature
     parameters = sorted([*own, *options], key=lambda each: each.kind is ParameterKind.VAR_KEYWORD)
-    return signature._replace(parameters=tuple(parameters))
+    return signature.changed(parameters=tuple(parameters))
 
 
 def _is_variadic(signature: Signature) -> bool:

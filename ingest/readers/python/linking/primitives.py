@@ -40,9 +40,9 @@ def with_mutation(signature: Signature, classes: Sequence[Class]) -> Signature:
     if not written:
         return signature
     parameters = tuple(
-        each._replace(mutated=index in written) for index, each in enumerate(signature.parameters)
+        each.changed(mutated=index in written) for index, each in enumerate(signature.parameters)
     )
-    return signature._replace(parameters=parameters)
+    return signature.changed(parameters=parameters)
 
 
 def attributes(classes: Sequence[Class]) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class Profile:
 
 def _compiled_function(scope: Scope, name: str, docstring: Value) -> Function:
     facts = docstring if isinstance(docstring, Docstring) else Docstring()
-    summary = FunctionSummary(name, Signature(SignatureRole.CALL), docstring=facts)
+    summary = FunctionSummary(name, Signature(SignatureRole.CALL, ()), docstring=facts)
     return Function(scope.module, summary, None)
 
 
@@ -78,7 +78,7 @@ def _boolean_dispatch(scope: Scope, _: Sequence[Value], keywords: Mapping[str, V
     if not isinstance(chosen, Function):
         return UNKNOWN
     signatures = chosen.signatures and tuple(
-        each._replace(returns=None) for each in chosen.signatures
+        each.changed(returns=None) for each in chosen.signatures
     )
     return replace(chosen, summary=chosen.summary._replace(name=""), signatures=signatures)
 

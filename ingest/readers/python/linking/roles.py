@@ -35,7 +35,7 @@ def signatures_of(
     ):
         found = documented
     if found and (found is documented or function.module.is_stub):
-        found = tuple(each._replace(documented=True) for each in found)
+        found = tuple(each.changed(documented=True) for each in found)
     return functions.in_order(found) if found and len(found) > 1 else found
 
 
@@ -72,7 +72,7 @@ def init_role(order: Sequence[Ancestor], profile: Profile) -> Role:
             return _UNKNOWN  # something like a dataclass
     if any(isinstance(each, Class) and (each.module.is_stub or each.open) for each in order):
         return _UNKNOWN
-    return Role((Signature(SignatureRole.INIT),))
+    return Role((Signature(SignatureRole.INIT, ()),))
 
 
 def call_role(order: Sequence[Ancestor], profile: Profile) -> Role:

@@ -91,7 +91,7 @@ def _parameters(words: list[str]) -> tuple[Parameter, ...]:
         if word == "*":
             kind = ParameterKind.KEYWORD_ONLY
         elif word == "/" and kind is ParameterKind.POSITIONAL_OR_KEYWORD:
-            parameters = [each._replace(kind=ParameterKind.POSITIONAL_ONLY) for each in parameters]
+            parameters = [each.changed(kind=ParameterKind.POSITIONAL_ONLY) for each in parameters]
         else:
             parameters.append(_parameter(word, kind))
             if parameters[-1].variadic:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from catalog.model.changes.contradiction import contradictions
+from catalog.model.changes.contradiction import disagreements
 from catalog.model.errors import BadInput
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.signature import SignatureRole
@@ -110,7 +110,7 @@ def falsehoods(snapshot, files):
     with Summariser() as summariser:
         truth = read_python("tiny", encoded(files), summariser)
     paths = sorted({*truth.entries, *snapshot.entries})
-    return list(contradictions(contents(truth), contents(snapshot), paths))
+    return list(disagreements(contents(truth), contents(snapshot), paths))
 
 
 def test_hunks_alone_give_the_signatures_that_they_show():

@@ -3,7 +3,7 @@
 import pytest
 
 from catalog.model.errors import BadInput
-from catalog.model.log.encoding import canonical, encode_definition
+from catalog.model.log.encoding import encode
 from ingest.readers.python.linking import entries, values
 from tests.support.python_package import Package, module
 
@@ -65,7 +65,7 @@ def test_whatever_is_read_can_be_stored():
     )
     assert package.ops_in("pkg") == {"A", "f"}
     for entry in package.entries.values():
-        text = canonical(encode_definition(entry.definition))
+        text = encode(entry.definition)
         assert "\\u0000" not in text
         assert "\\ud800" not in text.replace("\\\\ud800", "")
 

@@ -44,7 +44,7 @@ def parameter_lists(draw):
     kinds = draw(st.sets(st.sampled_from(ParameterKind)))
     parameters = [Parameter(kind.lower(), kind) for kind in ParameterKind if kind in kinds]
     return tuple(
-        each._replace(
+        each.changed(
             default=None if each.variadic else draw(texts),
             type=draw(texts),
             mutated=draw(st.booleans()),
@@ -77,7 +77,7 @@ definitions = st.builds(
 def snapshots(draw):
     shared = st.sampled_from(draw(st.lists(definitions, min_size=1, max_size=3)))
     entries = draw(st.dictionaries(paths, st.builds(Entry, shared, st.booleans()), max_size=5))
-    entries["a.*"] = Entry(draw(shared)._replace(kind=OpKind.MODULE), draw(st.booleans()))
+    entries["a.*"] = Entry(draw(shared).changed(kind=OpKind.MODULE), draw(st.booleans()))
     source = Source("wheel", None, "package", 1, build=draw(st.none() | st.just("py3-none-any")))
     coverage = Coverage(draw(st.dictionaries(paths | st.just(""), st.booleans(), max_size=3)))
     released_at = draw(st.none() | st.datetimes(timezones=st.just(UTC)))

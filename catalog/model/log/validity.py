@@ -1,0 +1,56 @@
+"""What the log may hold. A hash shows that bytes are unaltered, not that they can be read.
+
+Each function raises ValueError with the reason.
+"""
+
+from datetime import datetime
+from typing import Any
+
+from catalog.model.log.encoding import decode
+from catalog.model.log.events import Event, timestamp
+from catalog.model.log.payloads import Opening, ReleaseWithdrawn, SnapshotRecorded, read_opening
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.paths import LONGEST_NAME, is_module_key
+
+DEEPEST_ATTRIBUTE = 128
+
+
+def opening(event: Event) -> Opening:
+    data = read_opening(event)
+    if data.events < 0 or (data.events and not isinstance(data, SnapshotRecorded)):
+        raise ValueError(f"{data.events} events cannot follow a {event.type}")
+    if not isinstance(data, ReleaseWithdrawn) and data.released_at is not None:
+        check_time(data.released_at)
+    return data
+
+
+def definition(body: str) -> Definition:
+    found = decode(body, Definition)
+    level: list[Any] = [found.attributes] if found.attributes else []
+    for _ in range(DEEPEST_ATTRIBUTE):
+        if not level:
+            return found
+        nested = (each for each in level if isinstance(each, (dict, list)))
+        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
+    raise ValueError(f"its attributes nest more than {DEEPEST_ATTRIBUTE} deep")
+
+
+def check_name(what: str, text: str | None) -> None:
+    if not text or len(text) > LONGEST_NAME or not text.isprintable():
+        shown = text and text[:80]
+        raise ValueError(f"{what} must be 1 to {LONGEST_NAME} printable characters, not {shown!r}")
+
+
+def check_reason(text: str | None) -> None:
+    if text is not None and not "".join(text.split()).isprintable():
+        raise ValueError("the reason must be printable text")
+
+
+def check_kind(path: str, kind: OpKind) -> None:
+    if is_module_key(path) != (kind is OpKind.MODULE):
+        raise ValueError(f"{path} cannot be a {kind}: a module, and nothing else, is at NAME.*")
+
+
+def check_time(text: str) -> None:
+    if not text.endswith("Z") or timestamp(datetime.fromisoformat(text)) != text:
+        raise ValueError(f"{text[:80]!r} is not a time such as 2026-01-31T14:00:00.000000Z")

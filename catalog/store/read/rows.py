@@ -1,0 +1,23 @@
+"""A row of the table of op states, and the term by which a name is found there."""
+
+from typing import NamedTuple
+
+from catalog.model.ops.paths import folded
+
+_LONGEST_TERM = 200
+
+
+class OpRow(NamedTuple):
+    position: int
+    snapshot: int
+    project: str
+    path: str
+    term: str
+    digest: str | None
+    kind: str | None
+    public: bool | None
+
+
+def term(name: str) -> str:
+    """A name as search and lookup find it."""
+    return folded(name)[:_LONGEST_TERM].encode(errors="replace").decode().replace("\0", "")
