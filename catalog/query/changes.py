@@ -10,7 +10,7 @@ from catalog.model.changes.net_changes import Side, net_changes
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
 from catalog.model.ops.definition import CLASS_KINDS, MEMBER_KINDS
 from catalog.model.ops.paths import is_module_key, short_name
-from catalog.model.releases.presence import ABSENT, UNKNOWN, State
+from catalog.model.releases.presence import UNKNOWN, Presence, State
 from catalog.query.loading.loader import Loader, Place
 from catalog.query.ops import Op, Timeline
 from catalog.store.read import queries
@@ -104,7 +104,8 @@ def _class_came_or_went(
     states: Mapping[Place, State], old: Release, new: Release, member: str
 ) -> bool:
     ends = [states.get((release, member.rpartition(".")[0]), UNKNOWN) for release in (old, new)]
-    return ABSENT in ends and any(e.definition and e.definition.kind in CLASS_KINDS for e in ends)
+    absent = any(each.presence is Presence.ABSENT for each in ends)
+    return absent and any(e.definition and e.definition.kind in CLASS_KINDS for e in ends)
 
 
 def _digests(loader: Loader, release: Release, path: str) -> set[str]:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from catalog.model.log.inventory import Inventory, Release
 from catalog.model.ops.definition import OpKind
-from catalog.model.ops.paths import is_module_key
+from catalog.model.ops.paths import is_module_key, written_path
 from catalog.query.loading.caches import fingerprint
 from catalog.query.loading.loader import Loader
 from catalog.store.read.replay import latest_rows
 from catalog.store.read.rows import OpRow
+
+_LISTED_UNASKED = frozenset(OpKind) - {OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE}
 
 
 class OpFilter(NamedTuple):
@@ -23,22 +25,19 @@ def listings(
 ) -> dict[Release, list[OpRow]]:
     """Each release's rows that pass the filter, by path."""
     found = _all_rows(loader, inventory, releases)
-    if chosen.prefix or chosen.kind:
-        found = {
-            release: [
-                row
-                for row in rows
-                if row.path.startswith(chosen.prefix or "") and chosen.kind in (None, row.kind)
-            ]
-            for release, rows in found.items()
-        }
-    if chosen.target is None:
+    kinds = {chosen.kind} if chosen.kind else _LISTED_UNASKED
+    found = {
+        release: [r for r in rows if r.kind in kinds and r.path.startswith(chosen.prefix or "")]
+        for release, rows in found.items()
+    }
+    target = chosen.target
+    if target is None:
         return found
     states = loader.states([(release, row.path) for release in found for row in found[release]])
 
     def has_target(release: Release, row: OpRow) -> bool:
         definition = states[release, row.path].definition
-        return bool(definition and chosen.target in (definition.targets or ()))
+        return bool(definition and definition.has_target(target))
 
     return {r: [row for row in rows if has_target(r, row)] for r, rows in found.items()}
 
@@ -55,6 +54,9 @@ def _all_rows(
         by_path: dict[str, OpRow] = {}
         for snapshot in reversed(release.snapshots):
             by_path |= latest_rows(row for p in sorted(snapshot.chain) for row in own_rows[p])
-        rows = [by_path[path] for path in sorted(by_path) if not is_module_key(path)]
+        for key in [*filter(is_module_key, by_path)]:
+            module = by_path.pop(key)._replace(path=written_path(key))
+            by_path.setdefault(module.path, module)
+        rows = [by_path[path] for path in sorted(by_path)]
         cached[release] = cache.put(fingerprint(release), rows)
     return {release: rows or [] for release, rows in cached.items()}

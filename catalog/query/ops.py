@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from catalog.model.log.inventory import Project
+from catalog.model.releases.comparable import evened
 from catalog.model.releases.presence import State
 from catalog.query.loading.loader import Loader
 from catalog.store.read.rows import OpRow
@@ -20,7 +21,7 @@ class Op(NamedTuple):
 def timelines(loader: Loader, ops: Collection[Op]) -> dict[Op, Timeline]:
     states = loader.states([(each, op.path) for op in ops for each in op.project.releases.values()])
     return {
-        op: {version: states[release, op.path] for version, release in op.project.releases.items()}
+        op: evened({v: states[release, op.path] for v, release in op.project.releases.items()})
         for op in ops
     }
 
@@ -28,6 +29,6 @@ def timelines(loader: Loader, ops: Collection[Op]) -> dict[Op, Timeline]:
 def newest_row(loader: Loader, op: Op) -> OpRow | None:
     """From the newest release that stores a loaded path; None if only withdrawn sources did."""
     for release in reversed(op.project.releases.values()):
-        if row := loader.stored_row(release, op.path):
+        if row := loader.stored_row(release, op.path) or loader.module_row(release, op.path):
             return row
     return None

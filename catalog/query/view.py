@@ -7,6 +7,7 @@ from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.errors import Ambiguous, Candidate, DatabaseUnusable, NotFound
 from catalog.model.log.events import Event
 from catalog.model.log.inventory import Inventory, Project, RecordedSnapshot, Release
+from catalog.model.ops.chips import current_name
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases import lifetime
 from catalog.model.releases.lifetime import Lifetime
@@ -27,7 +28,7 @@ class View:
     """Belongs to one request. Call `expect_*` with a page's rows before asking about each."""
 
     def __init__(self, loader: Loader, acts: Sequence[ActSpan]) -> None:
-        self._loader = loader
+        self.loader = loader
         self.acts = acts
         self.position = acts[-1].last_position if acts else 0
         self._key = acts[-1].opening.hash if acts else ""
@@ -45,7 +46,7 @@ class View:
 
     def matches(self, name: str, project: str | None = None) -> list[Op]:
         """The best ops for a name; several on a tie. Raises NotFound, with suggestions."""
-        found = names.best_matches(self._loader, self._projects(project), name)
+        found = names.best_matches(self.loader, self._projects(project), name)
         if found:
             self.expect_ops(found)
             return found
@@ -65,14 +66,14 @@ class View:
         return first
 
     def search(self, text: str, project: str | None = None) -> list[Hit]:
-        connection = self._loader.connection
-        vocabulary = self._loader.caches.vocabularies.obtain(
+        connection = self.loader.connection
+        vocabulary = self.loader.caches.vocabularies.obtain(
             self._key,
             lambda: Vocabulary(
                 queries.op_terms(connection), queries.parameter_vocabulary(connection)
             ),
         )
-        return search(self._loader, self._projects(project), vocabulary, text)
+        return search(self.loader, self._projects(project), vocabulary, text)
 
     def explain(self, hit: Hit) -> tuple[str | None, Lifetime | None]:
         """The parameter that a hit was found by and its lifetime, or else the op's lifetime."""
@@ -105,16 +106,18 @@ class View:
 
     def target_names(self, op: Op) -> list[str]:
         definitions = (state.definition for state in self.timeline(op).values() if state.definition)
-        return sorted({target for each in definitions for target in each.targets or ()})
+        return sorted(
+            {current_name(target) for each in definitions for target in each.targets or ()}
+        )
 
     def history(self, op: Op) -> list[Change]:
         return self._histories[op]
 
     def other_paths(self, op: Op, release: Release) -> list[relatives.Relative]:
-        return relatives.other_paths(self._loader, op, release)
+        return relatives.other_paths(self.loader, op, release)
 
     def namesakes(self, op: Op) -> list[relatives.Relative]:
-        return relatives.namesakes(self._loader, self.inventory.projects, op)
+        return relatives.namesakes(self.loader, self.inventory.projects, op)
 
     def expect_states(self, places: Iterable[Place]) -> None:
         self._states.expect(places)
@@ -126,13 +129,13 @@ class View:
     def listings(
         self, releases: Collection[Release], chosen: listing.OpFilter
     ) -> dict[Release, list[OpRow]]:
-        return listing.listings(self._loader, self.inventory, releases, chosen)
+        return listing.listings(self.loader, self.inventory, releases, chosen)
 
     def changes(self, old: Release, new: Release, chosen: ChangeFilter) -> list[Change]:
         """The net changes between any two releases of a project, by path."""
-        everything = self._loader.caches.changes.obtain(
+        everything = self.loader.caches.changes.obtain(
             (fingerprint(old), fingerprint(new)),
-            lambda: changes.between(self._loader, self.inventory, old, new),
+            lambda: changes.between(self.loader, self.inventory, old, new),
         )
         return chosen.apply(everything)
 
@@ -142,9 +145,9 @@ class View:
 
         # A corrected date changes which release follows which.
         contents = map(fingerprint, project.releases.values())
-        return self._loader.caches.activity.obtain(
+        return self.loader.caches.activity.obtain(
             (*contents, *project.lineage.previous.values()),
-            lambda: activity.activity(self._loader, project, compare_all),
+            lambda: activity.activity(self.loader, project, compare_all),
         )
 
     def expect_changes(self, expected: Collection[Change]) -> None:
@@ -155,7 +158,7 @@ class View:
         return self.event(self._evidence[self._place(change)])
 
     def select_events(self, chosen: log.EventFilter) -> log.Selection:
-        return log.select_events(self._loader, self.acts, chosen)
+        return log.select_events(self.loader, self.acts, chosen)
 
     def events(self, positions: Sequence[int]) -> list[Event]:
         self._events.expect(positions)
@@ -185,17 +188,17 @@ class View:
 
     def _load_histories(self, wanted: list[Op]) -> dict[Op, list[Change]]:
         self._timelines.expect(wanted)
-        found = changes.histories(self._loader, {op: self.timeline(op) for op in wanted})
+        found = changes.histories(self.loader, {op: self.timeline(op) for op in wanted})
         self._evidence.expect(self._place(each) for history in found.values() for each in history)
         return found
 
     def _load_evidence(self, places: list[Place]) -> dict[Place, int]:
-        positions = changes.evidence(self._loader, places)
+        positions = changes.evidence(self.loader, places)
         self._events.expect(positions.values())
         return positions
 
     def _load_events(self, positions: list[int]) -> dict[int, Event]:
-        found = queries.events_at(self._loader.connection, positions)
+        found = queries.events_at(self.loader.connection, positions)
         if len(found) < len(positions):
             raise DatabaseUnusable("the log has lost an event; run `opcat verify`")
         self._event_bodies.expect(found)

@@ -9,7 +9,8 @@ from msgspec.structs import asdict
 from catalog.model.changes.change import Change
 from catalog.model.log.events import Event
 from catalog.model.log.inventory import Project, Release
-from catalog.model.ops.signature import Signature
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.signature import Parameter, Signature
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import State
 from catalog.model.releases.snapshot import Source
@@ -64,7 +65,7 @@ def lifetime_record(lifetime: Lifetime) -> Record:
 def state_record(state: State) -> Record:
     found = state.definition
     if found is None:
-        return {"presence": state.presence}
+        return {"presence": state.presence, "deprecation": _deprecation_record(state.removal)}
     return {
         "presence": state.presence,
         "kind": found.kind,
@@ -72,11 +73,15 @@ def state_record(state: State) -> Record:
         "definedAt": found.defined_at,
         "file": found.file,
         "deprecated": found.deprecated,
+        "deprecation": _deprecation_record(found.deprecation),
         "claim": found.claim,
+        "value": found.value,
         "signatures": found.signatures and [_signature_record(s) for s in found.signatures],
         "unknownRoles": found.unknown_roles,
         "targets": found.targets,
         "attributes": found.attributes,
+        "dtypes": found.dtypes and {chip: asdict(each) for chip, each in found.dtypes.items()},
+        "calls": found.calls,
     }
 
 
@@ -84,11 +89,26 @@ def _signature_record(signature: Signature) -> Record:
     return {
         "role": signature.role,
         "text": signature.text,
-        "parameters": [asdict(parameter) for parameter in signature.parameters],
+        "parameters": list(map(_parameter_record, signature.parameters)),
         "returns": signature.returns,
         "inheritedFrom": signature.inherited_from,
         "documented": signature.documented,
     }
+
+
+def _parameter_record(parameter: Parameter) -> Record:
+    return {
+        "name": parameter.name,
+        "kind": parameter.kind,
+        "default": parameter.default,
+        "type": parameter.type,
+        "mutated": parameter.mutated,
+        "deprecation": _deprecation_record(parameter.deprecation),
+    }
+
+
+def _deprecation_record(deprecation: Deprecation | None) -> Record | None:
+    return asdict(deprecation) if deprecation else None
 
 
 def release_record(project: Project, release: Release) -> Record:
@@ -98,6 +118,9 @@ def release_record(project: Project, release: Release) -> Record:
         "releasedAt": release.released_at and release.released_at.isoformat(),
         "previous": project.lineage.previous[release.version],
         "complete": release.complete,
+        "unreadParts": sorted(release.unread_parts),
+        "readByOlderReader": any(each.outdated for each in release.snapshots),
+        "requires": release.requires,
         "sources": [source_record(snapshot.source) for snapshot in release.snapshots],
     }
 
@@ -110,6 +133,8 @@ def source_record(source: Source) -> Record:
         "reader": source.reader,
         "readerVersion": source.reader_version,
         "build": source.build,
+        "commit": source.commit,
+        "part": source.part,
         "warnings": source.warnings,
     }
 

@@ -14,7 +14,7 @@ from catalog.model.ops.paths import container, short_name
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs import layout
 from catalog.reports.wording import lifetimes as sentences
-from catalog.reports.wording.changes import CALLER_WORDS, summarise
+from catalog.reports.wording.changes import CALLER_WORDS, summarise, summary
 from catalog.web import links
 
 HEADERS = {
@@ -90,6 +90,7 @@ _TEMPLATES.globals.update(
 )
 _TEMPLATES.filters.update(
     summary=_summary,
+    summary_text=summary,
     breakable=_breakable,
     container=container,
     anchor=lambda title: title.lower().replace(" ", "-"),

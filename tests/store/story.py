@@ -10,7 +10,7 @@ from catalog.query.ops import Op
 from catalog.store.write.recording import Author, Recorder
 from tests.support.snapshots import function, klass, method, module, primitive, record, snapshot
 
-ADD = function("demo.add", "x, y")
+ADD = function("demo.add", "x, y", calls=("aclnnAdd",))
 OLD = function("demo.old", "x")
 CELL = [klass("demo.Cell"), method("demo.Cell.train", "mode=True")]
 EMPTY = primitive("demo.Empty", call="input", targets=("CPU",), attributes={"cost": 1.5})

@@ -33,6 +33,8 @@ class Source:
     reader: str
     reader_version: int
     build: str | None = strawberry.field(description="A wheel's tags.")
+    commit: str | None = strawberry.field(description="For a git source.")
+    part: str | None = strawberry.field(description="For a release that comes in parts.")
     warnings: list[str]
     position: Position = strawberry.field(description="Of the event that recorded it.")
 
@@ -46,6 +48,8 @@ def source_node(snapshot: RecordedSnapshot) -> Source:
         reader=source.reader,
         reader_version=source.reader_version,
         build=source.build,
+        commit=source.commit,
+        part=source.part,
         warnings=list(source.warnings),
         position=Position(snapshot.position),
     )

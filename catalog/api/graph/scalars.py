@@ -29,9 +29,10 @@ POSITION_SCALAR = strawberry.scalar(
 )
 
 
-# The model's own enum also has MODULE, which is no op.
+# The model's own enum also has TOMBSTONE, which is no op.
 @strawberry.enum(
-    description="PRIMITIVE, SCHEMA and KERNEL are the operators. Of a NAME nothing more is known."
+    description="PRIMITIVE, SCHEMA, KERNEL and C_API are the operators. "
+    "Of a NAME nothing more is known."
 )
 class OpKind(StrEnum):
     PRIMITIVE = "PRIMITIVE"
@@ -43,6 +44,9 @@ class OpKind(StrEnum):
     PROPERTY = "PROPERTY"
     INSTANCE = "INSTANCE"
     NAME = "NAME"
+    MODULE = "MODULE"
+    CONSTANT = "CONSTANT"
+    C_API = "C_API"
 
 
 strawberry.enum(Presence)

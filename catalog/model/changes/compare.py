@@ -8,10 +8,12 @@ from catalog.model.changes.difference import BREAKING, RISKY, SAFE, ChangeKind, 
 from catalog.model.log.encoding import canonical
 from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition, OpKind
 from catalog.model.ops.paths import short_name
+from catalog.model.releases.comparable import comparable
 from catalog.model.releases.presence import Presence, State
 
 
 def compare_states(old: State, new: State) -> list[Difference]:
+    old, new = comparable(old, new)
     if old.definition and new.definition:
         return compare_definitions(old.definition, new.definition)
     if new.definition and old.presence is Presence.ABSENT:

@@ -35,6 +35,10 @@ def may_differ(first: Source, second: Source) -> bool:
     return bool(first.build and second.build and first.build != second.build)
 
 
+def are_different_parts(first: Source, second: Source) -> bool:
+    return bool(first.part and second.part and first.part != second.part)
+
+
 def disagreements(
     recorded: Contents, offered: Contents, paths: Iterable[str]
 ) -> Iterator[Disagreement]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from catalog.model.log.encoding import sha256
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class EventType(StrEnum):

@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from catalog.model.errors import NotFound
-from catalog.model.log.events import Event
+from catalog.model.log.events import FORMAT_VERSION, Event
 from catalog.model.log.payloads import ReleaseDated, ReleaseWithdrawn, SnapshotRecorded, payload
-from catalog.model.releases.coverage import Coverage
+from catalog.model.releases.coverage import Coverage, Fact
 from catalog.model.releases.lineage import Lineage
 from catalog.model.releases.snapshot import Source
-from catalog.model.releases.versions import VersionKey, project_name, version_key
+from catalog.model.releases.versions import VersionKey, project_name, version_key, without_local
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,10 +26,16 @@ class RecordedSnapshot:
     coverage: Coverage
     released_at: datetime | None
     op_count: int
+    requires: tuple[str, ...] | None
 
     @property
     def position(self) -> int:
         return self.event.position
+
+    @property
+    def outdated(self) -> bool:
+        """An older reader read it, which knew of fewer facts."""
+        return self.event.format_version < FORMAT_VERSION
 
     @cached_property
     def chain(self) -> frozenset[int]:
@@ -61,6 +67,8 @@ class Release:
     """Neither withdrawn nor replaced, in order of precedence."""
     dated: datetime | None = None
     """A date that someone stated, which overrides those of the sources."""
+    unread_parts: frozenset[str] = frozenset()
+    """Parts that other releases of the project have. What this one lacks may be in them."""
 
     @cached_property
     def version(self) -> str:
@@ -74,7 +82,15 @@ class Release:
 
     @property
     def complete(self) -> bool:
-        return any(each.coverage.complete for each in self.snapshots)
+        return not self.unread_parts and any(each.coverage.complete for each in self.snapshots)
+
+    @property
+    def parts(self) -> frozenset[str]:
+        return frozenset(filter(None, (each.source.part for each in self.snapshots)))
+
+    @property
+    def requires(self) -> tuple[str, ...] | None:
+        return next((each.requires for each in self.snapshots if each.requires is not None), None)
 
     @property
     def platforms(self) -> list[str]:
@@ -89,6 +105,10 @@ class Project:
         ordered = sorted(releases, key=lambda release: version_key(release.version))
         self.releases = {release.version: release for release in ordered}
         self._by_key = {version_key(release.version): release for release in ordered}
+        self.parts = frozenset[str]().union(*(release.parts for release in ordered))
+        for release in ordered:
+            if release.parts:
+                release.unread_parts = self.parts - release.parts
 
     @cached_property
     def lineage(self) -> Lineage:
@@ -99,6 +119,10 @@ class Project:
         return None if version is None else self.releases[version]
 
     def find(self, version: str) -> Release | None:
+        """`2.13.0+cpu` is a build of 2.13.0, unless it is recorded as a release of its own."""
+        return self.exactly(version) or self.exactly(without_local(version))
+
+    def exactly(self, version: str) -> Release | None:
         return self._by_key.get(version_key(version))
 
     def release(self, version: str) -> Release:
@@ -140,9 +164,10 @@ class Inventory:
             event,
             None if data.base is None else self.snapshots[data.base],
             data.source,
-            Coverage(data.coverage),
+            Coverage(data.coverage, frozenset(Fact).difference(data.sought)),
             _moment(data.released_at),
             data.ops,
+            data.requires,
         )
 
     def find(self, name: str) -> Project | None:

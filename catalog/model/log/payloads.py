@@ -6,6 +6,7 @@ from typing import NamedTuple
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.encoding import decode, encode
 from catalog.model.log.events import FORMAT_VERSION, Event, EventType
+from catalog.model.releases.coverage import Fact
 from catalog.model.releases.snapshot import Source
 from catalog.model.value import Value
 
@@ -19,6 +20,8 @@ class SnapshotRecorded(Value, frozen=True):
     base: int | None
     replaces: tuple[int, ...]
     ops: int
+    sought: tuple[Fact, ...] = ()
+    requires: tuple[str, ...] | None = None
 
 
 class ReleaseDated(Value, frozen=True):
@@ -53,7 +56,8 @@ _FORMAT_1: dict[str, type[Opening]] = {
     EventType.RELEASE_DATED: ReleaseDated,
     EventType.RELEASE_WITHDRAWN: ReleaseWithdrawn,
 }
-_OPENINGS = {1: _FORMAT_1}
+# Format 2 only adds fields, and their defaults say what format 1 meant by its silence.
+_OPENINGS = {1: _FORMAT_1, 2: _FORMAT_1}
 """By format version and type."""
 
 # Nearly every event is about a path, so that payload is spelt out for speed.

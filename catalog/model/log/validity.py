@@ -26,6 +26,7 @@ def opening(event: Event) -> Opening:
 
 def definition(body: str) -> Definition:
     found = decode(body, Definition)
+    check_facts(found)
     level: list[Any] = [found.attributes] if found.attributes else []
     for _ in range(DEEPEST_ATTRIBUTE):
         if not level:
@@ -33,6 +34,17 @@ def definition(body: str) -> Definition:
         nested = (each for each in level if isinstance(each, (dict, list)))
         level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
     raise ValueError(f"its attributes nest more than {DEEPEST_ATTRIBUTE} deep")
+
+
+def check_facts(found: Definition) -> None:
+    """What the types of its fields leave open."""
+    for callee in found.calls or ():
+        check_name("what it calls", callee)
+    if found.calls and list(found.calls) != sorted(set(found.calls)):
+        raise ValueError("what it calls must be sorted, and each named once")
+    for dtypes in (found.dtypes or {}).values():
+        if any(len(each) != len(dtypes.parameters) for each in dtypes.combinations):
+            raise ValueError("a combination must have one dtype for each parameter")
 
 
 def check_name(what: str, text: str | None) -> None:

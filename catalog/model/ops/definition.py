@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 from msgspec import field
 
+from catalog.model.ops.chips import target_key
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.dtypes import Dtypes
 from catalog.model.ops.signature import Signature, SignatureRole
 from catalog.model.value import Value
 
@@ -20,10 +23,16 @@ class OpKind(StrEnum):
     INSTANCE = "INSTANCE"
     NAME = "NAME"
     MODULE = "MODULE"
-    """Not an op: it says which other names a module binds. Kept at `paths.module_key`."""
+    """Kept at `paths.module_key`, and found at its own name unless another op has that."""
+    CONSTANT = "CONSTANT"
+    """A constant, a variable of a module or class, or a member of an enum."""
+    C_API = "C_API"
+    """An aclnn function."""
+    TOMBSTONE = "TOMBSTONE"
+    """No op: a function that only raises. It reads as ABSENT, and its `deprecation` says why."""
 
 
-OPERATOR_KINDS = frozenset({OpKind.PRIMITIVE, OpKind.SCHEMA, OpKind.KERNEL})
+OPERATOR_KINDS = frozenset({OpKind.PRIMITIVE, OpKind.SCHEMA, OpKind.KERNEL, OpKind.C_API})
 CLASS_KINDS = frozenset({OpKind.PRIMITIVE, OpKind.CLASS})
 MEMBER_KINDS = frozenset({OpKind.METHOD, OpKind.PROPERTY})
 
@@ -53,7 +62,7 @@ class Definition(Value, frozen=True):
     """Plain JSON values: lists rather than tuples, and no NaN."""
     claim: Claim = Claim.DEFINED
     instance_of: str | None = None
-    """For an INSTANCE, where its class is defined."""
+    """For an INSTANCE or a CONSTANT, where its class is defined."""
     bases: tuple[str, ...] | None = None
     """A class's direct bases: where each is defined, or its dotted name outside the project."""
     mro: tuple[str, ...] = ()
@@ -66,6 +75,23 @@ class Definition(Value, frozen=True):
     """
     open: bool = False
     """The module or class may have further names: its missing members are UNKNOWN."""
+    deprecation: Deprecation | None = None
+    """Set only where `deprecated` is true."""
+    value: str | None = None
+    """A CONSTANT's literal, as normalised source text."""
+    dtypes: dict[str, Dtypes] | None = None
+    """By chip, as the source names it. Of a chip that is left out, nothing is stated."""
+    calls: tuple[str, ...] | None = None
+    """Sorted: the paths, in any project, that this may call one layer down the stack."""
+
+    def dtypes_on(self, target: str) -> Dtypes | None:
+        wanted = target_key(target)
+        return next(
+            (v for chip, v in (self.dtypes or {}).items() if target_key(chip) == wanted), None
+        )
+
+    def has_target(self, target: str) -> bool:
+        return target_key(target) in map(target_key, self.targets or ())
 
     def overloads(self, role: SignatureRole) -> tuple[Signature, ...] | None:
         if self.signatures is None or role in self.unknown_roles:

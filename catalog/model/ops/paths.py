@@ -17,6 +17,11 @@ def is_module_key(path: str) -> bool:
     return path.endswith(_MODULE_SUFFIX)
 
 
+def written_path(stored_at: str) -> str:
+    """The path that people write: for a module, its name rather than its key."""
+    return stored_at.removesuffix(_MODULE_SUFFIX)
+
+
 def is_schema_path(path: str) -> bool:
     return "::" in path
 

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.value import Value
 
 
@@ -33,6 +34,9 @@ class Parameter(Value, frozen=True):
     type: str | None = None
     """A Python annotation, or a schema's type with its alias annotation: `Tensor(a!)[]`."""
     mutated: bool = False
+    default_value: str | None = None
+    """The literal that a default such as `EPS` stands for, where that is known."""
+    deprecation: Deprecation | None = None
 
     @property
     def positional(self) -> bool:

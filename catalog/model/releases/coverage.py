@@ -2,9 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 
 from catalog.model.ops.paths import scopes
+
+
+class Fact(StrEnum):
+    """What not every reader looks for. A snapshot of format 1 looked for none of these."""
+
+    CONSTANTS = "CONSTANTS"
+    """Constants, variables, enum members and compiled properties."""
+    DEPRECATIONS = "DEPRECATIONS"
+    """Those that a docstring or a warning states, and those of parameters."""
+    TOMBSTONES = "TOMBSTONES"
+    REGISTRATIONS = "REGISTRATIONS"
+    """Schemas defined in Python, delegated dispatch, and names put in another namespace."""
+    KERNELS = "KERNELS"
+    """The definitions of kernels and aclnn functions, as opposed to a list of some."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +31,8 @@ class Coverage:
     """
 
     rules: Mapping[str, bool]
+    unsought: frozenset[Fact] = frozenset()
+    """What the reader did not look for, and so says nothing about."""
 
     @property
     def complete(self) -> bool:

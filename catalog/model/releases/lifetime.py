@@ -60,7 +60,10 @@ class Lifetime:
 
     @property
     def specifier(self) -> str | None:
-        return specifier(self.known)
+        """It admits no recorded release that is not known to have the thing."""
+        return specifier(
+            {version: self.known.get(version, False) for version in self.lineage.versions}
+        )
 
 
 def lifetime(lineage: Lineage, known: Known) -> Lifetime | None:
@@ -127,7 +130,7 @@ def known_target(states: Mapping[str, State], target: str) -> Known:
         if state.presence is Presence.ABSENT:
             known[version] = False
         elif state.definition and state.definition.targets is not None:
-            known[version] = target in state.definition.targets
+            known[version] = state.definition.has_target(target)
     return known
 
 

@@ -3,11 +3,20 @@
 from enum import StrEnum
 from typing import NamedTuple, Protocol
 
-from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry
+from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.paths import is_module_key, is_schema_path, module_key
-from catalog.model.releases.coverage import Coverage
+from catalog.model.releases.coverage import Coverage, Fact
 
-_OBJECT_MEMBERS = frozenset(dir(object))
+# Spelt out, since `dir(object)` differs between versions of Python.
+_OBJECT_MEMBERS = frozenset(
+    f"__{name}__"
+    for names in (
+        "class delattr dict dir doc eq format ge getattribute getstate gt hash init init_subclass",
+        "le lt module ne new reduce reduce_ex repr setattr sizeof str subclasshook weakref",
+    )
+    for name in names.split()
+)
 
 
 class Presence(StrEnum):
@@ -22,6 +31,10 @@ class State(NamedTuple):
     public: bool | None = None
     stored_at: str | None = None
     """The entry that answered: another path for an inherited method or a plain import."""
+    removal: Deprecation | None = None
+    """For a function that is ABSENT because it only raises: what it says."""
+    unsought: frozenset[Fact] = frozenset()
+    """What the source that answered did not look for."""
 
 
 ABSENT = State(Presence.ABSENT)
@@ -39,31 +52,43 @@ class Contents(Protocol):
 
 def look_up(contents: Contents, path: str) -> State:
     """The state of an op, or of a module when `path` is a module key."""
-    state = _follow(contents, path)
-    if state is not None:
-        return state
-    return ABSENT if contents.coverage.covers(path) else UNKNOWN
+    coverage = contents.coverage
+    state = _follow(contents, path) or (ABSENT if coverage.covers(path) else UNKNOWN)
+    if coverage.unsought and state is not UNKNOWN:
+        return state._replace(unsought=coverage.unsought)
+    return state
+
+
+def state_of(definition: Definition, public: bool, stored_at: str) -> State:
+    if definition.kind is OpKind.TOMBSTONE:
+        removal = definition.deprecation or Deprecation()
+        return State(Presence.ABSENT, None, public, stored_at, removal)
+    return State(Presence.PRESENT, definition, public, stored_at)
 
 
 def _follow(contents: Contents, path: str) -> State | None:
     """None when nothing on the way to `path` has a say, which leaves it to the coverage."""
-    entry = contents.entry(path)
-    if entry:
-        return State(Presence.PRESENT, entry.definition, entry.public, path)
+    if entry := contents.entry(path):
+        return state_of(*entry, path)
+    if is_schema_path(path):
+        return None
+    if not is_module_key(path) and (entry := contents.entry(module_key(path))):
+        return state_of(*entry, module_key(path))
     parent, _, name = path.rpartition(".")
-    if not parent or is_schema_path(path):
+    if not parent:
         return None
     module = _module(contents, parent)
     if module:
         if is_module_key(path):
             return State(Presence.PRESENT, module, False, module_key(module.defined_at))
-        state = _in_module(contents, module, name)
+        own = contents.entry(module_key(parent))
+        state = _in_module(contents, module, name, bool(own and own.public))
         # A class may share its path with the module that defines it.
         if state or not contents.entry(parent):
             return state
     owner = _follow(contents, parent)
     if owner is None or owner.definition is None:
-        return owner
+        return ABSENT if owner and owner.removal else owner
     return None if is_module_key(path) else _in_class(contents, owner, name)
 
 
@@ -79,11 +104,14 @@ def _module(contents: Contents, name: str) -> Definition | None:
     return entry.definition if entry else None
 
 
-def _in_module(contents: Contents, module: Definition, name: str) -> State | None:
+def _in_module(contents: Contents, module: Definition, name: str, public: bool) -> State | None:
     own_path = f"{module.defined_at}.{name}"
     target = module.names.get(name) or own_path
-    if entry := contents.entry(target):
-        return State(Presence.PRESENT, entry.definition, False, target)
+    for place in (target, module_key(target)):
+        if entry := contents.entry(place):
+            # A module that is public under a second name has the same public members there.
+            aliased = name not in module.names and public
+            return state_of(entry.definition, aliased and entry.public, place)
     if name in module.names or module.open or not contents.coverage.covers(own_path):
         return UNKNOWN
     return None
@@ -98,13 +126,13 @@ def _in_class(contents: Contents, owner: State, name: str) -> State | None:
             return UNKNOWN
         definition = entry.definition
     if definition.kind not in CLASS_KINDS:
-        return None
+        return UNKNOWN if definition.kind is OpKind.CONSTANT else None
     unsure = definition.bases is None or name in _OBJECT_MEMBERS
     for class_path in (definition.defined_at, *definition.mro):
         member_path = f"{class_path}.{name}"
         if member := contents.entry(member_path):
             public = bool(owner.public) and not name.startswith("_")
-            return State(Presence.PRESENT, member.definition, public, member_path)
+            return state_of(member.definition, public, member_path)
         ancestor = contents.entry(class_path)
         if ancestor and name in ancestor.definition.names:
             return UNKNOWN

@@ -21,6 +21,11 @@ class Source(Value, frozen=True, omit_defaults=False):
     build: str | None = None
     """A wheel's tags, `cp311-cp311-win_amd64`. Different builds may differ without conflict."""
     warnings: tuple[str, ...] = ()
+    commit: str | None = None
+    part: str | None = None
+    """For a release that comes in named parts. Such a source speaks only for its own."""
+    parsed_with: str | None = None
+    """The Python, such as `3.11`, that could not parse some file. A newer one may."""
 
     @property
     def platform(self) -> str | None:
@@ -41,6 +46,8 @@ class Snapshot:
     coverage: Coverage = EVERYTHING
     released_at: datetime | None = None
     """The earliest upload, with a time zone."""
+    requires: tuple[str, ...] | None = None
+    """What its metadata requires, as written there."""
 
     def entry(self, path: str) -> Entry | None:
         return self.entries.get(path)

@@ -47,3 +47,8 @@ def _trimmed(numbers: tuple[int, ...]) -> tuple[int, ...]:
     while numbers and numbers[-1] == 0:
         numbers = numbers[:-1]
     return numbers
+
+
+def without_local(version: str) -> str:
+    parsed = pep440(version)
+    return parsed.public if parsed else version

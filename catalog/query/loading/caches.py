@@ -41,7 +41,7 @@ class Activity(NamedTuple):
 
 def fingerprint(release: Release) -> Fingerprint:
     """Changes whenever the release's content could."""
-    return tuple(snapshot.event.hash for snapshot in release.snapshots)
+    return (*(each.event.hash for each in release.snapshots), *sorted(release.unread_parts))
 
 
 class Caches:

@@ -9,10 +9,10 @@ from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import RecordedSnapshot, Release
 from catalog.model.ops.definition import Definition, Entry
-from catalog.model.ops.paths import is_schema_path, module_key, scopes
+from catalog.model.ops.paths import is_schema_path, module_key, parent, scopes
 from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.merging import SourceState, merge
-from catalog.model.releases.presence import Presence, State, look_up
+from catalog.model.releases.presence import UNKNOWN, State, look_up, state_of
 from catalog.query.loading.caches import Caches
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow
@@ -21,8 +21,9 @@ Place = tuple[Release, str]
 """A path in a release."""
 
 
-class _DefinitionWanted(Exception):
-    pass
+class _Needs(NamedTuple):
+    paths: set[str]
+    digests: set[str]
 
 
 class Loader:
@@ -35,28 +36,32 @@ class Loader:
         """Every row of a path, newest first."""
         self._bodies: dict[str, str] = {}
         self._definitions: dict[str, Definition] = {}
-        self._wanted_paths: set[str] = set()
-        self._wanted_digests: set[str] = set()
-        self._stalled = False
 
     def states(self, places: Collection[Place]) -> dict[Place, State]:
-        """Works in rounds: each tries every lookup, then fetches all that they found missing."""
+        """Works in rounds: each tries every lookup, then loads all that they say they need."""
         self.load_paths({path for _, path in places})
         rows = {place: self.stored_row(*place) for place in places}
-        self._fetch_nearby(rows)
-        # Most paths are stored, in a release with one source: that leaves nothing to look up.
-        states = {
-            (release, path): State(Presence.PRESENT, self.definition(row.digest), row.public, path)
-            for (release, path), row in rows.items()
-            if row and row.digest and len(release.snapshots) == 1
-        }
+        self._load(self._likely_needs(rows))
+        states = {}
+        for (release, path), row in rows.items():
+            # Most paths are stored, in a release with one source: that leaves nothing to look up.
+            if row and row.digest and len(release.snapshots) == 1:
+                state = state_of(self.definition(row.digest), bool(row.public), path)
+                unsought = release.snapshots[0].coverage.unsought
+                states[release, path] = state._replace(unsought=unsought) if unsought else state
         unsettled = [place for place in rows if place not in states]
         while unsettled:
+            wanted = _Needs(set(), set())
             for place in unsettled:
-                if state := self._try(*place):
+                needs = _Needs(set(), set())
+                state = self._look_up(*place, needs)
+                if any(needs):
+                    wanted.paths.update(needs.paths)
+                    wanted.digests.update(needs.digests)
+                else:
                     states[place] = state
             unsettled = [place for place in unsettled if place not in states]
-            self._fetch_wanted()
+            self._load(wanted)
         return states
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:
@@ -75,6 +80,11 @@ class Loader:
                 return row
         return None
 
+    def module_row(self, release: Release, name: str) -> OpRow | None:
+        """Of a module whose key is loaded."""
+        key = module_key(name)
+        return self.stored_row(release, key) if key in self._rows else None
+
     def rows(self, path: str) -> list[OpRow]:
         return self._rows[path]
 
@@ -87,7 +97,7 @@ class Loader:
 
     def load_path_and_containers(self, path: str) -> None:
         """In one statement: to tell ABSENT from UNKNOWN takes the class and the modules."""
-        containers = _containers([path.rpartition(".")[0]])
+        containers = [module_key(path), *_containers([parent(path)])]
         self._rows.update({each: [] for each in (path, *containers)})
         self.keep(*queries.rows_at_path(self.connection, path, containers))
 
@@ -123,58 +133,47 @@ class Loader:
                 self.caches.snapshot_rows.put(each.event.hash, rows[each.position])
         return rows
 
-    def entry(self, snapshot: RecordedSnapshot, path: str) -> Entry | None:
-        """A path that is not loaded reads as missing, so that one try finds many to fetch."""
+    def entry(self, snapshot: RecordedSnapshot, path: str, needs: _Needs) -> Entry | None:
+        """What is not loaded goes into `needs` and reads as missing, so one try finds many."""
         if path not in self._rows:
-            self._wanted_paths.add(path)
-            self._stalled = True
+            needs.paths.add(path)
             return None
         row = self.row(snapshot, path)
         if row is None or row.digest is None:
             return None
         definition = self._decoded(row.digest)
         if definition is None:
-            self._wanted_digests.add(row.digest)
-            raise _DefinitionWanted
+            needs.digests.add(row.digest)
+            return None
         return Entry(definition, bool(row.public))
 
-    def _fetch_nearby(self, rows: Mapping[Place, OpRow | None]) -> None:
+    def _likely_needs(self, rows: Mapping[Place, OpRow | None]) -> _Needs:
         """What most lookups need: a stored path's definition, or else what contains the path."""
-        unstored = set()
-        for (release, path), row in rows.items():
-            if row and row.digest:
-                self._wanted_digests.add(row.digest)
-            elif not is_schema_path(path):
-                unstored.add((release, path.rpartition(".")[0]))
-        self.load_paths(_containers({parent for _, parent in unstored}))
-        for release, parent in unstored:
-            for path in (parent, module_key(parent)) if parent else ():
-                if (row := self.stored_row(release, path)) and row.digest:
-                    self._wanted_digests.add(row.digest)
-        self._fetch_wanted()
+        digests = {row.digest for row in rows.values() if row and row.digest}
+        unstored = [place for place, row in rows.items() if not (row or is_schema_path(place[1]))]
+        paths = {path for _, path in unstored}
+        self.load_paths([*map(module_key, paths), *_containers(set(map(parent, paths)))])
+        nearby = {(release, module_key(path)) for release, path in unstored}
+        for release, owner in {(release, parent(path)) for release, path in unstored}:
+            nearby.update([(release, owner), (release, module_key(owner))] if owner else ())
+        digests |= {row.digest for each in nearby if (row := self.stored_row(*each)) and row.digest}
+        return _Needs(set(), digests)
 
-    def _fetch_wanted(self) -> None:
-        paths, self._wanted_paths = self._wanted_paths, set()
-        digests, self._wanted_digests = self._wanted_digests, set()
-        self.load_paths(paths)
-        self.load_definitions(digests)
+    def _load(self, needs: _Needs) -> None:
+        self.load_paths(needs.paths)
+        self.load_definitions(needs.digests)
 
-    def _try(self, release: Release, path: str) -> State | None:
-        self._stalled = False
-        try:
-            states = [
-                look_up(_Stored(self, each, each.coverage), path) for each in release.snapshots
-            ]
-        except _DefinitionWanted:
-            return None
-        if self._stalled:
-            return None
-        if len(states) == 1:
-            return states[0]
-        sources = zip(states, release.snapshots, strict=True)
-        return merge(
-            [SourceState(state, s.source.build, s.coverage.complete) for state, s in sources]
-        )
+    def _look_up(self, release: Release, path: str, needs: _Needs) -> State:
+        """The answer stands only if it added nothing to `needs`."""
+        sources = [
+            SourceState(
+                look_up(_Stored(self, each, each.coverage, needs), path),
+                each.coverage.complete and bool(each.source.build or each.source.part),
+            )
+            for each in release.snapshots
+        ]
+        state = sources[0].state if len(sources) == 1 else merge(sources)
+        return UNKNOWN if release.unread_parts and not state.stored_at else state
 
     def _decoded(self, digest: str) -> Definition | None:
         definition = self._definitions.get(digest)
@@ -190,7 +189,7 @@ class Loader:
 
 def _containers(parents: Iterable[str]) -> list[str]:
     """Each of them and all that contains it, as a class and as a module."""
-    names = {scope for parent in parents for scope in scopes(parent) if scope}
+    names = {scope for each in parents for scope in scopes(each) if scope}
     return [*names, *map(module_key, names)]
 
 
@@ -198,6 +197,7 @@ class _Stored(NamedTuple):
     loader: Loader
     snapshot: RecordedSnapshot
     coverage: Coverage
+    needs: _Needs
 
     def entry(self, path: str) -> Entry | None:
-        return self.loader.entry(self.snapshot, path)
+        return self.loader.entry(self.snapshot, path, self.needs)

@@ -133,7 +133,7 @@ def _read_header(line: str, name: str) -> object:
     match header:
         case {"opcat_log": int(version)} if version > FORMAT_VERSION:
             raise BadInput(f"{name} has format {version}, written by a newer opcat; upgrade opcat")
-        case {"opcat_log": 1, "checkpoint": str() | None as checkpoint}:
+        case {"opcat_log": int(version), "checkpoint": str() | None as checkpoint} if version > 0:
             return checkpoint
     if HEADER_START.startswith(line[: len(HEADER_START)]):
         raise Tampered("its header is cut off or altered" if line else "it is empty")

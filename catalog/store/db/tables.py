@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text
 
-REVISION = "0001"
+REVISION = "0002"
 """The newest migration, known here so that Alembic is loaded only when one is due."""
 
 metadata = MetaData()
@@ -71,10 +71,19 @@ parameter_terms = Table(
     Column("positions", Text, nullable=False),
 )
 
+# Which op_states may call a path, one layer down the stack.
+calls = Table(
+    "calls",
+    metadata,
+    Column("callee", Key, primary_key=True),
+    Column("position", Position, primary_key=True, autoincrement=False),
+)
+
 LOG = (events, definitions)
 PROJECTIONS = {
     acts: [acts.c.position],
     op_states: [op_states.c.position],
     parameter_terms: [parameter_terms.c.snapshot, parameter_terms.c.term],
+    calls: [calls.c.position, calls.c.callee],
 }
 """The read tables, each with the order in which the log gives its rows."""

@@ -11,7 +11,7 @@ from catalog.model.log.events import Checkpoint, Event
 from catalog.model.log.payloads import refuse_newer
 from catalog.model.ops.definition import OPERATOR_KINDS
 from catalog.store.db.dialects import among
-from catalog.store.db.tables import acts, definitions, events, op_states, parameter_terms
+from catalog.store.db.tables import acts, calls, definitions, events, op_states, parameter_terms
 from catalog.store.read.rows import OpRow
 
 RowsAndBodies = tuple[list[OpRow], dict[str, str]]
@@ -59,6 +59,11 @@ _OF_SNAPSHOTS = (
     select(op_states)
     .join_from(acts, op_states, op_states.c.position.between(acts.c.position, acts.c.last_position))
     .where(among(acts.c.position, "snapshots"))
+)
+_CALLERS = (
+    select(op_states)
+    .join_from(calls, op_states, calls.c.position == op_states.c.position)
+    .where(among(calls.c.callee, "callees"))
 )
 _PARAMETER_USERS = select(parameter_terms.c.term, parameter_terms.c.positions).where(
     among(parameter_terms.c.term, "terms")
@@ -132,6 +137,10 @@ def rows_at_positions(connection: Connection, positions: Collection[int]) -> lis
 
 def rows_of_snapshots(connection: Connection, snapshots: Collection[int]) -> list[OpRow]:
     return _rows(connection, _OF_SNAPSHOTS, {"snapshots": snapshots})
+
+
+def rows_calling(connection: Connection, callees: Collection[str]) -> list[OpRow]:
+    return _rows(connection, _CALLERS, {"callees": callees})
 
 
 def operator_rows(connection: Connection, project: str) -> list[OpRow]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from catalog.model.ops.paths import folded
+from catalog.model.ops.paths import folded, short_name, written_path
 
 _LONGEST_TERM = 200
 
@@ -21,3 +21,7 @@ class OpRow(NamedTuple):
 def term(name: str) -> str:
     """A name as search and lookup find it."""
     return folded(name)[:_LONGEST_TERM].encode(errors="replace").decode().replace("\0", "")
+
+
+def path_term(path: str) -> str:
+    return term(short_name(written_path(path)))

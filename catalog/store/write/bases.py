@@ -18,7 +18,7 @@ def choose_base(
     project = inventory.find(snapshot.project)
     if project is None:
         return None
-    own = project.find(snapshot.release)
+    own = project.exactly(snapshot.release)
     version = own.version if own else snapshot.release
     dates = {name: release.released_at for name, release in project.releases.items()}
     dates[version] = dated or dates.get(version) or snapshot.released_at
@@ -30,6 +30,7 @@ def choose_base(
         if name in project.releases
         for recorded in project.releases[name].snapshots
         if recorded.coverage.complete == complete
+        and recorded.source.part == snapshot.source.part
         and (complete or recorded.source.reader == snapshot.source.reader)
     )
     return next(candidates, None)

@@ -66,6 +66,7 @@ def _reused(path: str, definition: Definition, earlier: Digested | None) -> tupl
 
 def _encoded(path: str, definition: Definition) -> tuple[str, str]:
     try:
+        validity.check_facts(definition)
         if definition.attributes:
             # The one field whose content no type pins down; keys may be numbers, for one.
             body = encode(
@@ -75,7 +76,7 @@ def _encoded(path: str, definition: Definition) -> tuple[str, str]:
         else:
             body = encode(definition)
     except (TypeError, ValueError, RecursionError) as error:
-        raise ValueError(f"{path} has a value that is not plain JSON: {error}") from error
+        raise ValueError(f"{path} has a value that cannot be stored: {error}") from error
     return sha256(body), body
 
 

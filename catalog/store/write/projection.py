@@ -10,10 +10,9 @@ from catalog.model.log.encoding import canonical
 from catalog.model.log.events import Event
 from catalog.model.log.payloads import StoredEntry
 from catalog.model.ops.definition import Definition, OpKind
-from catalog.model.ops.paths import is_module_key, short_name
 from catalog.store.db import tables
 from catalog.store.db.dialects import insert_rows
-from catalog.store.read.rows import term
+from catalog.store.read.rows import path_term, term
 
 
 class IndexedFacts(NamedTuple):
@@ -21,6 +20,7 @@ class IndexedFacts(NamedTuple):
 
     kind: OpKind
     parameter_terms: frozenset[str]
+    callees: tuple[str, ...]
 
 
 class Act(NamedTuple):
@@ -37,22 +37,24 @@ def indexed_facts(definition: Definition) -> IndexedFacts:
     names = [
         parameter.name for each in definition.signatures or () for parameter in each.parameters
     ]
-    return IndexedFacts(definition.kind, frozenset(map(term, names)))
+    return IndexedFacts(definition.kind, frozenset(map(term, names)), definition.calls or ())
 
 
 def rows_of_act(act: Act) -> dict[Table, Sequence[tuple[Any, ...]]]:
     opening, *op_events = act.events
     op_rows = []
+    call_rows: list[tuple[str, int]] = []
     users: dict[str, list[int]] = defaultdict(list)
     for event, after in zip(op_events, act.states, strict=True):
         path = event.op or ""
-        name = "" if is_module_key(path) else term(short_name(path))
+        name = path_term(path)
         state: tuple[Any, ...] = (None, None, None)
         if after:
-            kind, parameters = act.indexed[after.digest]
+            kind, parameters, callees = act.indexed[after.digest]
             state = (after.digest, str(kind), after.public)
             for parameter in parameters:
                 users[parameter].append(event.position)
+            call_rows += ((callee, event.position) for callee in callees)
         op_rows.append((event.position, opening.position, event.project, path, name, *state))
     return {
         tables.acts: [(opening.position, act.events[-1].position)],
@@ -60,6 +62,7 @@ def rows_of_act(act: Act) -> dict[Table, Sequence[tuple[Any, ...]]]:
         tables.parameter_terms: [
             (name, opening.position, canonical(users[name])) for name in sorted(users)
         ],
+        tables.calls: call_rows,
     }
 
 

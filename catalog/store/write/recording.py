@@ -10,10 +10,15 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection
 
-from catalog.model.changes.contradiction import Contradiction, disagreements, may_differ
+from catalog.model.changes.contradiction import (
+    Contradiction,
+    are_different_parts,
+    disagreements,
+    may_differ,
+)
 from catalog.model.errors import BadInput
 from catalog.model.log import validity
-from catalog.model.log.events import Event, EventType, timestamp
+from catalog.model.log.events import FORMAT_VERSION, Event, EventType, timestamp
 from catalog.model.log.inventory import (
     Inventory,
     Project,
@@ -21,6 +26,7 @@ from catalog.model.log.inventory import (
     Release,
 )
 from catalog.model.log.payloads import ReleaseDated, ReleaseWithdrawn, SnapshotRecorded
+from catalog.model.releases.coverage import Fact
 from catalog.model.releases.snapshot import Snapshot, Source
 from catalog.store.db.database import Database
 from catalog.store.read import replay
@@ -69,10 +75,10 @@ class Recorder:
         self._latest_manifest: dict[str, replay.Manifest] = {}
 
     def sources(self, project: str, release: str) -> list[Source]:
-        """Those that stand for a release; none if it is not recorded."""
+        """Those that stand for a release, but for what an older reader read."""
         with self._database.reading() as connection:
             recorded = _find(replay.current_inventory(connection), project, release)
-        return [each.source for each in recorded.snapshots] if recorded else []
+        return [each.source for each in recorded.snapshots if not each.outdated] if recorded else []
 
     def record(
         self, snapshots: Sequence[Snapshot], *, replace: bool = False, dated: datetime | None = None
@@ -157,6 +163,8 @@ class Recorder:
             base=base.position if base else None,
             replaces=tuple(sorted(each.position for each in replaced)),
             ops=new.op_count,
+            sought=tuple(fact for fact in Fact if fact not in snapshot.coverage.unsought),
+            requires=snapshot.requires,
         )
         touched = {each.after.digest for each in drafts if each.after}
         indexed = {digest: indexed_facts(new.definitions[digest]) for digest in touched}
@@ -185,7 +193,7 @@ class Recorder:
 
 def _find(inventory: Inventory, project: str, release: str) -> Release | None:
     found = inventory.find(project)
-    return found.find(release) if found else None
+    return found.exactly(release) if found else None
 
 
 def _warnings(inventory: Inventory, receipt: Receipt) -> tuple[str, ...]:
@@ -197,13 +205,13 @@ def _warnings(inventory: Inventory, receipt: Receipt) -> tuple[str, ...]:
 
 def _same_bytes(recorded: Source, offered: Source) -> bool:
     same = (recorded.sha256 or recorded.name) == (offered.sha256 or offered.name)
-    return same and recorded.reader == offered.reader
+    return same and (recorded.reader, recorded.part) == (offered.reader, offered.part)
 
 
 def _improves_on(new: Digested, recorded: RecordedSnapshot) -> bool:
     """A newer reader, or the same one with more to go on: a diff's build, or the upload's date."""
-    offered = new.snapshot.source.reader_version, new.op_count
-    held = recorded.source.reader_version, recorded.op_count
+    offered = FORMAT_VERSION, new.snapshot.source.reader_version, new.op_count
+    held = recorded.event.format_version, recorded.source.reader_version, recorded.op_count
     return offered > held or (
         offered == held and _dates_earlier(new.snapshot.released_at, recorded)
     )
@@ -214,7 +222,7 @@ def _dates_earlier(offered: datetime | None, recorded: RecordedSnapshot) -> bool
 
 
 def _why_reread(snapshot: Snapshot, recorded: RecordedSnapshot) -> str:
-    newer = snapshot.source.reader_version > recorded.source.reader_version
+    newer = recorded.outdated or snapshot.source.reader_version > recorded.source.reader_version
     return f"the same source, read again {'by a newer reader' if newer else 'with more to go on'}"
 
 
@@ -225,6 +233,8 @@ def _displaced(
     for rival in rivals:
         if replace and rival.source.name == snapshot.source.name:
             yield rival
+            continue
+        if are_different_parts(rival.source, snapshot.source):
             continue
         # Another build may differ, but whoever says --replace means the one that does.
         if may_differ(rival.source, snapshot.source) and not replace:

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.releases.coverage import Fact
 from catalog.model.value import Value
 
 V = TypeVar("V", bound=Value)
@@ -65,6 +66,8 @@ class SnapshotLayout(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_
         ]
         | None
     ) = None
+    unsought: Annotated[tuple[Fact, ...], Meta(description="What was not looked for.")] = ()
+    requires: tuple[str, ...] | None = None
     ops: dict[str, OpLayout]
 
 

@@ -44,6 +44,8 @@ def dump_snapshot(snapshot: Snapshot) -> str:
         released_at=snapshot.released_at.isoformat() if snapshot.released_at else None,
         build=snapshot.source.build,
         coverage=dict(sorted(snapshot.coverage.rules.items())),
+        unsought=tuple(sorted(snapshot.coverage.unsought)),
+        requires=snapshot.requires,
         ops={},
     )
     fields = msgspec.to_builtins(heading)
@@ -111,7 +113,8 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
     if isinstance(version, int) and version > 1:
         raise root.refusal((_FORMAT_KEY,), f"version {version} of the format needs a newer opcat")
     layout = _layout(root)
-    coverage = EVERYTHING if layout.coverage is None else Coverage(layout.coverage)
+    rules = EVERYTHING.rules if layout.coverage is None else layout.coverage
+    coverage = Coverage(rules, frozenset(layout.unsought))
     if not layout.ops and coverage.complete:
         raise root.refusal(("ops",), "the snapshot lists no ops, yet claims to be a whole release")
     for key in ("project", "release"):
@@ -124,6 +127,7 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
         _entries(root, layout.ops),
         coverage,
         _released_at(root, layout.released_at),
+        layout.requires,
     )
 
 

@@ -34,7 +34,10 @@ def cut_after(database, position):
     """Leaves no trace."""
     tamper(
         database,
-        *(f"DELETE FROM {t} WHERE position > {position}" for t in ("events", "acts", "op_states")),
+        *(
+            f"DELETE FROM {t} WHERE position > {position}"
+            for t in ("events", "acts", "op_states", "calls")
+        ),
         f"DELETE FROM parameter_terms WHERE snapshot > {position}",
         "DELETE FROM definitions WHERE digest NOT IN "
         "(SELECT digest FROM op_states WHERE digest IS NOT NULL)",

@@ -201,7 +201,7 @@ def test_a_well_hashed_but_malformed_definition_is_refused(export, database):
 
 
 def test_a_newer_format_is_a_clear_error_and_no_finding(export, opcat):
-    for newer in (export.replace(":1,", ":2,", 1), forged(export, 8, format_version=2)):
+    for newer in (export.replace(":2,", ":3,", 1), forged(export, 8, format_version=3)):
         assert "upgrade opcat" in opcat("import", "-", input=newer, status=2).stderr
 
 

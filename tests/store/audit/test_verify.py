@@ -53,7 +53,7 @@ def test_a_change_to_any_field_of_an_event_is_found(story, verified):
         (original,) = queries.events_at(connection, [9])
     at_9 = tables.events.update().where(tables.events.c.position == 9)
     for field in Event._fields[1:]:
-        value = 2 if field == "format_version" else "x"
+        value = 1 if field == "format_version" else "x"
         tamper(story, lambda connection, change={field: value}: connection.execute(at_9, change))
         assert first_finding(verified()) == (9, "the event does not match its hash"), field
         tamper(story, lambda connection: connection.execute(at_9, original._asdict()))

@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from catalog.model.ops.definition import Claim, Definition, Entry, OpKind
+from catalog.model.releases.coverage import Coverage, Fact
 from catalog.model.releases.snapshot import Snapshot
 from ingest.readers.documents.json_document import JsonValue, looks_like_json, parse_json
 from ingest.readers.documents.text import identify, quoted, source_of
 from ingest.readers.reader import Document, Reader, Request
 
 READER_VERSION = 1
+_ONLY_A_LIST = Coverage({"": True}, frozenset({Fact.KERNELS}))
 _NAME = re.compile(r"\w[\w-]*")
 
 
@@ -62,7 +64,7 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
         if (disputes := _disputes(rows[name]))
     )
     source = source_of(document, READER.name, READER_VERSION, warnings)
-    return [Snapshot(*identify(document, request, "cann"), source, entries)]
+    return [Snapshot(*identify(document, request, "cann"), source, entries, _ONLY_A_LIST)]
 
 
 def _row(root: JsonValue, index: int) -> _Row:

@@ -1,0 +1,80 @@
+"""Holding two states against each other only in what both their sources looked for.
+
+So a better reader, or a source of another kind, never shows up as a change in the framework.
+"""
+
+from collections.abc import Mapping
+
+from catalog.model.ops.definition import Claim, Definition, OpKind
+from catalog.model.ops.paths import parts
+from catalog.model.releases.coverage import Fact
+from catalog.model.releases.presence import UNKNOWN, Presence, State
+
+_FACT_OF_KIND = {
+    OpKind.CONSTANT: Fact.CONSTANTS,
+    OpKind.KERNEL: Fact.KERNELS,
+    OpKind.C_API: Fact.KERNELS,
+}
+
+
+def comparable(old: State, new: State) -> tuple[State, State]:
+    """Both, less what only one of their sources could have shown."""
+    uneven = old.unsought ^ new.unsought
+    if not uneven:
+        return old, new
+    if _fact_behind(old) in uneven or _fact_behind(new) in uneven:
+        return UNKNOWN, UNKNOWN
+    return _without(old, uneven), _without(new, uneven)
+
+
+def evened(states: Mapping[str, State]) -> dict[str, State]:
+    """One path's states, less those that come of a source's not looking for what it is."""
+    shown = {(fact, s.unsought) for s in states.values() if (fact := _fact_behind(s))}
+
+    def blind(state: State) -> bool:
+        return any(
+            fact in state.unsought ^ unsought
+            and (state.presence is Presence.ABSENT) != (fact is Fact.TOMBSTONES)
+            for fact, unsought in shown
+        )
+
+    return {
+        version: UNKNOWN if not state.removal and blind(state) else state
+        for version, state in states.items()
+    }
+
+
+def _fact_behind(state: State) -> Fact | None:
+    """What a reader has to look for in order to find this state."""
+    found = state.definition
+    if found is None:
+        return Fact.TOMBSTONES if state.removal else None
+    if found.kind in _FACT_OF_KIND:
+        return _FACT_OF_KIND[found.kind]
+    if found.kind is OpKind.PROPERTY and not _in_python(found):
+        return Fact.CONSTANTS
+    if found.kind is OpKind.SCHEMA and _in_python(found) and found.claim is Claim.DEFINED:
+        return Fact.REGISTRATIONS
+    in_another_namespace = (
+        parts(state.stored_at or found.defined_at)[0] != parts(found.defined_at)[0]
+    )
+    return Fact.REGISTRATIONS if in_another_namespace else None
+
+
+def _in_python(definition: Definition) -> bool:
+    return (definition.file or "").endswith(".py")
+
+
+def _without(state: State, facts: frozenset[Fact]) -> State:
+    found = state.definition
+    if found is None:
+        return state
+    if Fact.DEPRECATIONS in facts:
+        signatures = found.signatures and tuple(
+            each.changed(parameters=tuple(p.changed(deprecation=None) for p in each.parameters))
+            for each in found.signatures
+        )
+        found = found.changed(deprecated=None, deprecation=None, signatures=signatures)
+    if Fact.REGISTRATIONS in facts and found.kind is OpKind.SCHEMA:
+        found = found.changed(attributes=None)
+    return state._replace(definition=found)
