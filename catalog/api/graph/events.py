@@ -113,6 +113,7 @@ def events_page(
     return Connection(
         nodes=[event_node(view, event) for event in view.events(found[:first])],
         total_count=selection.total,
+        earlier=bool(selection.before(place + 1, 1)),
         more=len(found) > first,
         cursor_at=lambda index: Cursor(
             _KIND, view.position if index + 1 < len(found) else None, found[index]

@@ -60,6 +60,8 @@ def start(info: Info, view: View, kind: str, after: str | None) -> Start:
 @strawberry.type
 class PageInfo:
     has_next_page: bool
+    has_previous_page: bool
+    start_cursor: str | None
     end_cursor: str | None
 
 
@@ -73,6 +75,7 @@ class Edge(Generic[Node]):
 class Connection(Generic[Node]):
     nodes: list[Node]
     total_count: int
+    earlier: strawberry.Private[bool]
     more: strawberry.Private[bool]
     cursor_at: strawberry.Private[Callable[[int], Cursor]]
     """By index into `nodes`."""
@@ -88,7 +91,12 @@ class Connection(Generic[Node]):
     @strawberry.field
     def page_info(self) -> PageInfo:
         end = self.cursor_at(len(self.nodes) - 1).encode() if self.nodes else self.after
-        return PageInfo(has_next_page=self.more, end_cursor=end)
+        return PageInfo(
+            has_next_page=self.more,
+            has_previous_page=self.earlier,
+            start_cursor=self.cursor_at(0).encode() if self.nodes else None,
+            end_cursor=end,
+        )
 
 
 def connect(
@@ -98,6 +106,7 @@ def connect(
     return Connection(
         nodes=wrap(items[begin.place : end]),
         total_count=len(items),
+        earlier=bool(begin.place and items),
         more=end < len(items),
         cursor_at=lambda index: Cursor(begin.kind, begin.view.position, begin.place + index + 1),
     )
