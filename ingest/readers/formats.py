@@ -7,10 +7,10 @@ from catalog.model.releases.snapshot import Snapshot
 from ingest.readers import diffs
 from ingest.readers.documents.json_document import looks_like_json, parse_json
 from ingest.readers.documents.text import decode_document, quoted, refusal
-from ingest.readers.frameworks.cann import kernel_settings
-from ingest.readers.frameworks.op_plugin import api_list
+from ingest.readers.frameworks import readers as python_frameworks
+from ingest.readers.frameworks.cann import readers as cann
+from ingest.readers.frameworks.op_plugin import readers as op_plugin
 from ingest.readers.reader import Document, Reader, Request
-from ingest.readers.schemas import reading as schemas
 from ingest.readers.snapshots import reading as snapshot_format
 
 __all__ = ["READERS", "decode_document", "read_document"]
@@ -21,9 +21,9 @@ READERS: Mapping[str, Reader] = {
     for reader in (
         diffs.READER,
         snapshot_format.READER,
-        kernel_settings.READER,
-        api_list.READER,
-        schemas.READER,
+        *cann.FILE_READERS,
+        *op_plugin.FILE_READERS,
+        *python_frameworks.FILE_READERS,
     )
 }
 

@@ -1,0 +1,1 @@
+"""Which op calls which, one layer down the stack."""
