@@ -6,8 +6,12 @@ from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
+from catalog.model.pacing import pace
+
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
+
+_WAIT_SECONDS = 0.02
 
 
 class Batch(Generic[K, V]):
@@ -28,14 +32,23 @@ class Batch(Generic[K, V]):
         return self._loaded[key]
 
 
+class _Making(Generic[V]):
+    def __init__(self) -> None:
+        self.ended = threading.Event()
+        self.value: V | None = None
+        """Stays None if its maker fails or is stopped."""
+
+
 class SharedCache(Generic[K, V]):
     """Bounded and thread-safe. Keys are digests or event hashes, so nothing ever goes stale."""
 
     def __init__(self, capacity: int, size: Callable[[V], int] | None = None) -> None:
         self._cache: LRUCache[K, V] = LRUCache(capacity, size)
+        self._making: dict[K, _Making[V]] = {}
         self._lock = threading.Lock()
 
     def get(self, key: K) -> V | None:
+        pace()
         with self._lock:
             return self._cache.get(key)
 
@@ -45,6 +58,28 @@ class SharedCache(Generic[K, V]):
                 self._cache[key] = value
         return value
 
+    def clear(self) -> None:
+        with self._lock:
+            self._cache.clear()
+
     def obtain(self, key: K, make: Callable[[], V]) -> V:
-        found = self.get(key)
-        return self.put(key, make()) if found is None else found
+        """Of those who ask at once, one makes it and the others wait. If it stops, another does."""
+        while True:
+            pace()
+            with self._lock:
+                if (found := self._cache.get(key)) is not None:
+                    return found
+                if (making := self._making.get(key)) is None:
+                    making = self._making[key] = _Making()
+                    break
+            while not making.ended.wait(_WAIT_SECONDS):
+                pace(_WAIT_SECONDS)
+            if making.value is not None:
+                return making.value
+        try:
+            making.value = value = self.put(key, make())
+            return value
+        finally:
+            with self._lock:
+                del self._making[key]
+            making.ended.set()
