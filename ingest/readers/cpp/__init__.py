@@ -1,0 +1,1 @@
+"""C++ as far as operator sources need it. Nothing is compiled or run."""

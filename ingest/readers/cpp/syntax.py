@@ -1,0 +1,77 @@
+"""Parsing C++ with tree-sitter, and finding one's way in the tree."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser
+
+_LITERAL_OR_COMMENT = re.compile(
+    r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.){1,4}')|//(?:[^\\\n]|\\.)*+|/\*.*?(?:\*/|\Z)""",
+    re.DOTALL,
+)
+# What may hold a declaration. After a macro that it cannot place, tree-sitter goes on in an ERROR.
+_CONTAINERS = frozenset(
+    {
+        "translation_unit",
+        "namespace_definition",
+        "linkage_specification",
+        "declaration_list",
+        "template_declaration",
+        "preproc_if",
+        "preproc_ifdef",
+        "preproc_else",
+        "preproc_elif",
+        "ERROR",
+    }
+)
+
+
+def source_text(data: bytes) -> str:
+    """Without comments, with `\\n` line ends, and with every line where it was."""
+    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return without_comments(text)
+
+
+def without_comments(text: str) -> str:
+    return _LITERAL_OR_COMMENT.sub(lambda m: m[1] or " " + "\n" * m[0].count("\n"), text)
+
+
+def parse(text: str) -> Node:
+    return Parser(_language()).parse(text.encode()).root_node
+
+
+@cache
+def _language() -> Language:
+    return Language(tree_sitter_cpp.language())
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def declarations(root: Node) -> Iterator[Node]:
+    """All that stands outside functions and classes, in order, in both arms of each `#if`."""
+    waiting = [root]
+    while waiting:
+        node = waiting.pop()
+        if node.type in _CONTAINERS:
+            waiting += reversed(node.named_children)
+        else:
+            yield node
+
+
+def declared(declarator: Node | None) -> Node | None:
+    """The name in a declarator: `f` of `*f(int)`, `v` of `&v = 1`."""
+    while declarator and declarator.type.endswith("declarator"):
+        inner = declarator.child_by_field_name("declarator")
+        if inner is None and declarator.type == "reference_declarator":
+            inner = declarator.named_children[-1]
+        declarator = inner
+    return declarator
+
+
+def unqualified(name: str) -> str:
+    """`Abs` of `l0op::Abs<T>`."""
+    return name.partition("<")[0].rpartition("::")[2].strip()
