@@ -1,23 +1,19 @@
 """`opcat history` and `opcat show`."""
 
-import json
 import sys
-from collections.abc import Iterator
 
 import click
 
 from catalog.cli.options import as_of_option, format_option, project_option, reading
 from catalog.cli.terminal import say, say_json, say_table
 from catalog.model.changes.change import Change
-from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition
-from catalog.model.ops.signature import SignatureRole
-from catalog.model.releases.presence import Presence, State
+from catalog.model.releases.presence import Presence
 from catalog.query.catalog import AsOf
 from catalog.query.ops import Op
 from catalog.query.view import View
 from catalog.reports.records import change_record, state_record
-from catalog.reports.wording import lifetimes as sentences
 from catalog.reports.wording.changes import summary
+from catalog.reports.wording.states import facts, presence
 
 
 @click.command()
@@ -81,8 +77,8 @@ def show(op: str, release: str | None, project: str | None, as_of: AsOf, output:
             )
         else:
             for each, version, state in shown:
-                say(f"{each.path} in {each.project.name} {version}: {_presence(state)}")
-                say_table(list(_facts(view, each, state)), indent=2)
+                say(f"{each.path} in {each.project.name} {version}: {presence(state)}")
+                say_table(list(facts(each.path, state, view.lifetime(each))), indent=2)
     if all(state.presence is not Presence.PRESENT for *_, state in shown):
         sys.exit(1)
 
@@ -92,42 +88,3 @@ def _version(view: View, op: Op, release: str | None) -> str:
         return op.project.release(release).version
     lifetime = view.lifetime(op)
     return (lifetime.releases if lifetime else op.project.lineage.versions)[-1]
-
-
-def _presence(state: State) -> str:
-    found = state.definition
-    if found is None:
-        return "absent" if state.presence is Presence.ABSENT else "unknown"
-    words = ["public" if state.public else "internal", found.kind.lower()]
-    if found.claim is not Claim.DEFINED:
-        words = [f"{found.kind.lower()},", found.claim.lower().replace("_", " ")]
-    return " ".join(words) + (", deprecated" if found.deprecated else "")
-
-
-def _facts(view: View, op: Op, state: State) -> Iterator[list[str]]:
-    if found := state.definition:
-        yield from _signatures(found)
-        if found.targets is not None:
-            yield ["targets", ", ".join(found.targets) or "none"]
-        for name, value in (found.attributes or {}).items():
-            yield [name, json.dumps(value, ensure_ascii=False)]
-        if found.defined_at != op.path:
-            yield ["defined at", found.defined_at]
-        if found.file:
-            yield ["file", found.file]
-    if lifetime := view.lifetime(op):
-        yield ["present in", sentences.brief(lifetime)]
-
-
-def _signatures(found: Definition) -> Iterator[list[str]]:
-    roles = list(SignatureRole) if found.kind in CLASS_KINDS else [SignatureRole.CALL]
-    for role in roles if found.signatures is not None else ():
-        overloads = found.overloads(role)
-        if overloads is None:
-            yield [role.lower(), "unknown"]
-        for signature in overloads or ():
-            mutated = ", ".join(each.name for each in signature.parameters if each.mutated)
-            yield [
-                role.lower(),
-                signature.written(typed=True) + (mutated and f", writes to {mutated}"),
-            ]

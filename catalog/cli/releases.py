@@ -7,6 +7,7 @@ from catalog.cli.terminal import say, say_json, say_table
 from catalog.model.log.inventory import Project, Release
 from catalog.query.catalog import AsOf
 from catalog.reports.records import release_record
+from catalog.reports.wording.releases import extent, rereading
 
 
 @click.command()
@@ -24,6 +25,8 @@ def releases(project: str | None, as_of: AsOf, output: str) -> None:
     elif listed:
         heading = ["project", "release", "date", "follows", "seen", "sources"]
         say_table([heading, *(_row(*each) for each in listed)])
+        for line in rereading([release for _, release in listed]):
+            say(line)
     else:
         say("The catalog is empty. Try: opcat ingest pypi:mindspore")
 
@@ -34,6 +37,6 @@ def _row(project: Project, release: Release) -> list[str]:
         release.version,
         f"{release.released_at:%Y-%m-%d}" if release.released_at else "-",
         project.lineage.previous[release.version] or "-",
-        "whole" if release.complete else "in part",
+        extent(release),
         ", ".join(snapshot.source.name for snapshot in release.snapshots),
     ]

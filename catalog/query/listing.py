@@ -8,6 +8,7 @@ from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import is_module_key, written_path
 from catalog.query.loading.caches import fingerprint
 from catalog.query.loading.loader import Loader
+from catalog.store.read.deprecations import deprecated_among
 from catalog.store.read.replay import latest_rows
 from catalog.store.read.rows import OpRow
 
@@ -18,6 +19,8 @@ class OpFilter(NamedTuple):
     prefix: str | None = None
     kind: OpKind | None = None
     target: str | None = None
+    deprecated: bool = False
+    """Only what is public and deprecated, of any kind."""
 
 
 def listings(
@@ -25,6 +28,8 @@ def listings(
 ) -> dict[Release, list[OpRow]]:
     """Each release's rows that pass the filter, by path."""
     found = _all_rows(loader, inventory, releases)
+    if chosen.deprecated:
+        return {release: _deprecated(loader, rows) for release, rows in found.items()}
     kinds = {chosen.kind} if chosen.kind else _LISTED_UNASKED
     found = {
         release: [r for r in rows if r.kind in kinds and r.path.startswith(chosen.prefix or "")]
@@ -40,6 +45,12 @@ def listings(
         return bool(definition and definition.has_target(target))
 
     return {r: [row for row in rows if has_target(r, row)] for r, rows in found.items()}
+
+
+def _deprecated(loader: Loader, rows: list[OpRow]) -> list[OpRow]:
+    public = [row for row in rows if row.public and row.kind != OpKind.TOMBSTONE]
+    digests = deprecated_among(loader.connection, {row.digest for row in public if row.digest})
+    return [row for row in public if row.digest in digests]
 
 
 def _all_rows(

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from catalog.model.log.events import Event, timestamp
 from catalog.model.log.payloads import PathChanged, Payload, payload
+from catalog.model.ops.aliases import meanings
+from catalog.model.ops.paths import written_path
 from catalog.model.releases.versions import project_name, version_key
 from catalog.query.loading.caches import ActSpan
 from catalog.query.loading.loader import Loader
@@ -60,9 +62,12 @@ def select_events(loader: Loader, acts: Sequence[ActSpan], chosen: EventFilter) 
     if chosen.op is None:
         runs = admitted.items()
         return Selection([range(a, (a if chosen.openings_only else b) + 1) for a, b in runs])
-    paths = paths_ending_in(loader, chosen.op) if plausible(chosen.op) else []
+    names = [name for name in (chosen.op, *meanings(chosen.op)) if plausible(name)]
+    paths = chain.from_iterable(paths_ending_in(loader, names).values())
     rows = [row for path in paths for row in loader.rows(path) if row.snapshot in admitted]
-    rows = [row for row in rows if row.path == chosen.op] or rows
+    # A whole path stands for itself alone, but only in the project that has it.
+    whole = {row.project for row in rows if written_path(row.path) in names}
+    rows = [row for row in rows if row.project not in whole or written_path(row.path) in names]
     positions = {row.snapshot if chosen.openings_only else row.position for row in rows}
     return Selection([range(position, position + 1) for position in sorted(positions)])
 

@@ -1,78 +1,164 @@
-"""From a name that a person typed to the ops that it means."""
+"""From the names that people type to the ops that they mean."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from catalog.model.log.inventory import Project
-from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS
-from catalog.model.ops.paths import LONGEST_NAME, ends_in, is_module_key, module_key, parent, parts
+from catalog.model.ops.aliases import meanings
+from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS, OpKind
+from catalog.model.ops.paths import (
+    LONGEST_NAME,
+    ends_in,
+    is_module_key,
+    module_key,
+    parent,
+    parts,
+    scopes,
+    written_path,
+)
 from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row, timelines
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
 
-Rank = tuple[bool, bool, bool, int]
 Projects = Mapping[str, Project]
+
+_NOT_CALLED = frozenset({OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE})
+
+
+class _Rank(NamedTuple):
+    """The lowest is the best."""
+
+    inexact: bool
+    no_operator: bool
+    internal: bool
+    not_called: bool
+    length: int
 
 
 def best_matches(loader: Loader, projects: Projects, name: str) -> list[Op]:
     """Each project's best ops for the name. More than one is a tie."""
-    if not plausible(name):
-        return []
-    dotted = bool(parent(name))
-    if dotted:
-        loader.load_path_and_containers(name)
-        if exact := [op for op, _ in _stored(loader, projects, [name])]:
-            return sorted(exact, key=lambda op: op.project.name)
-    ranks = {
-        op: _rank(op.path, name, row.kind, row.public)
-        for op, row in _stored(loader, projects, paths_ending_in(loader, name))
+    return resolve(loader, projects, [name])[name]
+
+
+def resolve(loader: Loader, projects: Projects, names: Collection[str]) -> dict[str, list[Op]]:
+    """`best_matches` for each name, in as few statements as one takes."""
+    typed = {name: name.strip().removesuffix("()") for name in names}
+    spellings = {name: [*meanings(text), text] for name, text in typed.items()}
+    wanted = {each for some in spellings.values() for each in some if plausible(each)}
+    found = _whole_paths(loader, projects, [each for each in wanted if parent(each)])
+    found |= _ends_of_paths(loader, projects, wanted - found.keys())
+    return {
+        name: [op for each in meant for op in found.get(each, ())] or found.get(text, [])
+        for name, (*meant, text) in spellings.items()
     }
-    if dotted:
-        ranks = {**dict(_reached_indirectly(loader, projects, name)), **ranks}
-    by_project: dict[str, list[Op]] = defaultdict(list)
-    for op in sorted(ranks, key=lambda op: (op.project.name, ranks[op], op.path)):
-        best = by_project[op.project.name]
-        if not best or ranks[best[0]] == ranks[op]:
-            best.append(op)
-    return [op for best in by_project.values() for op in best]
 
 
 def plausible(name: str) -> bool:
     return 0 < len(name) <= LONGEST_NAME and name.isprintable() and not is_module_key(name)
 
 
-def paths_ending_in(loader: Loader, name: str) -> list[str]:
-    """In any project, withdrawn sources included."""
+def paths_ending_in(loader: Loader, names: Collection[str]) -> dict[str, list[str]]:
+    """The stored paths for each name: in any project, withdrawn sources included."""
+    if not names:
+        return {}
     # The last part may be an overload's name.
-    terms = {term(part) for part in parts(name)[-2:]} - {""} or {""}
-    paths = loader.keep(*queries.rows_named(loader.connection, terms, name))
-    return [path for path in paths if ends_in(path, name)]
+    terms = {name: {term(part) for part in parts(name)[-2:]} - {""} or {""} for name in names}
+    every_term = set().union(*terms.values())
+    if len(names) == 1:
+        paths = loader.keep(*queries.rows_named(loader.connection, every_term, *names))
+    else:
+        paths = loader.keep(queries.rows_with_terms(loader.connection, every_term))
+    by_term = defaultdict(list)
+    for path in paths:
+        by_term[loader.rows(path)[0].term].append(path)
+    return {
+        name: [path for each in own for path in by_term[each] if ends_in(written_path(path), name)]
+        for name, own in terms.items()
+    }
 
 
-def _stored(loader: Loader, projects: Projects, paths: list[str]) -> Iterator[tuple[Op, OpRow]]:
+def _whole_paths(loader: Loader, projects: Projects, names: list[str]) -> dict[str, list[Op]]:
+    """Stored or not: inherited methods, and names that a module only imports, are looked up."""
+    modules = {name: [module_key(scope) for scope in scopes(name) if scope] for name in names}
+    if len(names) == 1:
+        loader.load_path_and_containers(names[0])
+    loader.load_paths([*names, *(key for keys in modules.values() for key in keys)])
+    found = {op for op, _ in _stored(loader, projects, names)}
+    guesses = {
+        Op(op.project, name)
+        for name, keys in modules.items()
+        for op, _ in _stored(loader, projects, keys)
+    }
+    found.update(op for op, _, _ in _ever_there(loader, guesses - found))
+    by_name = defaultdict(list)
+    for op in sorted(found, key=lambda op: op.project.name):
+        by_name[op.path].append(op)
+    # One project may patch another's namespace; what the owner has itself is the owner's.
+    for name, ops in by_name.items():
+        if len(ops) > 1:
+            owners = [op.project for op, _ in _stored(loader, projects, modules[name][-1:])]
+            ops[:] = [op for op in ops if op.project in owners] or ops
+    return dict(by_name)
+
+
+def _ends_of_paths(loader: Loader, projects: Projects, names: set[str]) -> dict[str, list[Op]]:
+    stored = paths_ending_in(loader, names)
+    owners = paths_ending_in(loader, set(filter(None, map(parent, names))))
+    members = {
+        name: {
+            Op(op.project, op.path + name.removeprefix(parent(name)))
+            for op, row in _stored(loader, projects, owners.get(parent(name), ()))
+            if row.kind in CLASS_KINDS
+        }
+        for name in names
+    }
+    inherited = {
+        op: (kind, public)
+        for op, kind, public in _ever_there(loader, set().union(*members.values()))
+    }
+    found = {}
+    for name in names:
+        ranks = {op: _rank(op, name, *inherited[op]) for op in members[name] if op in inherited}
+        # Of a module and a function with one path, the function counts; it sorts first.
+        for op, row in _stored(loader, projects, sorted(stored[name], reverse=True)):
+            ranks[op] = _rank(op, name, row.kind, row.public)
+        found[name] = _best(ranks)
+    return found
+
+
+def _best(ranks: Mapping[Op, _Rank]) -> list[Op]:
+    by_project: dict[str, list[Op]] = defaultdict(list)
+    for op in sorted(ranks, key=lambda op: (op.project.name, ranks[op], op.path)):
+        best = by_project[op.project.name]
+        if not best or ranks[best[0]] == ranks[op]:
+            best.append(op)
+    tied = [op for best in by_project.values() for op in best]
+    # Some project has a variable of almost any name, and that makes no tie with an op.
+    called = [op for op in tied if not ranks[op].not_called]
+    if any(not (ranks[op].internal and ranks[op].no_operator) for op in called):
+        return [op for op in tied if op in called or not ranks[op].inexact]
+    return [op for op in tied if op in called or not ranks[op].internal] or tied
+
+
+def _stored(loader: Loader, projects: Projects, paths: Iterable[str]) -> Iterator[tuple[Op, OpRow]]:
     for path in paths:
         for name in {row.project for row in loader.rows(path)} & projects.keys():
-            op = Op(projects[name], path)
-            if row := newest_row(loader, op):
-                yield op, row
+            if row := newest_row(loader, Op(projects[name], path)):
+                yield Op(projects[name], written_path(path)), row
 
 
-def _reached_indirectly(loader: Loader, projects: Projects, name: str) -> Iterator[tuple[Op, Rank]]:
-    """Inherited methods, and names that a module only imports: neither is stored."""
-    owner, _, member = name.rpartition(".")
-    owners = _stored(loader, projects, paths_ending_in(loader, owner) if owner else [])
-    guesses = {
-        Op(op.project, f"{op.path}.{member}") for op, row in owners if row.kind in CLASS_KINDS
-    }
-    package = module_key(name.partition(".")[0])
-    loader.load_paths([package])
-    guesses |= {Op(op.project, name) for op, _ in _stored(loader, projects, [package])}
+def _ever_there(loader: Loader, guesses: set[Op]) -> Iterator[tuple[Op, OpKind, bool | None]]:
+    """Those that some release has, each with its newest kind and whether it is public."""
     for op, timeline in timelines(loader, guesses).items():
-        present = [state for state in timeline.values() if state.definition]
-        if present and (definition := present[-1].definition):
-            yield op, _rank(op.path, name, definition.kind, present[-1].public)
+        if seen := [state for state in timeline.values() if state.stored_at]:
+            found = seen[-1].definition
+            yield op, found.kind if found else OpKind.TOMBSTONE, seen[-1].public
 
 
-def _rank(path: str, name: str, kind: str | None, public: bool | None) -> Rank:
-    return path != name, kind not in OPERATOR_KINDS, not public, len(parts(path))
+def _rank(op: Op, name: str, kind: str | None, public: bool | None) -> _Rank:
+    operator = kind in OPERATOR_KINDS
+    return _Rank(
+        op.path != name, not operator, not public, kind in _NOT_CALLED, len(parts(op.path))
+    )

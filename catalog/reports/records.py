@@ -14,7 +14,9 @@ from catalog.model.ops.signature import Parameter, Signature
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import State
 from catalog.model.releases.snapshot import Source
+from catalog.query.lifetimes import Answer
 from catalog.reports.wording.changes import summary
+from catalog.reports.wording.lifetimes import sentence
 
 Record = dict[str, Any]
 
@@ -59,6 +61,20 @@ def lifetime_record(lifetime: Lifetime) -> Record:
         "releases": lifetime.releases,
         "unknownIn": lifetime.unknown_in,
         "specifier": lifetime.specifier,
+    }
+
+
+def answer_record(answer: Answer) -> Record:
+    notice = answer.deprecated.deprecation if answer.deprecated else answer.removal
+    return {
+        "project": answer.op.project.name,
+        "path": answer.op.path,
+        "about": answer.about,
+        "name": answer.subject or None,
+        "target": answer.target,
+        **lifetime_record(answer.lifetime),
+        "deprecation": _deprecation_record(notice),
+        "sentence": sentence(answer),
     }
 
 
@@ -119,7 +135,7 @@ def release_record(project: Project, release: Release) -> Record:
         "previous": project.lineage.previous[release.version],
         "complete": release.complete,
         "unreadParts": sorted(release.unread_parts),
-        "readByOlderReader": any(each.outdated for each in release.snapshots),
+        "readByOlderReader": release.outdated,
         "requires": release.requires,
         "sources": [source_record(snapshot.source) for snapshot in release.snapshots],
     }

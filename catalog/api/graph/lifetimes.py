@@ -59,7 +59,7 @@ class Lifetime:
         return release_nodes(self.view, self.project, self.found.unknown_in)
 
     @strawberry.field(
-        description="Selects exactly `releases` among those of which it is known: `>=2.7.1`. "
+        description="Selects `releases`, and no other recorded release: `>=2.7.1`. "
         "Null outside PEP 440."
     )
     def specifier(self) -> str | None:

@@ -21,6 +21,8 @@ from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases import lifetime
 from catalog.query import ops
+from catalog.query.calls import callers
+from catalog.query.lifetimes import dtype_lifetime
 from catalog.query.view import View
 from catalog.reports.changelogs.changelog import build_changelog, release_pair
 from catalog.reports.changelogs.markdown import render_markdown
@@ -103,6 +105,19 @@ class Op:
     def target(self, name: str) -> Lifetime | None:
         return self._lifetime(self.view.target(self.found, name))
 
+    @strawberry.field(
+        description="When a kernel took this dtype on this chip, in any parameter or in the one "
+        "named. Null if never."
+    )
+    def dtype(self, name: str, target: str, parameter: str | None = None) -> Lifetime | None:
+        return self._lifetime(dtype_lifetime(self.view, self.found, name, target, parameter))
+
+    @strawberry.field(description="The ops that may call this one, in some release.")
+    def called_by(self) -> list["Op"]:
+        found = callers(self.view, [self.path])[self.path]
+        self.view.expect_ops(found)
+        return [op_node(self.view, each) for each in found]
+
     @strawberry.field(description="Null when the catalog has no such release.")
     def at(self, release: str) -> OpState | None:
         found = self.found.project.find(release)
@@ -128,6 +143,22 @@ class Op:
         op = ops.Op(begin.view.inventory.project(self.found.project.name), self.path)
         changes = chosen_changes(filter, internal=True).apply(begin.view.history(op))
         return change_page(begin, [each for each in changes if each.path == self.path], first)
+
+
+@strawberry.type
+class Match:
+    name: str
+    op: Op | None = strawberry.field(
+        description="Null when nothing matches, or several match equally well."
+    )
+    candidates: list[Op] = strawberry.field(
+        description="Those that match equally well; never near misses."
+    )
+
+
+def match_node(view: View, name: str, found: list[ops.Op]) -> Match:
+    nodes = [op_node(view, each) for each in found]
+    return Match(name=name, op=nodes[0] if len(nodes) == 1 else None, candidates=nodes)
 
 
 def op_node(view: View, op: ops.Op) -> Op:

@@ -3,49 +3,40 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cached_property, partial
-from typing import cast
+from typing import TYPE_CHECKING, Annotated, cast
 
 import strawberry
 from strawberry.scalars import JSON
 
 from catalog.api.context import Info
 from catalog.api.graph.events import Source, source_node
+from catalog.api.graph.facts import Deprecation, Dtypes, Signature
 from catalog.api.graph.paging import Connection, connect, start
 from catalog.api.graph.scalars import OpKind
 from catalog.model.log import inventory
 from catalog.model.ops import definition
 from catalog.model.ops.definition import Claim
-from catalog.model.ops.signature import ParameterKind, SignatureRole
+from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.presence import Presence, State
+from catalog.query.calls import ops_at
 from catalog.query.listing import OpFilter
 from catalog.query.view import View
 from catalog.store.read.rows import OpRow
 
-
-# The model's Parameter and Signature have these attributes, and are served as they are.
-@strawberry.type
-class Parameter:
-    name: str
-    kind: ParameterKind
-    default: str | None = strawberry.field(
-        description="Normalised source text. Null when there is no default."
-    )
-    type: str | None
-    mutated: bool = strawberry.field(description="The op writes to this argument.")
+if TYPE_CHECKING:
+    from catalog.api.graph.ops import Op
 
 
 @strawberry.type
-class Signature:
-    role: SignatureRole
-    parameters: list[Parameter]
-    returns: str | None
-    text: str = strawberry.field(description="As a person writes it: `(input, dtype=None)`.")
-    inherited_from: str | None = strawberry.field(
-        description="For an instance or a subclass: the class that defines this signature."
-    )
-    documented: bool = strawberry.field(
-        description="From a docstring or a stub: the code may take more than this says."
-    )
+class Call:
+    name: str = strawberry.field(description="A path: `aclnnRmsNorm`, `RmsNorm`.")
+    view: strawberry.Private[View]
+
+    @strawberry.field(description="The catalog's ops of that path, in any project.")
+    def ops(self) -> list[Annotated["Op", strawberry.lazy("catalog.api.graph.ops")]]:
+        from catalog.api.graph.ops import op_node  # An op has states, which lead to other ops.
+
+        return [op_node(self.view, op) for op in ops_at(self.view, [self.name])[self.name]]
 
 
 @strawberry.type
@@ -85,6 +76,33 @@ class OpState:
     def deprecated(self) -> bool | None:
         found = self._state.definition
         return found.deprecated if found else None
+
+    @strawberry.field(description="Also of a function that is ABSENT because it only raises.")
+    def deprecation(self) -> Deprecation | None:
+        found = self._state.definition
+        return cast(Deprecation | None, found.deprecation if found else self._state.removal)
+
+    @strawberry.field(description="A constant's literal, where it has one.")
+    def value(self) -> str | None:
+        found = self._state.definition
+        return found.value if found else None
+
+    @strawberry.field(
+        description="A kernel's element types on one chip. "
+        "Null when no source states them, which is not 'unsupported'."
+    )
+    def dtypes(self, target: str) -> Dtypes | None:
+        found = self._state.definition
+        return cast(Dtypes | None, found and found.dtypes_on(target))
+
+    @strawberry.field(
+        description="What this may call one layer down the stack. Null means not known."
+    )
+    def calls(self) -> list[Call] | None:
+        found = self._state.definition
+        if not found or found.calls is None:
+            return None
+        return [Call(name=each, view=self.release.view) for each in found.calls]
 
     @strawberry.field
     def claim(self) -> Claim | None:
@@ -137,7 +155,23 @@ class Release:
     def sources(self) -> list[Source]:
         return [source_node(snapshot) for snapshot in self.stored.snapshots]
 
-    @strawberry.field(description="The ops present in this release, by path, internal ones too.")
+    @strawberry.field(
+        description="What its metadata requires, as written there: `torch==2.10.0`. "
+        "Null means not known."
+    )
+    def requires(self) -> list[str] | None:
+        return None if self.stored.requires is None else list(self.stored.requires)
+
+    @strawberry.field(description="The public ops that are deprecated in it.")
+    def deprecated_ops(
+        self, info: Info, first: int = 100, after: str | None = None
+    ) -> Connection[OpState]:
+        return self._page(info, "deprecatedOps", OpFilter(deprecated=True), first, after)
+
+    @strawberry.field(
+        description="The ops present in this release, by path, internal ones too. "
+        "Modules and constants are listed only when `kind` asks for them."
+    )
     def ops(
         self,
         info: Info,
@@ -147,9 +181,14 @@ class Release:
         first: int = 100,
         after: str | None = None,
     ) -> Connection[OpState]:
-        begin = start(info, self.view, "ops", after)
-        project = begin.view.inventory.project(self.stored.project)
         chosen = OpFilter(prefix, definition.OpKind(kind) if kind else None, target)
+        return self._page(info, "ops", chosen, first, after)
+
+    def _page(
+        self, info: Info, field: str, chosen: OpFilter, first: int, after: str | None
+    ) -> Connection[OpState]:
+        begin = start(info, self.view, field, after)
+        project = begin.view.inventory.project(self.stored.project)
         own, pages = project.release(self.version), info.context.pages
         if (own, begin, chosen, first) not in pages:
             together = {own, *filter(None, map(project.find, self.siblings))}

@@ -6,10 +6,13 @@ import strawberry
 
 from catalog.api.context import Caller, Info
 from catalog.api.graph.events import Event, event_node, events_page, follow
-from catalog.api.graph.ops import Op, Project, op_node, project_node
+from catalog.api.graph.ops import Match, Op, Project, match_node, op_node, project_node
 from catalog.api.graph.paging import Connection, Edge, connect, start
 from catalog.api.graph.scalars import Position
+from catalog.api.limits import MAX_PAGE
+from catalog.model.errors import LimitExceeded
 from catalog.query.log import EventFilter
+from catalog.query.names import resolve
 from catalog.query.search import Hit
 
 
@@ -38,6 +41,24 @@ class Query:
     ) -> Op | None:
         view = info.context.session.view(as_of)
         return op_node(view, view.op(name, project))
+
+    @strawberry.field(
+        description="Up to 1,000 names at once, in the order given. "
+        "A name that matches nothing is no error."
+    )
+    def ops(
+        self,
+        info: Info,
+        names: list[str],
+        project: str | None = None,
+        as_of: Position | None = None,
+    ) -> list[Match]:
+        if len(names) > MAX_PAGE:
+            raise LimitExceeded(f"`names` has {len(names):,} names; the limit is {MAX_PAGE:,}")
+        view = info.context.session.view(as_of)
+        found = resolve(view.loader, view.inventory.chosen(project), names)
+        view.expect_ops([op for some in found.values() for op in some])
+        return [match_node(view, name, found[name]) for name in names]
 
     @strawberry.field(
         description="Ops by name, by parameter or by a pasted Python error, best first. "

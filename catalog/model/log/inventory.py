@@ -1,7 +1,7 @@
 """The catalog without its ops: projects, releases and the snapshots that stand for them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -83,6 +83,10 @@ class Release:
     @property
     def complete(self) -> bool:
         return not self.unread_parts and any(each.coverage.complete for each in self.snapshots)
+
+    @property
+    def outdated(self) -> bool:
+        return any(each.outdated for each in self.snapshots)
 
     @property
     def parts(self) -> frozenset[str]:
@@ -172,6 +176,13 @@ class Inventory:
 
     def find(self, name: str) -> Project | None:
         return self.projects.get(name) or self.projects.get(project_name(name))
+
+    def chosen(self, name: str | None) -> Mapping[str, Project]:
+        """The project named, or all of them."""
+        if name is None:
+            return self.projects
+        project = self.project(name)
+        return {project.name: project}
 
     def project(self, name: str) -> Project:
         found = self.find(name)

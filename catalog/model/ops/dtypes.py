@@ -1,5 +1,7 @@
 """Element types, and the combinations of them that a kernel takes."""
 
+import re
+
 from catalog.model.value import Value
 
 _ALSO_WRITTEN = {
@@ -32,3 +34,7 @@ def dtype_name(text: str) -> str:
     last = text.strip().lower().rpartition(".")[2].rpartition(":")[2]
     plain = last.removeprefix("dt_").removeprefix("acl_")
     return _NAMES.get(plain, plain)
+
+
+def is_dtype(text: str) -> bool:
+    return bool(re.fullmatch(r"bool|(u?int|b?float|hifloat|complex)\d+\w*", dtype_name(text)))

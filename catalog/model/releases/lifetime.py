@@ -6,8 +6,13 @@ from functools import lru_cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from catalog.model.ops.chips import target_key
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import SignatureRole
+from catalog.model.releases.coverage import Fact
 from catalog.model.releases.lineage import Lineage
+from catalog.model.releases.merging import LISTED_TARGETS
 from catalog.model.releases.presence import Presence, State
 from catalog.model.releases.versions import pep440
 
@@ -129,9 +134,51 @@ def known_target(states: Mapping[str, State], target: str) -> Known:
     for version, state in states.items():
         if state.presence is Presence.ABSENT:
             known[version] = False
-        elif state.definition and state.definition.targets is not None:
-            known[version] = state.definition.has_target(target)
+        elif (found := state.definition) and found.targets is not None:
+            there = found.has_target(target) or target_key(target) in _listed_targets(found)
+            known[version] = there
     return known
+
+
+def _listed_targets(found: Definition) -> set[str]:
+    listed = (found.attributes or {}).get(LISTED_TARGETS) if found.kind is OpKind.KERNEL else None
+    return {target_key(str(each)) for each in listed} if isinstance(listed, list) else set()
+
+
+def known_dtype(
+    states: Mapping[str, State], dtype: str, target: str, parameter: str | None = None
+) -> Known:
+    """A release that states no dtypes for the chip is left out: that is not unsupported."""
+    known = {}
+    for version, state in states.items():
+        if state.presence is Presence.ABSENT:
+            known[version] = False
+        elif state.definition and (table := state.definition.dtypes_on(target)):
+            columns = [i for i, name in enumerate(table.parameters) if parameter in (None, name)]
+            known[version] = any(row[i] == dtype for row in table.combinations for i in columns)
+    return known
+
+
+def deprecations(
+    states: Mapping[str, State], parameter: str | None = None
+) -> dict[str, Deprecation | None]:
+    """By release, the notice on an op or its parameter. Those that could not tell are left out."""
+    notices: dict[str, Deprecation | None] = {}
+    for version, state in states.items():
+        if (found := state.definition) is None:
+            continue
+        if parameter is None:
+            told = [] if found.deprecated is None else [_own_notice(found)]
+        else:
+            every = (each for one in found.signatures or () for each in one.parameters)
+            told = [each.deprecation for each in every if each.name == parameter]
+        if any(told) or (told and Fact.DEPRECATIONS not in state.unsought):
+            notices[version] = next(filter(None, told), None)
+    return notices
+
+
+def _own_notice(found: Definition) -> Deprecation | None:
+    return (found.deprecation or Deprecation()) if found.deprecated else None
 
 
 def known_parameter(

@@ -1,12 +1,17 @@
 """A lifetime in words."""
 
 from collections.abc import Iterable, Iterator
+from textwrap import shorten
 from typing import NamedTuple
 
 from catalog.model.ops.definition import Claim
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.releases.lifetime import Lifetime, Span
+from catalog.query.lifetimes import About, Answer
+from catalog.reports.wording.pins import Pin, pin
 
 _VERSIONS_NAMED = 5
+_LONGEST_NOTICE = 300
 
 
 class Verbs(NamedTuple):
@@ -18,6 +23,7 @@ class Verbs(NamedTuple):
 
 
 PARAMETER = Verbs("gained {}", "already had {}", "lost it")
+DTYPE = Verbs("first took {}", "already took {}", "lost it")
 OP = {
     Claim.DEFINED: Verbs("was added", "was already there", "was removed"),
     Claim.LISTED: Verbs("was first listed", "was already listed", "is no longer listed"),
@@ -42,8 +48,62 @@ TARGET = {
 }
 
 
+def sentence(answer: Answer) -> str:
+    """The story, and then what to pin."""
+    advice = pin_of(answer)
+    return f"{story(answer)} {advice.sentence}" if advice else story(answer)
+
+
+def pin_of(answer: Answer) -> Pin | None:
+    specifier = answer.lifetime.specifier
+    return pin(answer.op.project, specifier) if specifier else None
+
+
+def story(answer: Answer, name: str | None = None) -> str:
+    """When it came, the last release without it, and when it went. `name` stands for the path."""
+    verbs = {
+        About.OP: OP[answer.claim],
+        About.PARAMETER: PARAMETER,
+        About.TARGET: TARGET[answer.claim],
+        About.DTYPE: DTYPE,
+    }[answer.about]
+    subject = f"{answer.subject} on {answer.target}" if answer.target else answer.subject
+    sentences = _course(
+        answer.op.project.name, name or answer.op.path, answer.lifetime, verbs, subject
+    )
+    if answer.removal:
+        sentences.append(f"It now only raises{notice(answer.removal)}")
+    elif answer.deprecated:
+        found, deprecation = answer.deprecated
+        when = since(found, found.spans[-1])
+        sentences.append(f"{answer.subject or 'It'} is deprecated {when}{notice(deprecation)}")
+    if unknown := answer.lifetime.unknown_in:
+        sentences.append(f"Not {'stated' if answer.target else 'known'} for {versions(unknown)}.")
+    return " ".join(sentences)
+
+
+def notice(deprecation: Deprecation) -> str:
+    """Ends a sentence with the way out, or else with the source's own words."""
+    if deprecation.replacement:
+        return f"; use {deprecation.replacement}."
+    return f': "{shorten(deprecation.message, _LONGEST_NOTICE)}"' if deprecation.message else "."
+
+
 def describe(project: str, path: str, lifetime: Lifetime, verbs: Verbs, subject: str = "") -> str:
-    """When it came, the last release without it, when it went, and what to pin."""
+    sentences = _course(project, path, lifetime, verbs, subject)
+    if lifetime.unknown_in:
+        sentences.append(f"Not known for {versions(lifetime.unknown_in)}.")
+    return " ".join(sentences)
+
+
+def since(lifetime: Lifetime, span: Span) -> str:
+    """Exact only where the release just before is known to lack it."""
+    before = lifetime.lineage.previous[span.first_seen_in]
+    exact = before is not None and before == span.last_absent_in
+    return f"since {span.first_seen_in}{'' if exact else ' or earlier'}"
+
+
+def _course(project: str, path: str, lifetime: Lifetime, verbs: Verbs, subject: str) -> list[str]:
     first, *later = lifetime.spans
     if first.last_absent_in:
         opening = (
@@ -57,11 +117,7 @@ def describe(project: str, path: str, lifetime: Lifetime, verbs: Verbs, subject:
     sentences = [opening, *_departure(first, verbs)]
     for span in later:
         sentences += [_arrival(span, lifetime), *_departure(span, verbs)]
-    if lifetime.unknown_in:
-        sentences.append(f"Not known for {versions(lifetime.unknown_in)}.")
-    if lifetime.specifier:
-        sentences.append(f"Pin {project}{lifetime.specifier}")
-    return " ".join(sentences)
+    return sentences
 
 
 def versions(names: Iterable[str]) -> str:
@@ -76,6 +132,18 @@ def brief(lifetime: Lifetime) -> str:
     if len(lifetime.releases) == len(lifetime.lineage.versions):
         return "all releases"
     return lifetime.specifier or versions(lifetime.releases)
+
+
+def availability(lifetime: Lifetime) -> str:
+    """Short enough for a row of results, which a specifier over parallel lines is not."""
+    releases, total = lifetime.releases, len(lifetime.lineage.versions)
+    if len(releases) == total:
+        return "in all releases"
+    if lifetime.lineage.versions[-len(releases) :] == releases:
+        return since(lifetime, lifetime.spans[0])
+    if len(releases) <= 2:
+        return f"in {versions(releases)}"
+    return f"in {len(releases)} of {total} releases, {releases[0]} to {releases[-1]}"
 
 
 def _arrival(span: Span, lifetime: Lifetime) -> str:

@@ -1,0 +1,134 @@
+"""When an op, or something about it, was there: what `opcat when` and an op's page answer."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from catalog.model.ops.chips import target_key
+from catalog.model.ops.definition import Claim, Definition
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.dtypes import dtype_name
+from catalog.model.releases import lifetime
+from catalog.model.releases.lifetime import Lifetime
+from catalog.query.ops import Op
+from catalog.query.view import View
+
+
+class About(StrEnum):
+    OP = "op"
+    PARAMETER = "parameter"
+    TARGET = "target"
+    DTYPE = "dtype"
+
+
+class Deprecated(NamedTuple):
+    lifetime: Lifetime
+    deprecation: Deprecation
+
+
+class Answer(NamedTuple):
+    op: Op
+    about: About
+    lifetime: Lifetime
+    claim: Claim
+    subject: str = ""
+    """The parameter, target or dtype."""
+    target: str | None = None
+    """For a dtype: the chip."""
+    deprecated: Deprecated | None = None
+    """Where the newest release that has it deprecates it."""
+    removal: Deprecation | None = None
+    """What it says, where it now only raises."""
+
+
+def answers(view: View, op: Op, name: str | None = None, target: str | None = None) -> list[Answer]:
+    """A name may be a parameter, a target and a dtype at once. With `target`, only a dtype."""
+    if name is not None and target is not None:
+        return list(_dtype_answers(view, op, name, [target]))
+    if name is None and target is None:
+        return list(filter(None, [op_answer(view, op)]))
+    subject = name or target or ""
+    found = [
+        None if target else parameter_answer(view, op, subject),
+        target_answer(view, op, subject),
+    ]
+    return list(filter(None, found)) or list(
+        _dtype_answers(view, op, subject, view.target_names(op))
+    )
+
+
+def op_answer(view: View, op: Op) -> Answer | None:
+    found = view.lifetime(op)
+    if found is None:
+        return None
+    return Answer(
+        op,
+        About.OP,
+        found,
+        claim(view, op),
+        deprecated=_deprecated(view, op, None),
+        removal=removal(view, op),
+    )
+
+
+def parameter_answer(view: View, op: Op, name: str) -> Answer | None:
+    found = view.parameter(op, name)
+    if found is None:
+        return None
+    return Answer(
+        op, About.PARAMETER, found, claim(view, op), name, None, _deprecated(view, op, name)
+    )
+
+
+def target_answer(view: View, op: Op, name: str) -> Answer | None:
+    found = view.target(op, name)
+    if found is None:
+        return None
+    return Answer(op, About.TARGET, found, claim(view, op), target_name(view, op, name))
+
+
+def dtype_lifetime(
+    view: View, op: Op, dtype: str, target: str, parameter: str | None = None
+) -> Lifetime | None:
+    known = lifetime.known_dtype(view.timeline(op), dtype_name(dtype), target, parameter)
+    return lifetime.lifetime(op.project.lineage, known)
+
+
+def stated_dtypes(view: View, op: Op, target: str) -> list[str]:
+    """Every dtype that some release states for the chip."""
+    tables = filter(None, (each.dtypes_on(target) for each in _definitions(view, op)))
+    return sorted({dtype for each in tables for row in each.combinations for dtype in row})
+
+
+def target_name(view: View, op: Op, text: str) -> str:
+    """As the op's sources write it."""
+    key = target_key(text)
+    return next((each for each in view.target_names(op) if target_key(each) == key), key)
+
+
+def claim(view: View, op: Op) -> Claim:
+    return next((each.claim for each in _definitions(view, op)), Claim.DEFINED)
+
+
+def removal(view: View, op: Op) -> Deprecation | None:
+    return next(filter(None, (s.removal for s in reversed(view.timeline(op).values()))), None)
+
+
+def _definitions(view: View, op: Op) -> Iterator[Definition]:
+    """Newest first."""
+    return filter(None, (state.definition for state in reversed(view.timeline(op).values())))
+
+
+def _dtype_answers(view: View, op: Op, dtype: str, targets: list[str]) -> Iterator[Answer]:
+    for target in targets:
+        if found := dtype_lifetime(view, op, dtype, target):
+            chip = target_name(view, op, target)
+            yield Answer(op, About.DTYPE, found, Claim.DEFINED, dtype_name(dtype), chip)
+
+
+def _deprecated(view: View, op: Op, parameter: str | None) -> Deprecated | None:
+    notices = lifetime.deprecations(view.timeline(op), parameter)
+    newest = next(reversed(notices.values()), None)
+    known = {version: notice is not None for version, notice in notices.items()}
+    found = lifetime.lifetime(op.project.lineage, known)
+    return Deprecated(found, newest) if found and newest is not None else None
