@@ -1,5 +1,6 @@
 """The entry point: finds a subcommand by name, and turns expected failures into messages."""
 
+import io
 import os
 import pkgutil
 import sys
@@ -39,6 +40,13 @@ class Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return pkgutil.resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # A console such as Windows's cp1252 cannot show all that a source may hold.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 
 from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import Presence, State
