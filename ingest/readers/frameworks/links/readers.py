@@ -1,5 +1,5 @@
 """The readers that add links to what the others found."""
 
-from ingest.readers.tree import TreeReader
+from ingest.readers.frameworks.links import mindspore_headers
 
-TREE_READERS: tuple[TreeReader, ...] = ()
+TREE_READERS = (mindspore_headers.READER,)

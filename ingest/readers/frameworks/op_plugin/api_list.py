@@ -4,14 +4,18 @@ import re
 from collections import defaultdict
 
 from catalog.model.ops.definition import Claim, Definition, Entry, OpKind
+from catalog.model.ops.paths import schema_path
+from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.snapshot import Snapshot
 from ingest.readers.documents.json_document import JsonValue, looks_like_json, parse_json
 from ingest.readers.documents.text import identify, quoted, source_of
 from ingest.readers.reader import Document, Reader, Request
 
-READER_VERSION = 1
+READER_VERSION = 2
 _MODULE = "torch_npu"
 _EVERY_LINE = "all_version"
+# The schemas of the same release are in another file.
+_COVERAGE = Coverage({"": True, schema_path("aten"): False, schema_path("npu"): False})
 _LINE = re.compile(r"[vV]?([0-9]+(?:\.[0-9]+)+)")
 
 
@@ -42,7 +46,7 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
         for key in sorted(root.value.keys() - {_MODULE})
     )
     source = source_of(document, READER.name, READER_VERSION, warnings)
-    return [Snapshot(*identify(document, request, "op-plugin"), source, entries)]
+    return [Snapshot(*identify(document, request, "op-plugin"), source, entries, _COVERAGE)]
 
 
 def _target(root: JsonValue, key: str) -> str:

@@ -1,7 +1,6 @@
 """The readers of op-plugin's formats."""
 
-from ingest.readers.frameworks.op_plugin import api_list
-from ingest.readers.tree import TreeReader
+from ingest.readers.frameworks.op_plugin import api_list, schemas
 
-TREE_READERS: tuple[TreeReader, ...] = ()
-FILE_READERS = (api_list.READER,)
+TREE_READERS = (schemas.TREE_READER,)
+FILE_READERS = (api_list.READER, schemas.FILE_READER)
