@@ -95,6 +95,7 @@ def state_record(state: State) -> Record:
         "signatures": found.signatures and [_signature_record(s) for s in found.signatures],
         "unknownRoles": found.unknown_roles,
         "targets": found.targets,
+        "unsupported": found.unsupported,
         "attributes": found.attributes,
         "dtypes": found.dtypes and {chip: asdict(each) for chip, each in found.dtypes.items()},
         "calls": found.calls,

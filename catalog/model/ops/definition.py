@@ -83,6 +83,8 @@ class Definition(Value, frozen=True):
     """By chip, as the source names it. Of a chip that is left out, nothing is stated."""
     calls: tuple[str, ...] | None = None
     """Sorted: the paths, in any project, that this may call one layer down the stack."""
+    unsupported: tuple[str, ...] | None = None
+    """Sorted: targets that the source rules out. Where known, a target in neither is not stated."""
 
     def dtypes_on(self, target: str) -> Dtypes | None:
         wanted = target_key(target)
@@ -92,6 +94,12 @@ class Definition(Value, frozen=True):
 
     def has_target(self, target: str) -> bool:
         return target_key(target) in map(target_key, self.targets or ())
+
+    def states_target(self, target: str) -> bool:
+        """Whether the source says, one way or the other."""
+        if self.unsupported is None:
+            return self.targets is not None
+        return target_key(target) in map(target_key, (*self.unsupported, *(self.targets or ())))
 
     def overloads(self, role: SignatureRole) -> tuple[Signature, ...] | None:
         if self.signatures is None or role in self.unknown_roles:

@@ -70,6 +70,8 @@ class Signature(Value, frozen=True):
     """For an instance or a subclass that has none of its own: the class that defines it."""
     documented: bool = False
     """From a docstring or a stub. The code that it describes may take more than it says."""
+    declared: bool = False
+    """Of a `documented` one: a stub or a schema gives it, rather than prose."""
 
     @property
     def text(self) -> str:

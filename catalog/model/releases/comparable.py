@@ -5,7 +5,7 @@ So a better reader, or a source of another kind, never shows up as a change in t
 
 from collections.abc import Mapping
 
-from catalog.model.ops.definition import Claim, Definition, OpKind
+from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import parts
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import UNKNOWN, Presence, State
@@ -53,7 +53,7 @@ def _fact_behind(state: State) -> Fact | None:
         return _FACT_OF_KIND[found.kind]
     if found.kind is OpKind.PROPERTY and not _in_python(found):
         return Fact.CONSTANTS
-    if found.kind is OpKind.SCHEMA and _in_python(found) and found.claim is Claim.DEFINED:
+    if found.kind is OpKind.SCHEMA and (_in_python(found) or found.targets is not None):
         return Fact.REGISTRATIONS
     in_another_namespace = (
         parts(state.stored_at or found.defined_at)[0] != parts(found.defined_at)[0]

@@ -19,7 +19,11 @@ class Fact(StrEnum):
     REGISTRATIONS = "REGISTRATIONS"
     """Schemas defined in Python, delegated dispatch, and names put in another namespace."""
     KERNELS = "KERNELS"
-    """The definitions of kernels and aclnn functions, as opposed to a list of some."""
+    """The definitions of kernels, as opposed to a list of some."""
+    C_APIS = "C_APIS"
+    """aclnn functions."""
+    UNBUILT = "UNBUILT"
+    """Kernels and chips that the sources define and one build leaves out."""
 
 
 @dataclass(frozen=True)

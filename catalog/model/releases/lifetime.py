@@ -134,7 +134,7 @@ def known_target(states: Mapping[str, State], target: str) -> Known:
     for version, state in states.items():
         if state.presence is Presence.ABSENT:
             known[version] = False
-        elif (found := state.definition) and found.targets is not None:
+        elif (found := state.definition) and found.states_target(target):
             there = found.has_target(target) or target_key(target) in _listed_targets(found)
             known[version] = there
     return known

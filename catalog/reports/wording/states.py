@@ -35,6 +35,8 @@ def facts(path: str, state: State, lifetime: Lifetime | None) -> Iterator[list[s
             yield from _notice(f"{name} is deprecated", notice)
         if found.targets is not None:
             yield ["targets", ", ".join(found.targets) or "none"]
+        if found.unsupported:
+            yield ["not on", ", ".join(found.unsupported)]
         for chip, table in (found.dtypes or {}).items():
             for row in table.combinations:
                 pairs = zip(table.parameters, row, strict=True)
