@@ -14,7 +14,7 @@ class Package:
         }
         with Summariser() as summariser:
             self.reading = read_python(project, self.files, summariser)
-        self.entries, self.coverage, self.warnings = self.reading
+        self.entries, self.coverage, self.warnings = self.reading[:3]
 
     def __contains__(self, path):
         return path in self.entries
