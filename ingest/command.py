@@ -1,33 +1,40 @@
 """`opcat ingest` and `opcat snapshot`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import reduce
 from typing import Any
 
 import click
 
-from catalog.cli.terminal import warn
+from catalog.cli.terminal import say, warn
 from catalog.model.errors import BadInput
+from catalog.model.ops.paths import LONGEST_NAME
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name, release_name, version_key
+from catalog.reports.wording import ingests
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder, current_actor
-from ingest.ingestion import Ingestion, warn_about
+from ingest.ingestion import AlreadyRecorded, Ingestion, Outcome, Recorded, WithoutSchemas
 from ingest.pipeline import Pipeline, rare_collections
 from ingest.plan import Failures, Options, make_plan
 from ingest.progress import Display
 from ingest.readers.formats import READERS
-from ingest.readers.python import Summariser
 from ingest.readers.snapshots.reading import dump_snapshot
+from ingest.readers.tree import Workspace
 from ingest.sources.locating import Locator
+
+Command = Callable[..., None]
 
 
 def _name(normalised: Callable[[str], str]) -> Callable[[str], str]:
     def name(text: str) -> str:
         if not text.strip() or not text.isprintable():
             raise ValueError("it is empty, or has characters that cannot be printed")
+        if len(text) > LONGEST_NAME:
+            raise ValueError(f"it is longer than {LONGEST_NAME} characters")
         return normalised(text)
 
     return name
@@ -41,32 +48,60 @@ def _moment(text: str) -> datetime:
         raise ValueError(f"{text!r} is not a day such as 2025-10-31") from None
 
 
-def _source_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Those of `Options`, and how to reach the index."""
-    release = _name(release_name)
-    options = [
-        click.option("--project", type=_name(project_name), help="The project's name."),
-        click.option("--release", type=release, metavar="VERSION", help="The release's version."),
-        click.option("--base", type=release, metavar="VERSION", help="The old side of a diff."),
-        click.option("--format", type=click.Choice(list(READERS)), help="Force a file's reader."),
-        click.option("--schemas-only", is_flag=True, help="Read only a package's op schemas."),
-        click.option("--index-url", metavar="URL", help="The package index. Default: pip's."),
-        click.option("--offline", is_flag=True, help="Never use the index."),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+def _applied(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: reduce(lambda done, option: option(done), reversed(options), command)
+
+
+finding_options = _applied(
+    click.option("--project", type=_name(project_name), help="The project's name."),
+    click.option("--schemas-only", is_flag=True, help="Read only a package's op schemas."),
+    click.option("--sdist", is_flag=True, help="From the index, read sdists instead of wheels."),
+    click.option("--index-url", metavar="URL", help="The package index. Default: pip's."),
+    click.option("--offline", is_flag=True, help="Never use the index."),
+)
+_source_options = _applied(
+    finding_options,
+    click.option("--release", type=_name(release_name), metavar="VERSION", help="Its version."),
+    click.option("--part", type=_name(str.strip), metavar="NAME", help="One part of a release."),
+    click.option("--base", type=_name(release_name), metavar="VERSION", help="A diff's old side."),
+    click.option("--format", type=click.Choice(list(READERS)), help="Force a file's reader."),
+)
 
 
 @contextmanager
 def _pipeline(
-    sources: Sequence[str], failures: Failures, index_url: str | None, offline: bool, **flags: Any
+    sources: Sequence[str],
+    failures: Failures,
+    index_url: str | None,
+    offline: bool,
+    sdist: bool,
+    **flags: Any,
 ) -> Iterator[Pipeline]:
     options = Options(**flags)
-    with rare_collections(), Locator(index_url, offline, warn) as locator:
-        plan = make_plan(sources, options, locator, failures)
-        with Summariser() as summariser:
-            yield Pipeline(plan, options, locator, summariser, Display())
+    with rare_collections(), Locator(index_url, offline, sdist) as locator, Workspace() as shared:
+        try:
+            plan = make_plan(sources, options, locator, failures)
+            warn_all(locator.take_notes())
+            yield Pipeline(plan, options, locator, shared, Display())
+        finally:
+            warn_all(locator.take_notes())
+
+
+def warn_all(lines: Iterable[str]) -> None:
+    for line in lines:
+        warn(line)
+
+
+def _report(outcome: Outcome, part: str | None) -> None:
+    match outcome:
+        case Recorded(receipt, source, complete):
+            project, release = receipt.project, receipt.release
+            warn_all(ingests.warnings(project, release, source.warnings, receipt.warnings))
+            say(ingests.recorded(receipt, complete=complete, part=source.part))
+        case AlreadyRecorded(package, dated):
+            say(ingests.already_recorded(package.project, package.release, part, dated))
+        case WithoutSchemas(package):
+            warn(ingests.without_schemas(package.project, package.release))
 
 
 @click.command()
@@ -86,12 +121,14 @@ def ingest(
 ) -> None:
     """Record releases in the catalog.
 
-    SOURCE is a wheel, a source folder, a file in any known format, - for standard input, or
-    pypi:REQUIREMENT. What is already recorded is skipped, so running again continues.
+    SOURCE is a wheel, an sdist, a source folder, a file in any known format, - for standard
+    input, pypi:REQUIREMENT, or git:REPO[#REF]. What is already recorded is skipped, so running again continues.
 
     \b
       opcat ingest pypi:mindspore
       opcat ingest 'pypi:torch>=2.4' --schemas-only
+      opcat ingest git:.
+      opcat ingest git:ops-nn#v9.1.0 --project cann --part ops-nn
       opcat ingest ascendc_config.json --release 9.1.0
     """
     if replace and not (reason and reason.strip()):
@@ -99,7 +136,10 @@ def ingest(
     failures = Failures()
     with open_database() as database, _pipeline(sources, failures, **flags) as pipeline:
         recorder = Recorder(database, Author(actor or current_actor(), reason))
-        Ingestion(pipeline, database, recorder, failures, replace, released_at).run()
+        ingestion = Ingestion(pipeline, database, recorder, failures, replace, released_at)
+        for outcome in ingestion.run():
+            warn_all(pipeline.locator.take_notes())
+            _report(outcome, pipeline.options.part)
     failures.raise_any()
 
 
@@ -117,7 +157,7 @@ def snapshot(source: str, released_at: datetime | None, **flags: Any) -> None:
     with _pipeline([source], failures, **flags) as pipeline:
         failures.raise_any()
         chosen = _only_snapshot(pipeline)
-    warn_about(chosen)
+    warn_all(ingests.warnings(chosen.project, chosen.release, chosen.source.warnings))
     text = dump_snapshot(replace(chosen, released_at=released_at or chosen.released_at))
     click.echo(text.encode(), nl=not text.endswith("\n"))
 

@@ -2,30 +2,33 @@
 
 import gc
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing.pool import AsyncResult, ThreadPool
+from typing import NamedTuple
 
-from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
+from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.snapshot import Snapshot, Source
 from catalog.model.releases.versions import project_name, version_key
+from catalog.reports.wording import ingests
 from ingest.plan import Options, Plan
 from ingest.progress import Display
-from ingest.readers import formats, python
-from ingest.readers.package import (
-    SCHEMAS_ONLY,
-    WHOLE,
-    PackageReader,
-    module_files,
-    read_package,
-    read_schemas_only,
-)
-from ingest.readers.reader import PackageFiles, Request
+from ingest.readers import formats
+from ingest.readers.package import SCHEMAS_ONLY, WHOLE, PackageReader
+from ingest.readers.reader import PackageFiles, Reading, Request
+from ingest.readers.tree import Tree, Workspace
+from ingest.sources.archives.wheel import same_tags
 from ingest.sources.locating import Locator, LooseFile
 from ingest.sources.package import Contents, Package
-from ingest.sources.wheel import same_tags
+from ingest.trees import modules_elsewhere, tree_of
+
+
+class _Fetched(NamedTuple):
+    contents: Contents
+    tree: Tree
+    cleanup: ExitStack
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Pipeline:
     plan: Plan
     options: Options
     locator: Locator
-    summariser: python.Summariser
+    workspace: Workspace
     display: Display
 
     @property
@@ -50,7 +53,7 @@ class Pipeline:
         if not packages:
             return
         with ThreadPool(1) as background:
-            fetches = (background.apply_async(self._fetch_and_parse, (p,)) for p in packages)
+            fetches = (background.apply_async(self._fetch, (each,)) for each in packages)
             fetch = next(fetches)
             for package in packages:
                 current, fetch = fetch, next(fetches, fetch)
@@ -62,7 +65,7 @@ class Pipeline:
         try:
             with self.display.shown(), self.display.bar(f"Reading {file.name}"):
                 document = formats.decode_document(file.name, file.data)
-                return formats.read_document(document, request, options.format)
+                snapshots = formats.read_document(document, request, options.format)
         except BadInput as error:
             if file.name.endswith(".whl"):
                 raise BadInput(
@@ -70,28 +73,32 @@ class Pipeline:
                     f"Nor can it be read as anything else: {error}"
                 ) from error
             raise
+        if options.part is None:
+            return snapshots
+        return [replace(s, source=s.source.changed(part=options.part)) for s in snapshots]
 
-    def _fetch(self, package: Package, reader: PackageReader) -> Contents:
-        with self.display.bar(f"Fetching {package.project} {package.release}") as progress:
-            return package.load(reader.wants, progress)
+    def _fetch(self, package: Package) -> _Fetched:
+        with (
+            ExitStack() as cleanup,
+            self.display.bar(f"Fetching {package.project} {package.release}") as progress,
+        ):
+            contents = cleanup.enter_context(package.open(progress))
+            tree = tree_of(package.project, contents.files, contents.layout, self.workspace)
+            self.reader.prepare(tree)
+            return _Fetched(contents, tree, cleanup.pop_all())
 
-    def _fetch_and_parse(self, package: Package) -> Contents:
-        contents = self._fetch(package, self.reader)
-        self.summariser.prefetch(module_files(contents.files))
-        return contents
-
-    def _snapshot(self, package: Package, fetch: "AsyncResult[Contents]") -> Snapshot | None:
+    def _snapshot(self, package: Package, fetch: "AsyncResult[_Fetched]") -> Snapshot | None:
         with self.display.shown():
-            files, warnings, verified_sha256 = fetch.get()
-            with self.display.bar(f"Reading {package.project} {package.release}") as progress:
-                if self.options.schemas_only:
-                    reading = read_schemas_only(files)
-                elif files:
-                    reading = read_package(package.project, files, self.summariser, progress)
-                else:
-                    raise BadInput(f"{package.name} holds no Python code and no operator schemas")
-        if reading is None:
+            contents, tree, cleanup = fetch.get()
+            label = f"Reading {package.project} {package.release}"
+            with cleanup, self.display.bar(label) as progress:
+                reading = self.reader.read(replace(tree, progress=progress))
+                verified_sha256 = contents.verified_sha256(tree.fetched)
+                tree.fetched.clear()
+        if not self._has_something(package, reading):
             return None
+        unseen = modules_elsewhere(contents.layout, contents.elsewhere) if tree.installed else {}
+        warnings = [ingests.leads_elsewhere(sorted(unseen.values()))] if unseen else []
         source = Source(
             name=package.name,
             sha256=verified_sha256 or package.sha256(),
@@ -99,16 +106,29 @@ class Pipeline:
             reader_version=self.reader.version,
             digest_verified=verified_sha256 is not None,
             build=package.tags,
-            warnings=warnings + reading.warnings,
+            warnings=(*contents.warnings(), *warnings, *reading.warnings),
+            commit=package.commit,
+            part=self.options.part,
         )
+        rules = {**reading.coverage.rules, **dict.fromkeys(unseen, False)}
         return Snapshot(
             project=package.project,
             release=package.release,
             source=source,
             entries=reading.entries,
-            coverage=reading.coverage,
+            coverage=Coverage(rules, reading.coverage.unsought),
             released_at=package.released_at,
+            requires=contents.layout.requires,
         )
+
+    def _has_something(self, package: Package, reading: Reading) -> bool:
+        if reading.entries or reading.coverage.complete:
+            return True
+        if reading.warnings:
+            raise BadInput(" ".join(reading.warnings))
+        if not self.options.schemas_only:
+            raise BadInput(f"{package.name} holds no Python code, operator schemas or kernels")
+        return False
 
     def _find_build(self, project: str, release: str, tags: str | None) -> PackageFiles | None:
         """The build that a diff names: from beside it on the command line, or from the index."""
@@ -117,15 +137,23 @@ class Pipeline:
             if (package.project, version_key(package.release)) != (project, version_key(release)):
                 continue
             if tags is None or package.tags is None or same_tags(package.tags, tags):
-                return self._fetch(package, WHOLE).files
+                return self._files_of(package)
         if tags is None or self.locator.offline:
             return None
         try:
             build = self.locator.index.build(project, release, tags)
-            return self._fetch(build, WHOLE).files if build else None
+            return self._files_of(build) if build else None
         except BadInput as error:
-            warn(f"going on without {project} {release} from the index: {error}")
+            self.locator.note(ingests.without_build(project, release, str(error)))
             return None
+
+    def _files_of(self, build: Package) -> PackageFiles:
+        with (
+            self.display.bar(f"Fetching {build.project} {build.release}") as progress,
+            build.open(progress) as contents,
+        ):
+            tree = tree_of(build.project, contents.files, contents.layout, self.workspace)
+            return tree.read_installed(formats.is_patched)
 
 
 @contextmanager

@@ -5,21 +5,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
-from catalog.cli.terminal import warn
 from catalog.model.errors import BadInput
 from catalog.model.releases.versions import version_key
-from ingest.readers.package import WHOLE
-from ingest.sources.locating import INDEX_PREFIX, STANDARD_INPUT, Locator, LooseFile, shown
-from ingest.sources.package import Identity, Package
+from catalog.reports.wording import ingests
+from ingest.sources.locating import STANDARD_INPUT, Locator, LooseFile, lists_releases, shown
+from ingest.sources.metadata import Metadata
+from ingest.sources.package import Package
+from ingest.trees import wanted_files
 
 
 @dataclass(frozen=True)
 class Options:
-    project: str | None
-    release: str | None
-    base: str | None
-    format: str | None
-    schemas_only: bool
+    project: str | None = None
+    release: str | None = None
+    base: str | None = None
+    format: str | None = None
+    schemas_only: bool = False
+    part: str | None = None
 
 
 @dataclass
@@ -64,11 +66,11 @@ def make_plan(
     if arguments.count(STANDARD_INPUT) > 1:
         raise BadInput("standard input can be read only once")
     # A folder beside a diff is the side that the diff applies to.
-    fallback = Identity(options.project, options.base or options.release)
+    fallback = Metadata(options.project, options.base or options.release)
     found: list[Package | LooseFile] = []
     for argument in arguments:
         with failures.of(shown(argument)):
-            found += locator.locate(argument, WHOLE.wants, fallback)
+            found += locator.locate(argument, wanted_files, fallback)
     files = [each for each in found if isinstance(each, LooseFile)]
     packages = _in_order([each for each in found if isinstance(each, Package)])
     if files:
@@ -77,10 +79,10 @@ def make_plan(
         failures.raise_any()  # The flag may have been meant for the source that failed.
     if options.base or options.format:
         flag = "--base" if options.base else "--format"
-        raise BadInput(f"{flag} does not apply to wheels, folders or the index")
-    if options.release and any(argument.startswith(INDEX_PREFIX) for argument in arguments):
+        raise BadInput(f"{flag} does not apply to wheels, sdists, folders, commits or the index")
+    if options.release and any(map(lists_releases, arguments)):
         packages = _picked(packages, options.release)
-    return Plan(_relabelled(packages, options), files)
+    return Plan(_relabelled(packages, options, locator), files)
 
 
 def _in_order(packages: list[Package]) -> list[Package]:
@@ -95,7 +97,7 @@ def _in_order(packages: list[Package]) -> list[Package]:
 
 
 def _picked(packages: list[Package], release: str) -> list[Package]:
-    """What the index calls a release is never overruled, so there --release chooses one."""
+    """What an index or a list of tags calls a release is never overruled, so there --release chooses one."""
     picked = [each for each in packages if version_key(each.release) == version_key(release)]
     if not picked:
         held = ", ".join(each.release for each in packages)
@@ -103,7 +105,7 @@ def _picked(packages: list[Package], release: str) -> list[Package]:
     return picked
 
 
-def _relabelled(packages: list[Package], options: Options) -> list[Package]:
+def _relabelled(packages: list[Package], options: Options, locator: Locator) -> list[Package]:
     """With no other file to speak of, --project and --release overrule a package's metadata."""
     if options.release and len({version_key(each.release) for each in packages}) > 1:
         raise BadInput("--release names one release, but the sources hold several")
@@ -113,6 +115,7 @@ def _relabelled(packages: list[Package], options: Options) -> list[Package]:
     for old in packages:
         project, release = options.project or old.project, options.release or old.release
         if (project, version_key(release)) != (old.project, version_key(old.release)):
-            warn(f"{old.name} is {old.project} {old.release}, but is read as {project} {release}")
+            stated, given = (old.project, old.release), (project, release)
+            locator.note(ingests.relabelled(old.name, stated, given))
         relabelled.append(replace(old, project=project, release=release))
     return relabelled

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from catalog.model.text import printable
-from ingest.sources.package import Progress, no_progress
+from ingest.readers.tree import Progress, no_progress
 
 if TYPE_CHECKING:
     import rich.progress
@@ -33,8 +33,13 @@ class Display:
             yield no_progress
             return
         task = bars.add_task(printable(label), total=None)
+
+        def update(done: int, total: int) -> None:
+            with suppress(KeyError):  # A source may fetch more after its bar has gone.
+                bars.update(task, completed=done, total=total or None)
+
         try:
-            yield lambda done, total: bars.update(task, completed=done, total=total or None)
+            yield update
         finally:
             bars.remove_task(task)
 

@@ -13,7 +13,7 @@ from ingest.readers.frameworks.op_plugin import readers as op_plugin
 from ingest.readers.reader import Document, Reader, Request
 from ingest.readers.snapshots import reading as snapshot_format
 
-__all__ = ["READERS", "decode_document", "read_document"]
+__all__ = ["READERS", "decode_document", "is_patched", "read_document"]
 
 # The first to recognise a file reads it. A diff or a snapshot may quote any of those after it.
 READERS: Mapping[str, Reader] = {
@@ -39,6 +39,11 @@ def read_document(
     if format not in READERS:
         raise BadInput(f"There is no format {quoted(format)}. Use one of: {', '.join(READERS)}.")
     return READERS[format].read(document, request)
+
+
+def is_patched(path: str) -> bool:
+    """Whether a diff's reader needs this file of the build that the diff applies to."""
+    return diffs.needs(path)
 
 
 def _recognise(document: Document) -> Reader:

@@ -1,59 +1,66 @@
-"""A whole package, from a wheel or a folder: its Python API and its operator schemas together."""
+"""A whole tree, read by every reader that finds something of its own in it."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog.model.errors import BadInput
-from catalog.model.releases.coverage import Coverage
-from ingest.readers import python
-from ingest.readers.reader import PackageFiles, Reading
-from ingest.readers.schemas import reading as schemas
+from catalog.model.releases.coverage import Coverage, Fact
+from ingest.readers.frameworks import readers as python_frameworks
+from ingest.readers.frameworks.cann import readers as cann
+from ingest.readers.frameworks.links import readers as links
+from ingest.readers.frameworks.op_plugin import readers as op_plugin
+from ingest.readers.reader import Reading
+from ingest.readers.tree import Tree, TreeReader
 
 
 class PackageReader(NamedTuple):
+    """Readers that make one snapshot together, under one name in the log."""
+
     name: str
-    version: int
-    wants: Callable[[str], bool]
+    readers: Sequence[TreeReader]
+    unsought: frozenset[Fact] = frozenset()
+
+    @property
+    def version(self) -> int:
+        """A sum rises whenever any reader's version does."""
+        return sum(reader.version for reader in self.readers)
+
+    def wants(self, tree: Tree) -> set[str]:
+        return {path for reader in self.readers for path in reader.wants(tree)}
+
+    def prepare(self, tree: Tree) -> None:
+        # A file whose content is known by id may never have to be read.
+        tree.read(path for path in self.wants(tree) if tree.files.content_id(path) is None)
+        for reader in self.readers:
+            if reader.prepare:
+                reader.prepare(tree)
+
+    def read(self, tree: Tree) -> Reading:
+        found = Reading({}, Coverage({}, self.unsought))
+        for reader in self.readers:
+            if reading := reader.read(tree, found):
+                found = _combined(found, reading)
+        tree.workspace.next_tree()
+        return found
 
 
-def is_module_file(path: str) -> bool:
-    return path.endswith((".py", ".pyi", ".so", ".pyd"))
-
-
-# A sum rises whenever either reader's version does.
 WHOLE = PackageReader(
     "package",
-    python.READER_VERSION + schemas.READER_VERSION,
-    lambda path: is_module_file(path) or schemas.is_schema_file(path),
+    (
+        *python_frameworks.TREE_READERS,
+        *cann.TREE_READERS,
+        *op_plugin.TREE_READERS,
+        *links.TREE_READERS,
+    ),
 )
-SCHEMAS_ONLY = PackageReader("package-schemas", schemas.READER_VERSION, schemas.is_schema_file)
+SCHEMAS_ONLY = PackageReader("package-schemas", python_frameworks.SCHEMA_READERS, frozenset(Fact))
 
 
-def read_package(
-    project: str,
-    files: PackageFiles,
-    summariser: python.Summariser,
-    progress: Callable[[int, int], None] | None = None,
-) -> Reading:
-    # Schemas first: the summariser's workers are parsing the Python meanwhile.
-    operators = schemas.read_schemas(files) or Reading({}, Coverage({}))
-    api = python.read_python(project, module_files(files), summariser, progress)
-    # Without a schema file the operators are compiled in, unseen, rather than absent.
-    unseen = dict.fromkeys(schemas.NAMESPACES, False)
+def _combined(earlier: Reading, later: Reading) -> Reading:
     return Reading(
-        api.entries | operators.entries,
-        Coverage({**api.coverage.rules, **unseen, **operators.coverage.rules}),
-        api.warnings + operators.warnings,
+        earlier.entries | later.entries,
+        Coverage(
+            {**earlier.coverage.rules, **later.coverage.rules},
+            earlier.coverage.unsought | later.coverage.unsought,
+        ),
+        earlier.warnings + later.warnings,
     )
-
-
-def read_schemas_only(files: PackageFiles) -> Reading | None:
-    """None if the package has no schema file."""
-    reading = schemas.read_schemas(files)
-    if reading and not reading.entries:
-        raise BadInput(" ".join(reading.warnings))
-    return reading
-
-
-def module_files(files: PackageFiles) -> PackageFiles:
-    return {path: data for path, data in files.items() if is_module_file(path)}

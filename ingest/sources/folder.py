@@ -1,70 +1,163 @@
-"""A source folder, read as the wheel that would be built from it."""
+"""A folder: a checkout, an unpacked wheel, or a project that is installed there."""
 
 import hashlib
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
+from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
-from catalog.model.releases.versions import project_name, release_name
+from catalog.model.releases.versions import project_name
 from catalog.model.text import printable
-from ingest.readers.reader import PackageFiles
-from ingest.sources import limits
-from ingest.sources.layout import is_skipped, layout_of
-from ingest.sources.package import Contents, Identity, Package, Progress, Wanted, is_compiled
+from ingest.readers.tree import Progress
+from ingest.sources import limits, metadata
+from ingest.sources.layout import PACKAGE_MARKS, Checkout, is_hidden, read_checkout
+from ingest.sources.metadata import Metadata
+from ingest.sources.package import Contents, Layout, Package, Wanted, is_compiled
+
+_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
-def local_folder(path: Path, readable: Wanted, fallback: Identity) -> Package:
-    """The digest covers the `readable` files. `fallback` says what the folder itself does not."""
+class FolderFiles:
+    def __init__(self, name: str, roots: Collection[Path]) -> None:
+        self._name = name
+        self._budget = limits.Budget(name)
+        self._places: dict[str, str] = {}
+        for root in roots:
+            self._walk(str(root), root.name, ())
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._places.keys()
+
+    def content_id(self, path: str) -> None:
+        return None
+
+    def read(self, paths: Collection[str]) -> dict[str, bytes]:
+        places = {path: Path(self._places[path]) for path in paths if not is_compiled(path)}
+        for path, place in places.items():
+            if not place.is_file():
+                raise BadInput(f"{self._name}: {path} is a broken link, or not a regular file")
+        self._budget.spend({path: place.stat().st_size for path, place in places.items()})
+        return {path: places[path].read_bytes() if path in places else b"" for path in paths}
+
+    def _walk(self, place: str, path: str, above: tuple[Path, ...]) -> None:
+        """Follows links, as an import would, but not back into a folder that it is already in."""
+        if is_hidden(path.rpartition("/")[2]):
+            return
+        limits.check_nesting(self._name, path)
+        if not os.path.isdir(place):
+            self._places[path] = place
+            limits.check_member_count(self._name, len(self._places))
+            return
+        real = Path(place).resolve()
+        if any(each.is_relative_to(real) for each in above or [Path(place).parent.resolve()]):
+            return
+        children = os.listdir(place)
+        if not any(mark in children for mark in _ENVIRONMENT_MARKS):
+            for child in children:
+                self._walk(os.path.join(place, child), f"{path}/{child}", (*above, real))
+
+
+def local_folder(path: Path, wanted: Wanted, fallback: Metadata) -> Package:
+    """The digest covers the files that are read. `fallback` says what the folder does not."""
     folder = Path(os.path.abspath(path))
-    layout = layout_of(folder, fallback.project)
-    project, release = layout.identity.or_else(fallback).or_else(Identity(layout.only_package))
-    if not project or not release:
-        lacking = [flag for flag, v in (("--project", project), ("--release", release)) if not v]
-        raise BadInput(f"{path} has no metadata that says what it is; give {' and '.join(lacking)}")
     name = f"{printable(folder.name)}/"
-    sha256 = _digest(_files(name, layout.roots, readable))
+    files, (stated, layout) = _survey(name, folder, fallback.project)
+    project, release = stated.or_else(fallback).names(str(path))
+    covered = wanted(project, files, layout)
+    sha256 = _digest(files.read(covered), layout)
 
-    def load(wanted: Wanted, progress: Progress) -> Contents:
+    @contextmanager
+    def opened(progress: Progress) -> Iterator[Contents]:
         # Read afresh rather than kept, so that many folders need no more memory than one.
-        files = _files(name, layout.roots, readable)
-        if _digest(files) != sha256:
-            raise BadInput(f"{name} changed while it was being read; run again")
-        return Contents({at: data for at, data in files.items() if wanted(at)}, (), sha256)
+        files, (_, layout) = _survey(name, folder, fallback.project)
 
-    return Package(project_name(project), release_name(release), name, lambda: sha256, load)
+        def verified_sha256(fetched: Mapping[str, bytes]) -> str:
+            again = wanted(project, files, layout)
+            seen = {**files.read([each for each in again if each not in fetched]), **fetched}
+            if _digest({each: seen[each] for each in again}, layout) != sha256:
+                raise BadInput(f"{name} changed while it was being read; run again")
+            return _digest(seen, layout)
+
+        yield Contents(files, layout, verified_sha256)
+
+    return Package(project, release, name, lambda: sha256, opened)
 
 
-def _digest(files: PackageFiles) -> str:
-    """Of the listing that `sha256sum` prints for the files, in order of their paths."""
-    listing = "".join(f"{hashlib.sha256(files[at]).hexdigest()}  {at}\n" for at in sorted(files))
+def _digest(files: Mapping[str, bytes], layout: Layout) -> str:
+    """Of the listing that `sha256sum` prints for the files, in order of their paths in a wheel."""
+    in_wheel = {place: path for path, place in layout.installed.items()}
+    digests = {in_wheel.get(at, at): hashlib.sha256(data).hexdigest() for at, data in files.items()}
+    listing = "".join(f"{digests[at]}  {at}\n" for at in sorted(digests))
     return hashlib.sha256(os.fsencode(listing)).hexdigest()
 
 
-def _files(name: str, roots: list[Path], readable: Wanted) -> PackageFiles:
-    found: dict[str, Path] = {}
-    everything = (each for root in roots for each in _walk(name, root, root.name, frozenset()))
-    for count, (at, path) in enumerate(everything, start=1):
-        limits.check_member_count(name, count)
-        if readable(at) and not path.is_dir():
-            found[at] = path
-    sources = {at: path for at, path in found.items() if not is_compiled(at)}
-    for at, path in sources.items():
-        if not path.is_file():
-            raise BadInput(f"{name}: {at} is a broken link, or not a regular file")
-    limits.check_unpacked(name, {at: path.stat().st_size for at, path in sources.items()})
-    return {at: path.read_bytes() if at in sources else b"" for at, path in found.items()}
+def _survey(name: str, folder: Path, project: str | None) -> tuple[FolderFiles, Checkout]:
+    """`project` is the user's word, which picks among several installed in one folder."""
+    described = any((folder / each).is_file() for each in ("pyproject.toml", "PKG-INFO"))
+    if _is_package(folder) and not described:
+        return _single_package(name, folder, project)
+    if installed := sorted(folder.glob("*.dist-info/METADATA")):
+        return _installed(name, folder, [path.parent for path in installed], project)
+    files = FolderFiles(name, list(folder.iterdir()))
+    return files, read_checkout(name, folder.name, files, project)
 
 
-def _walk(name: str, path: Path, at: str, above: frozenset[Path]) -> Iterator[tuple[str, Path]]:
-    """Follows links, as an import would, but not back into a folder that it is already in."""
-    limits.check_nesting(name, at)
-    yield at, path
-    if not path.is_dir() or is_skipped(path):
-        return
-    real = path.resolve()
-    if any(folder.is_relative_to(real) for folder in above):
-        return
-    for child in path.iterdir():
-        if not child.name.startswith(".") and child.name.isprintable():
-            yield from _walk(name, child, f"{at}/{child.name}", above | {real})
+def _is_package(folder: Path) -> bool:
+    return any((folder / mark).is_file() for mark in PACKAGE_MARKS)
+
+
+def _single_package(name: str, package: Path, project: str | None) -> tuple[FolderFiles, Checkout]:
+    parent = package.parent
+    if _is_package(parent) and not (parent / "pyproject.toml").is_file():
+        raise BadInput(
+            f"{package.name} is only a part of the package {parent.name}, whose other parts "
+            "would look removed; give the top-level package's folder"
+        )
+    owners = [info for info in parent.glob("*.dist-info") if package.name in _top_level(info)]
+    if len(owners) == 1:
+        return _installed(name, parent, owners, None)
+    checkout = parent.parent if parent.name == "src" else parent
+    packaging = [
+        checkout / each for each in metadata.PACKAGING_FILES if (checkout / each).is_file()
+    ]
+    around = FolderFiles(name, [*packaging, *parent.glob("*.egg-info")])
+    stated = metadata.of_checkout(name, around).or_else(Metadata(project or package.name))
+    return _as_they_lie(FolderFiles(name, [package]), stated)
+
+
+def _installed(
+    name: str, folder: Path, infos: list[Path], project: str | None
+) -> tuple[FolderFiles, Checkout]:
+    """An unpacked wheel, or site-packages."""
+    if len(infos) > 1:
+        wanted = project and project_name(project)
+        infos = [info for info in infos if project_name(info.name.partition("-")[0]) == wanted]
+        if len(infos) != 1:
+            raise BadInput(f"{folder} holds several installed projects; pick one with --project")
+    libraries = [folder, *folder.glob("*.data/purelib"), *folder.glob("*.data/platlib")]
+    children = (child for library in libraries for child in library.iterdir())
+    roots = [each for each in children if each.name.isidentifier() or each.is_file()]
+    if len(list(folder.glob("*.dist-info"))) > 1:
+        names = _top_level(infos[0])
+        roots = [root for root in roots if root.name in names]
+    stated = metadata.of_wheel(_read_limited(infos[0] / "METADATA"))
+    return _as_they_lie(FolderFiles(name, roots), stated)
+
+
+def _as_they_lie(files: FolderFiles, stated: Metadata) -> tuple[FolderFiles, Checkout]:
+    layout = Layout({path: path for path in files.paths}, requires=stated.requires)
+    return files, Checkout(stated, layout)
+
+
+def _top_level(info: Path) -> set[str]:
+    record = info / "RECORD"
+    lines = decoded(_read_limited(record), "replace").splitlines() if record.is_file() else []
+    return {line.partition(",")[0].partition("/")[0] for line in lines}
+
+
+def _read_limited(path: Path) -> bytes:
+    limits.check_size(str(path), path.stat().st_size, limits.FILE_BYTES)
+    return path.read_bytes()

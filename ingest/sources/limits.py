@@ -1,10 +1,12 @@
 """How much opcat will read. Each limit is far above what real releases need."""
 
+from collections.abc import Mapping
+
 from catalog.model.errors import BadInput
 
 MIB = 1 << 20
 
-WHEEL_BYTES = 16_384 * MIB
+ARCHIVE_BYTES = 16_384 * MIB
 ZIP_DIRECTORY_BYTES = 32 * MIB
 MEMBERS = 200_000
 NESTING = 64
@@ -30,7 +32,28 @@ def check_nesting(package: str, path: str) -> None:
         raise BadInput(f"{package}: {path[:60]}... is deeper than the limit of {NESTING} folders")
 
 
-def check_unpacked(package: str, sizes: dict[str, int]) -> None:
-    for path, size in sizes.items():
-        check_size(f"{package}: {path}", size, FILE_BYTES)
-    check_size(f"{package}: its unpacked source", sum(sizes.values()), UNPACKED_BYTES)
+def check_member_path(archive: str, path: str) -> None:
+    check_nesting(archive, path)
+    if path.startswith("/") or "/../" in f"/{path}/":
+        raise BadInput(f"{archive}: the member {path} lies outside the wheel or sdist")
+
+
+def damaged(archive: str, complaint: str, error: Exception) -> BadInput:
+    return BadInput(
+        f"{archive} {complaint} ({str(error) or 'it ends early'}); "
+        "if it was cut short or garbled in transfer, fetch it again"
+    )
+
+
+class Budget:
+    """What may still be unpacked from one package, over all the rounds in which it is read."""
+
+    def __init__(self, package: str) -> None:
+        self._package = package
+        self._spent = 0
+
+    def spend(self, sizes: Mapping[str, int]) -> None:
+        for path, size in sizes.items():
+            check_size(f"{self._package}: {path}", size, FILE_BYTES)
+        self._spent += sum(sizes.values())
+        check_size(f"{self._package}: its unpacked source", self._spent, UNPACKED_BYTES)

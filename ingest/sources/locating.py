@@ -4,8 +4,8 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, NamedTuple
@@ -15,9 +15,12 @@ from packaging.requirements import InvalidRequirement, Requirement
 from catalog.model.errors import BadInput
 from catalog.model.text import printable
 from ingest.sources import limits
+from ingest.sources.archives.opening import ARCHIVE_MAGIC, local_archive
 from ingest.sources.folder import local_folder
-from ingest.sources.package import Identity, Package, Wanted
-from ingest.sources.wheel import ZIP_MAGIC, local_wheel
+from ingest.sources.git import git_packages
+from ingest.sources.git.address import GIT_PREFIX, address_in
+from ingest.sources.metadata import Metadata
+from ingest.sources.package import Package, Wanted
 
 if TYPE_CHECKING:
     from ingest.sources.index import Index
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
 INDEX_PREFIX = "pypi:"
 STANDARD_INPUT = "-"
 
-_COMPRESSED_MAGIC = b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh9"
+_ZSTANDARD_MAGIC = b"\x28\xb5\x2f\xfd"
 
 
 class LooseFile(NamedTuple):
@@ -37,19 +40,39 @@ class LooseFile(NamedTuple):
 
 def shown(argument: str) -> str:
     """A source as it may appear in a message."""
+    if argument.startswith(GIT_PREFIX):
+        with suppress(BadInput):
+            return address_in(argument).shown
+        return "a git source"
     if "://" in argument:
         return "a URL"
     return "standard input" if argument == STANDARD_INPUT else argument
 
 
-class Locator(ExitStack):
-    """Its packages can be loaded until it is closed."""
+def lists_releases(argument: str) -> bool:
+    """Whether it stands for any number of releases, each with a name of its own."""
+    if argument.startswith(GIT_PREFIX):
+        return address_in(argument).ref is None
+    return argument.startswith(INDEX_PREFIX)
 
-    def __init__(self, index_url: str | None, offline: bool, warn: Callable[[str], None]) -> None:
+
+class Locator(ExitStack):
+    """Its packages can be opened until it is closed."""
+
+    def __init__(self, index_url: str | None, offline: bool, sdist: bool = False) -> None:
         super().__init__()
         self.offline = offline
         self._index_url = index_url
-        self._warn = warn
+        self._sdist = sdist
+        self._notes: list[str] = []
+
+    def note(self, line: str) -> None:
+        self._notes.append(line)
+
+    def take_notes(self) -> list[str]:
+        """What the user should know of how the sources were found, since the last call."""
+        notes, self._notes = self._notes, []
+        return notes
 
     @cached_property
     def index(self) -> "Index":
@@ -61,19 +84,22 @@ class Locator(ExitStack):
         return index
 
     def locate(
-        self, argument: str, readable: Wanted, fallback: Identity
+        self, argument: str, wanted: Wanted, fallback: Metadata
     ) -> Sequence[Package | LooseFile]:
+        if argument.startswith(GIT_PREFIX):
+            return git_packages(address_in(argument), fallback, self, self.note)
         if "://" in argument:
             raise BadInput(
-                "a URL is not a source: download the file, or use pypi:NAME with --index-url"
+                "a URL is not a source: write git:URL for a repository, download the file, "
+                "or use pypi:NAME with --index-url"
             )
         if argument.startswith(INDEX_PREFIX):
             requirement = _requirement(argument)
             if self.offline:
                 raise BadInput(f"{argument} needs the index, which --offline rules out")
-            return self.index.packages(requirement, self._warn)
+            return self.index.packages(requirement, self.note, self._sdist)
         if argument == STANDARD_INPUT:
-            return [self._stream(sys.stdin.buffer, shown(argument))]
+            return [self._stream(sys.stdin.buffer, shown(argument), fallback)]
         path = Path(argument)
         if not os.path.exists(argument):
             hint = f"; for a project on the index, write {INDEX_PREFIX}{argument}"
@@ -82,32 +108,32 @@ class Locator(ExitStack):
                 f"{argument}: no such file or folder{hint if named_like_a_project else ''}"
             )
         if path.is_dir():
-            return [local_folder(path, readable, fallback)]
+            return [local_folder(path, wanted, fallback)]
         if path.is_file():
-            return [_file(path, printable(path.name))]
+            return [_file(path, printable(path.name), fallback)]
         with path.open("rb") as pipe:
-            return [self._stream(pipe, printable(argument))]
+            return [self._stream(pipe, printable(argument), fallback)]
 
-    def _stream(self, stream: IO[bytes], name: str) -> Package | LooseFile:
+    def _stream(self, stream: IO[bytes], name: str, fallback: Metadata) -> Package | LooseFile:
         """Copied to a file first, since a zip archive is read from its end."""
         path = Path(tempfile.mkdtemp(prefix="opcat-"), "source")
         self.callback(shutil.rmtree, path.parent, ignore_errors=True)
         with path.open("wb") as copy:
             chunk = stream.read(limits.MIB)
-            limit = limits.WHEEL_BYTES if chunk.startswith(ZIP_MAGIC) else limits.FILE_BYTES
+            limit = limits.ARCHIVE_BYTES if chunk.startswith(ARCHIVE_MAGIC) else limits.FILE_BYTES
             while chunk:
                 copy.write(chunk)
                 limits.check_size(name, copy.tell(), limit)
                 chunk = stream.read(limits.MIB)
-        return _file(path, name)
+        return _file(path, name, fallback)
 
 
-def _file(path: Path, name: str) -> Package | LooseFile:
+def _file(path: Path, name: str, fallback: Metadata) -> Package | LooseFile:
     with path.open("rb") as file:
         start = file.read(8)
-    if start.startswith(ZIP_MAGIC):
-        return local_wheel(path, name)
-    if start.startswith(_COMPRESSED_MAGIC):
+    if start.startswith(ARCHIVE_MAGIC):
+        return local_archive(path, name, fallback)
+    if start.startswith(_ZSTANDARD_MAGIC):
         raise BadInput(f"{name} is compressed; unpack it and give the file or folder inside")
     if name.endswith(".whl") and path.stat().st_size > limits.FILE_BYTES:
         raise BadInput(f"{name} is not a wheel: it is not a zip archive")

@@ -119,6 +119,11 @@ def _readable_files(
     return readable, [*diff.warnings, *([note] if skipped else [])]
 
 
+def needs(path: str) -> bool:
+    """Compiled modules too: their names tell how the others resolve."""
+    return _can_read(path, whole=True) or path.endswith((".so", ".pyd"))
+
+
 def _can_read(path: str, whole: bool) -> bool:
     """Hunks cannot tell whether a stub describes compiled code or yields to a `.py` file."""
     return (is_python(path) or schemas.is_schema_file(path)) if whole else path.endswith(".py")

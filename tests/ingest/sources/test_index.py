@@ -176,8 +176,8 @@ def test_a_yanked_release_is_read_only_when_pinned(index, snapshot, refusal):
     assert "was yanked" in snapshot("pypi:demo==1.0")["stderr"]
 
 
-def test_a_release_without_a_wheel_is_named_and_skipped(index, snapshot, refusal):
-    index.upload("demo", "demo-0.9.tar.gz", b"")
+def test_a_release_with_neither_a_wheel_nor_an_sdist_is_named_and_skipped(index, snapshot, refusal):
+    index.upload("demo", "demo-0.9-py2.7.egg", b"")
     index.publish("demo", "1.0rc1", FILES)
     assert "demo 0.9 is skipped: it has no wheel" in snapshot("pypi:demo")["stderr"]
     assert "it has no wheel" in refusal("pypi:demo==0.9")

@@ -7,10 +7,11 @@ import zipfile
 import pytest
 
 from catalog.model.errors import BadInput
+from ingest.readers.tree import no_progress
 from ingest.sources import limits
-from ingest.sources.blob import LocalBlob
-from ingest.sources.package import no_progress
-from ingest.sources.wheel import Wheel
+from ingest.sources.archives.blob import LocalBlob
+from ingest.sources.archives.wheel import Wheel
+from ingest.sources.archives.zips import Zip
 from tests.support.wheels import LINUX, wheel_bytes, wheel_members, write_wheel, zipped
 
 INIT = "demo/__init__.py"
@@ -153,10 +154,10 @@ def test_no_damaged_byte_gives_altered_source_or_a_crash(flip):
         damaged = bytearray(whole)
         damaged[offset] ^= flip
         try:
-            wheel = Wheel("demo.whl", LocalBlob(io.BytesIO(damaged)))
-            identity = wheel.identity()
-            contents = wheel.contents(lambda path: path.endswith(".py"), no_progress)
+            wheel = Wheel(Zip("demo.whl", LocalBlob(io.BytesIO(damaged)), no_progress))
+            identity = wheel.metadata.names("demo.whl")
+            files = wheel.read([path for path in wheel.paths if path.endswith(".py")])
         except BadInput:
             continue
         assert identity == ("demo", "1.0")
-        assert contents.files == {INIT: MEMBERS[INIT]}, offset
+        assert files == {INIT: MEMBERS[INIT]}, offset

@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import ExitStack, contextmanager
 from datetime import UTC
 from functools import partial
 from pathlib import Path
-from typing import IO
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -17,13 +16,20 @@ from packaging.requirements import Requirement
 
 from catalog.model.errors import BadInput
 from catalog.model.releases.versions import pep440, project_name
-from ingest.sources import limits, remote_wheel
-from ingest.sources.blob import Blob
-from ingest.sources.choice import IndexFile, choose, earliest_upload
-from ingest.sources.connection import Connection, Refused, chunks
-from ingest.sources.package import Contents, Package, Progress, Wanted
-from ingest.sources.pip_settings import pip_settings
-from ingest.sources.wheel import Wheel, same_tags, tags_in
+from ingest.readers.tree import Progress
+from ingest.sources import limits
+from ingest.sources.archives.opening import contents_of, open_archive
+from ingest.sources.archives.wheel import Wheel, same_tags, tags_in
+from ingest.sources.archives.zips import Zip
+from ingest.sources.index import transfer
+from ingest.sources.index.choice import IndexFile, choose, earliest_upload, last_build
+from ingest.sources.index.connection import Connection, Refused, chunks
+from ingest.sources.index.pip_settings import pip_settings
+from ingest.sources.metadata import Metadata
+from ingest.sources.package import Contents, Package
+
+# In order of preference, with the length of each in hex.
+_DIGESTS = {"sha256": 64, "sha512": 128, "sha384": 96, "sha224": 56, "sha1": 40, "md5": 32}
 
 
 class Index:
@@ -38,27 +44,31 @@ class Index:
         if self._connection:
             self._connection.close()
 
-    def packages(self, requirement: Requirement, warn: Callable[[str], None]) -> list[Package]:
+    def packages(
+        self, requirement: Requirement, note: Callable[[str], None], sdist: bool = False
+    ) -> list[Package]:
         project = project_name(requirement.name)
         files = self._files_of(project)
         if files is None:
             place = self._connection.origin if self._connection else self._url
             raise BadInput(f"the index at {place} has no project named {project}")
-        return [self._package(project, file, files) for file in choose(requirement, files, warn)]
+        chosen = choose(requirement, files, note, sdist)
+        return [self._package(project, file, files) for file in chosen]
 
     def build(self, project: str, release: str, tags: str) -> Package | None:
         """Exactly this build, yanked or not."""
         files = self._files_of(project) or []
-        for file in files:
-            if file.version == pep440(release) and file.tags and same_tags(file.tags, tags):
-                return self._package(project, file, files)
+        uploads = [file for file in files if file.version == pep440(release)]
+        for file in uploads:
+            if file.tags and same_tags(file.tags, tags):
+                return self._package(project, last_build(uploads, file.tags), files)
         return None
 
     def _package(self, project: str, file: IndexFile, files: list[IndexFile]) -> Package:
-        load = partial(self._load, project, file)
+        opened = partial(self._opened, project, file)
         released_at = earliest_upload(files, file.version)
         release, name = str(file.version), file.filename
-        return Package(project, release, name, lambda: file.sha256, load, file.tags, released_at)
+        return Package(project, release, name, lambda: file.sha256, opened, file.tags, released_at)
 
     def _files_of(self, project: str) -> list[IndexFile] | None:
         if project not in self._files:
@@ -93,26 +103,28 @@ class Index:
         except Refused as refusal:
             if refusal.status == 404:
                 return None
+            if refusal.status == 403:
+                raise BadInput(f"{refusal}, and that it has a project named {project}") from None
             raise
 
-    def _load(self, project: str, file: IndexFile, wanted: Wanted, progress: Progress) -> Contents:
-        def read(blob: Blob) -> Contents:
-            wheel = Wheel(file.filename, blob)
-            contents = wheel.contents(wanted, progress)
-            _check_identity(project, file, *wheel.identity())
-            return contents
-
-        whole: AbstractContextManager[IO[bytes]]
-        if self._connection:
-            try:
-                return read(remote_wheel.ranged(self._connection, file.filename, file.url))
-            except remote_wheel.RangesIgnored:
-                whole = remote_wheel.downloaded(self._connection, file.filename, file.url, progress)
-        else:
-            whole = _local_path(file.url).open("rb")
-        with whole as stream:
-            blob, sha256 = remote_wheel.verified(file.filename, stream, file.sha256)
-            return read(blob)._replace(verified_sha256=sha256)
+    @contextmanager
+    def _opened(self, project: str, file: IndexFile, progress: Progress) -> Iterator[Contents]:
+        with ExitStack() as cleanup:
+            if self._connection and file.tags:
+                blob = transfer.RemoteBlob(self._connection, file, progress, cleanup)
+                wheel = Wheel(Zip(file.filename, blob, progress))
+                _check_identity(project, file, wheel.metadata)
+                yield contents_of(wheel)._replace(verified_sha256=lambda _: blob.verified_sha256)
+                return
+            copy = cleanup.enter_context(
+                transfer.downloaded(self._connection, file, progress)
+                if self._connection
+                else _local_path(file.url).open("rb")
+            )
+            sha256 = transfer.verified(file, copy)
+            archive = open_archive(file.filename, copy, project)
+            _check_identity(project, file, archive.metadata)
+            yield contents_of(archive)._replace(verified_sha256=lambda _: sha256)
 
 
 def _index_files(project: str, page: pypi_simple.ProjectPage) -> Iterator[IndexFile]:
@@ -120,19 +132,27 @@ def _index_files(project: str, page: pypi_simple.ProjectPage) -> Iterator[IndexF
         version = pep440(each.version or "")
         if version is None or project_name(each.project or "") != project:
             continue
-        uploaded, sha256 = each.upload_time, each.digests.get("sha256", "").lower()
+        uploaded = each.upload_time
+        given = {algorithm.lower(): value.lower() for algorithm, value in each.digests.items()}
+        digests = (
+            (algorithm, given[algorithm])
+            for algorithm, length in _DIGESTS.items()
+            if re.fullmatch(f"[0-9a-f]{{{length}}}", given.get(algorithm, ""))
+        )
         yield IndexFile(
             filename=each.filename,
             url=each.url,
             version=version,
             tags=tags_in(each.filename),
-            sha256=sha256 if re.fullmatch("[0-9a-f]{64}", sha256) else None,
+            digest=next(digests, None),
             uploaded=uploaded and uploaded.replace(tzinfo=uploaded.tzinfo or UTC),
             yanked=each.is_yanked,
         )
 
 
-def _check_identity(project: str, file: IndexFile, found_project: str, found_release: str) -> None:
+def _check_identity(project: str, file: IndexFile, stated: Metadata) -> None:
+    listed = Metadata(project, str(file.version))
+    found_project, found_release = stated.or_else(listed).names(file.filename)
     found = pep440(found_release)
     # A build's metadata may keep a local version, such as +cu117, that its name has lost.
     if found_project != project or not found or pep440(found.public) != pep440(file.version.public):

@@ -7,11 +7,12 @@ from typing import TypeVar
 from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
 
 import requests
-from requests.adapters import HTTPAdapter
+from requests.adapters import HTTPAdapter, Retry
+from urllib3.exceptions import InvalidHeader
 
 from catalog.model.errors import BadInput
 from ingest.sources import limits
-from ingest.sources.pip_settings import PipSettings
+from ingest.sources.index.pip_settings import PipSettings
 
 PARALLEL_REQUESTS = 6
 
@@ -78,8 +79,7 @@ class Connection:
                         return consume(response)
                     if last or status not in _PASSING_STATUSES:
                         raise Refused(f"{failure}: {_refusal(status)}", status)
-                    if (asked := response.headers.get("Retry-After", "")).isdecimal():
-                        pause = float(asked)
+                    pause = _asked_pause(response, otherwise=pause)
             except requests.RequestException as error:
                 if last or not _may_pass(error):
                     raise BadInput(f"{failure}: {self._cause(error)}") from None
@@ -127,6 +127,14 @@ def chunks(response: requests.Response, what: str, limit: int) -> Iterator[bytes
         size += len(chunk)
         limits.check_size(what, size, limit)
         yield chunk
+
+
+def _asked_pause(response: requests.Response, otherwise: float) -> float:
+    """`Retry-After` is a number of seconds, or a date."""
+    try:
+        return Retry().parse_retry_after(response.headers["Retry-After"])
+    except (KeyError, InvalidHeader, ValueError, OverflowError):
+        return otherwise
 
 
 def _may_pass(error: requests.RequestException) -> bool:

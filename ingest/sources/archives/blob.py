@@ -7,8 +7,8 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Protocol
 
+from ingest.readers.tree import Progress, no_progress
 from ingest.sources import limits
-from ingest.sources.package import Progress, no_progress
 
 # Reading across a gap this small costs less than another request.
 _GAP = 128 * 1024
@@ -36,7 +36,10 @@ class LocalBlob:
             yield self._file.read(len(span))
 
     def sha256(self) -> str:
-        digest = hashlib.sha256()
+        return self.digest("sha256")
+
+    def digest(self, algorithm: str) -> str:
+        digest = hashlib.new(algorithm, usedforsecurity=False)
         self._file.seek(0)
         while chunk := self._file.read(_HASHED_AT_ONCE):
             digest.update(chunk)

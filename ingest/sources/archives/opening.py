@@ -1,0 +1,74 @@
+"""Telling a wheel from an sdist, and opening either."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+from catalog.model.errors import BadInput
+from ingest.readers.tree import Progress, no_progress
+from ingest.sources.archives.blob import LocalBlob
+from ingest.sources.archives.sdist import Sdist
+from ingest.sources.archives.tars import TAR_MAGIC, Tar
+from ingest.sources.archives.wheel import Wheel, is_wheel, tags_in
+from ingest.sources.archives.zips import ZIP_MAGIC, Zip
+from ingest.sources.metadata import Metadata
+from ingest.sources.package import Contents, Package
+
+ARCHIVE_MAGIC = (*ZIP_MAGIC, *TAR_MAGIC)
+
+
+def open_archive(name: str, file: IO[bytes], project: str | None) -> Wheel | Sdist:
+    file.seek(0)
+    if file.read(8).startswith(TAR_MAGIC):
+        return Sdist(Tar(name, file), project)
+    archive = Zip(name, LocalBlob(file), no_progress)
+    return Wheel(archive) if name.endswith(".whl") or is_wheel(archive) else Sdist(archive, project)
+
+
+def local_archive(path: Path, name: str, fallback: Metadata) -> Package:
+    identified = _stamp(path)
+    with path.open("rb") as file:
+        archive = open_archive(name, file, fallback.project)
+        project, release = archive.metadata.or_else(fallback).names(name)
+        tags = (tags_in(name) or archive.tags()) if isinstance(archive, Wheel) else None
+
+    @cache
+    def sha256() -> str:
+        with path.open("rb") as file:
+            return LocalBlob(file).sha256()
+
+    def sha256_if_readable() -> str | None:
+        """`open` then reports the fault, as that of this one source."""
+        try:
+            return sha256()
+        except OSError:
+            return None
+
+    def verified_sha256(_: object) -> str:
+        if _stamp(path) != identified:
+            raise BadInput(f"{name} changed while it was being read; run again")
+        return sha256()
+
+    @contextmanager
+    def opened(progress: Progress) -> Iterator[Contents]:
+        sha256()  # Here, where it overlaps with the reading of another package.
+        with path.open("rb") as file:
+            contents = contents_of(open_archive(name, file, fallback.project))
+            yield contents._replace(verified_sha256=verified_sha256)
+
+    return Package(project, release, name, sha256_if_readable, opened, tags)
+
+
+def contents_of(archive: Wheel | Sdist) -> Contents:
+    """With no digest verified."""
+    contents = Contents(archive, archive.layout, lambda _: None)
+    if isinstance(archive, Wheel):
+        return contents._replace(warnings=archive.warnings)
+    return contents._replace(elsewhere=archive.elsewhere)
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns

@@ -1,0 +1,69 @@
+"""`REPO[#REF]`, and keeping the secrets that a URL may hold out of messages and the log."""
+
+import os
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from catalog.model.errors import BadInput
+from catalog.model.text import printable
+
+GIT_PREFIX = "git:"
+
+_URL = re.compile(r"(?P<scheme>\w[\w+.-]*://)(?:(?P<secret>.*)@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)")
+_SCP_LIKE = re.compile(r"(?P<scheme>)(?:(?P<secret>[^/]*)@)?(?P<host>[^/:]{2,}:)(?P<path>[^?#]*)")
+
+
+class Address(NamedTuple):
+    repository: str
+    ref: str | None
+
+    @property
+    def is_remote(self) -> bool:
+        return self._url is not None
+
+    @property
+    def shown(self) -> str:
+        url = self._url
+        return GIT_PREFIX + printable(
+            "".join(url.group("scheme", "host", "path")) if url else self.repository
+        )
+
+    @property
+    def name(self) -> str:
+        """The last part of its path, which is all that the log keeps."""
+        url = self._url
+        path = url["path"] if url else os.path.abspath(self.repository).replace(os.sep, "/")
+        name = path.rstrip("/").removesuffix(".git").rstrip("/").rpartition("/")[2]
+        return printable(name) or "repository"
+
+    def redacted(self, message: str) -> str:
+        url = self._url
+        if url is None:
+            return message
+        message = message.replace(self.repository, self.shown.removeprefix(GIT_PREFIX))
+        # git cuts a URL at the first character that should have been percent-encoded.
+        pieces = re.split(r"[:/@?#]", f"{url['secret'] or ''}?{self.repository[url.end() :]}")
+        secrets = {each for piece in pieces for each in (piece, unquote(piece))} - {"", "git"}
+        for secret in sorted(secrets, key=len, reverse=True):
+            message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", message)
+        return message
+
+    @property
+    def _url(self) -> re.Match[str] | None:
+        if os.path.exists(self.repository):
+            return None
+        return _URL.match(self.repository) or _SCP_LIKE.match(self.repository)
+
+
+def address_in(argument: str) -> Address:
+    # git's own protocol needs no second prefix.
+    text = argument if argument.startswith("git://") else argument.removeprefix(GIT_PREFIX)
+    repository, mark, ref = text.rpartition("#")
+    in_password = "://" in repository and re.search(r"@.*/", ref)
+    if not mark or in_password or os.path.isdir(text):
+        repository, ref = text, ""
+    if not repository or (text.endswith("#") and repository != text):
+        raise BadInput("a git source is git:REPO or git:REPO#REF, such as git:.#v1.0")
+    # The shell leaves a tilde alone after the prefix.
+    return Address(os.path.expanduser(repository), ref or None)

@@ -1,0 +1,72 @@
+"""Running git: with the user's credentials, but none of a repository's hooks."""
+
+import os
+import subprocess
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from catalog.model.decoding import decoded
+from catalog.model.errors import BadInput
+
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "protocol.ext.allow=never",
+)
+# Set when opcat itself runs in a hook, where they name another repository.
+_OF_THE_CALLER = frozenset(
+    f"GIT_{name}"
+    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX")
+)
+
+
+class GitFailed(BadInput):
+    pass
+
+
+class Git(NamedTuple):
+    folder: str
+    shown: str
+    """The repository as a message may name it."""
+    redacted: Callable[[str], str] = str
+
+    def run(self, *arguments: str, lines: Sequence[str] = ()) -> bytes:
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            done = subprocess.run(
+                ["git", "--no-replace-objects", *settings, "-C", self.folder, *arguments],
+                input=os.fsencode("".join(f"{line}\n" for line in lines)),
+                capture_output=True,
+                env={key: value for key, value in os.environ.items() if key not in _OF_THE_CALLER},
+                check=False,
+            )
+        except FileNotFoundError:
+            raise BadInput(f"{self.shown} needs git, which is not on PATH; install it") from None
+        if done.returncode:
+            said = " ".join(decoded(done.stderr, "replace").replace("fatal: ", "").split())
+            cause = self.redacted(said) or f"git ended with status {done.returncode}"
+            raise GitFailed(f"{self.shown} cannot be read: {cause[:600]}")
+        return done.stdout
+
+    def text(self, *arguments: str, lines: Sequence[str] = ()) -> str:
+        return os.fsdecode(self.run(*arguments, lines=lines)).removesuffix("\n")
+
+    def sizes(self, ids: Sequence[str]) -> dict[str, int]:
+        """Of those objects that the repository has."""
+        rows = map(str.split, self.text("cat-file", "--batch-check", lines=ids).splitlines())
+        return {row[0]: int(row[2]) for row in rows if len(row) == 3}
+
+    def objects(self, ids: Sequence[str]) -> dict[str, bytes]:
+        """As they are stored: no filter or conversion applies."""
+        output = self.run("cat-file", "--batch", "--buffer", lines=ids) if ids else b""
+        found, position = {}, 0
+        for each in ids:
+            start = output.index(b"\n", position) + 1
+            size = output[position:start].split()[-1]
+            if not size.isdigit():
+                raise GitFailed(f"{self.shown} lacks the object {each}; fetch it again")
+            position = start + int(size) + 1
+            found[each] = output[start : position - 1]
+        return found

@@ -1,0 +1,133 @@
+"""Which of a project's files on an index to read: one for each release."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
+from packaging.utils import parse_wheel_filename
+from packaging.version import Version
+
+from catalog.model.errors import BadInput
+from catalog.model.releases.versions import without_local
+from catalog.reports.wording import ingests
+
+# In order of preference. Linux builds are the fullest: MindSpore's others lack whole packages.
+_PLATFORMS = ("linux.*x86_64", "^any$", "linux", "macosx", "win", "")
+# Any fixed version would do: it keeps the choice the same on every machine.
+_PYTHON_MINOR = 11
+_SDIST_ENDINGS = (".tar.gz", ".tgz", ".zip", ".tar.bz2", ".tar.xz")
+
+
+class IndexFile(NamedTuple):
+    filename: str
+    url: str
+    version: Version
+    tags: str | None
+    """None for a file that is not a wheel."""
+    digest: tuple[str, str] | None
+    """The best that the index gives: the algorithm, and the value in hex."""
+    uploaded: datetime | None
+    yanked: bool
+
+    @property
+    def sha256(self) -> str | None:
+        return self.digest[1] if self.digest and self.digest[0] == "sha256" else None
+
+    @property
+    def is_sdist(self) -> bool:
+        return self.filename.lower().endswith(_SDIST_ENDINGS)
+
+
+def choose(
+    requirement: Requirement, files: Sequence[IndexFile], note: Callable[[str], None], sdist: bool
+) -> list[IndexFile]:
+    """Oldest first. Pre-releases count; yanked files only for an exact pin, as with pip."""
+    pinned = any(
+        each.operator in ("==", "===") and "*" not in each.version for each in requirement.specifier
+    )
+    candidates, skipped, unbuilt = [], [], []
+    for version, uploads in _matching(requirement, files, note).items():
+        release = f"{requirement.name} {version}"
+        wheels = [] if sdist else [file for file in uploads if file.tags]
+        readable = wheels or [file for file in uploads if file.is_sdist]
+        usable = [file for file in readable if not file.yanked]
+        if readable and not usable and pinned:
+            note(ingests.yanked(release))
+            usable = readable
+        if usable:
+            candidates.append(usable)
+            unbuilt += [] if wheels or sdist else [str(version)]
+        elif readable:
+            skipped.append(ingests.skipped_as_yanked(release))
+        else:
+            skipped.append(ingests.skipped_without_files(release, sdist=sdist))
+    if not candidates:
+        raise BadInput("\n".join([f"nothing to read for {requirement}:", *skipped]))
+    for line in skipped:
+        note(line)
+    if unbuilt:
+        note(ingests.read_from_sdist(requirement.name, unbuilt))
+    platforms = [{_platform(file) for file in each} for each in candidates if each[0].tags]
+    shared = set.intersection(*platforms) if platforms else set()
+    return [_best(each, shared) for each in candidates]
+
+
+def last_build(files: Iterable[IndexFile], tags: str | None) -> IndexFile:
+    """Among a release's wheels with these tags, the highest build tag wins, as with pip."""
+    alike = (file for file in files if file.tags == tags)
+    return max(alike, key=lambda file: parse_wheel_filename(file.filename)[2])
+
+
+def _matching(
+    requirement: Requirement, files: Sequence[IndexFile], note: Callable[[str], None]
+) -> dict[Version, list[IndexFile]]:
+    def admitted(specifier: SpecifierSet) -> dict[Version, list[IndexFile]]:
+        releases = defaultdict(list)
+        for file in sorted(files, key=lambda file: file.version):
+            if specifier.contains(file.version, prereleases=True):
+                releases[file.version].append(file)
+        return releases
+
+    if releases := admitted(requirement.specifier):
+        return releases
+    # `pip freeze` says torch==2.13.0+cpu, a build that only its maker's own index has.
+    public = [f"{each.operator}{without_local(each.version)}" for each in requirement.specifier]
+    if releases := admitted(SpecifierSet(",".join(public))):
+        note(ingests.without_local_build(str(requirement), str(max(releases))))
+        return releases
+    raise BadInput(f"no release on the index matches {requirement}; {_offer(files)}")
+
+
+def _best(files: Sequence[IndexFile], shared_platforms: set[int]) -> IndexFile:
+    if files[0].tags is None:
+        return min(files, key=lambda file: (not file.filename.endswith(".gz"), file.filename))
+    return last_build(files, min(files, key=lambda file: _rank(file, shared_platforms)).tags)
+
+
+def earliest_upload(files: Iterable[IndexFile], version: Version) -> datetime | None:
+    return min((f.uploaded for f in files if f.version == version and f.uploaded), default=None)
+
+
+def _platform(file: IndexFile) -> int:
+    tag = (file.tags or "").rpartition("-")[2]
+    return next(rank for rank, pattern in enumerate(_PLATFORMS) if re.search(pattern, tag))
+
+
+def _rank(file: IndexFile, shared_platforms: set[int]) -> tuple[bool, int, int, int, str]:
+    platform = _platform(file)
+    python = re.match(r"cp3(\d{1,2})|py3|py2\.py3", file.tags or "")
+    distance = abs(int(python[1] or _PYTHON_MINOR) - _PYTHON_MINOR) if python else 100
+    # Of the rest, the plainest name: no free-threaded or debug variant.
+    tags = file.tags or ""
+    return platform not in shared_platforms, platform, distance, len(tags), tags
+
+
+def _offer(files: Sequence[IndexFile]) -> str:
+    versions = [str(version) for version in sorted({file.version for file in files})]
+    if not versions:
+        return "it lists no files"
+    return f"it has {'..., ' if len(versions) > 15 else ''}{', '.join(versions[-15:])}"
