@@ -122,7 +122,8 @@ def ingest(
     """Record releases in the catalog.
 
     SOURCE is a wheel, an sdist, a source folder, a file in any known format, - for standard
-    input, pypi:REQUIREMENT, or git:REPO[#REF]. What is already recorded is skipped, so running again continues.
+    input, pypi:REQUIREMENT, or git:REPO[#REF]. What is already recorded is skipped, so running
+    again continues.
 
     \b
       opcat ingest pypi:mindspore

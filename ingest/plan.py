@@ -97,7 +97,7 @@ def _in_order(packages: list[Package]) -> list[Package]:
 
 
 def _picked(packages: list[Package], release: str) -> list[Package]:
-    """What an index or a list of tags calls a release is never overruled, so there --release chooses one."""
+    """What an index or the tags call a release is never overruled, so --release chooses one."""
     picked = [each for each in packages if version_key(each.release) == version_key(release)]
     if not picked:
         held = ", ".join(each.release for each in packages)
