@@ -6,15 +6,15 @@ from catalog.model.errors import BadInput
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name, release_name, version_key
 from catalog.model.text import counted
-from ingest.readers.frameworks import packages as python
 from ingest.readers.diffs.from_files import read_files
 from ingest.readers.diffs.from_hunks import read_hunks
 from ingest.readers.diffs.parsing import NEW, OLD, SIDES, Diff, FileDiff, is_diff, other, parse_diff
 from ingest.readers.diffs.patching import check_agreement, patch
 from ingest.readers.diffs.paths import in_repository, in_wheel, is_python
 from ingest.readers.documents.text import refusal, source_of
-from ingest.readers.reader import Document, PackageFiles, Reader, Request
+from ingest.readers.frameworks import packages as python
 from ingest.readers.frameworks.pytorch import operators as schemas
+from ingest.readers.reader import Document, PackageFiles, Reader, Request
 
 READER_VERSION = 1 + python.READER_VERSION + schemas.READER_VERSION
 _NAMED_IN_WARNING = 5

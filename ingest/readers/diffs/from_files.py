@@ -11,11 +11,11 @@ from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.paths import is_module_key, module_key
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.coverage import Coverage
-from ingest.readers.frameworks import packages as python
 from ingest.readers.diffs.parsing import SIDES, FileDiff, other
 from ingest.readers.diffs.paths import is_python, module_of
-from ingest.readers.reader import PackageFiles, Reading
+from ingest.readers.frameworks import packages as python
 from ingest.readers.frameworks.pytorch import operators as schemas
+from ingest.readers.reader import PackageFiles, Reading
 
 _STAR_IMPORT = re.compile(rb"\bimport\s*\*")
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
 from catalog.model.releases.coverage import Coverage
-from ingest.readers.frameworks import packages as python
 from ingest.readers.diffs.excerpt import Excerpt, excerpts
 from ingest.readers.diffs.from_files import absences, definitions_in, only_roles, unaccounted
 from ingest.readers.diffs.parsing import SIDES, FileDiff, other
 from ingest.readers.diffs.paths import module_of
+from ingest.readers.frameworks import packages as python
 from ingest.readers.reader import Reading
 
 _BINDING = re.compile(
