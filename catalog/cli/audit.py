@@ -22,9 +22,9 @@ from catalog.store.db.tables import REVISION
 from catalog.store.write.recording import Author, Recorder, current_actor
 
 
-def _open_for_a_walk() -> Database:
-    # A release is a million live objects, which the default threshold would scan again and again.
-    gc.set_threshold(200_000)
+def open_for_a_walk() -> Database:
+    # A release is a million live objects in no cycle, which the collector would scan in vain.
+    gc.set_threshold(2_000_000)
     return open_database()
 
 
@@ -51,7 +51,7 @@ def verify(checkpoints: tuple[Checkpoint, ...], output: str) -> None:
     Prints a checkpoint. Keep it outside the database: only with one can a later run tell that
     the log was cut short or rewritten whole. Exits with 1 on any finding.
     """
-    with _open_for_a_walk() as database:
+    with open_for_a_walk() as database:
         report = verifying.verify(database, checkpoints)
     if output == "json":
         say_json(
@@ -109,7 +109,7 @@ def rebuild() -> None:
 
     Readers keep getting right answers meanwhile; ingests wait. A broken log is refused.
     """
-    with _open_for_a_walk() as database:
+    with open_for_a_walk() as database:
         count = rebuilding.rebuild(database)
     say(f"Rebuilt the read tables from {counted(count, 'event')}.")
 
@@ -118,7 +118,7 @@ def rebuild() -> None:
 @as_of_option
 def export(as_of: AsOf) -> None:
     """Write the log to standard output, as JSON Lines."""
-    with _open_for_a_walk() as database:
+    with open_for_a_walk() as database:
         sys.stdout.buffer.writelines(map(str.encode, export_lines(database, as_of)))
         sys.stdout.buffer.flush()
 
@@ -131,7 +131,7 @@ def import_(file: IO[bytes]) -> None:
     Events that the catalog has are skipped, so a newer export tops up a mirror. An altered,
     cut-off or diverging log is refused whole, with exit status 1.
     """
-    with _open_for_a_walk() as database:
+    with open_for_a_walk() as database:
         new, held, head = import_log(database, file, getattr(file, "name", "<stdin>"))
     if new:
         say(f"Imported {counted(new, 'event')}" + (f", after {held:,} held." if held else "."))

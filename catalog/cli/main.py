@@ -30,6 +30,8 @@ COMMANDS = {
     "rebuild": "catalog.cli.audit:rebuild",
     "export": "catalog.cli.audit:export",
     "import": "catalog.cli.audit:import_",
+    "publish": "catalog.cli.mirror:publish",
+    "pull": "catalog.cli.mirror:pull",
     "migrate": "catalog.cli.audit:migrate",
 }
 

@@ -14,6 +14,7 @@ V = TypeVar("V", bound=Value)
 canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), allow_nan=False).encode
 """The one spelling of a JSON value: keys sorted, no spaces, ASCII only."""
 
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _decode_definition = msgspec.json.Decoder(Definition).decode
 
 
@@ -22,6 +23,14 @@ def sha256(text: str) -> str:
 
 
 def encode(value: Value) -> str:
+    # msgspec is several times faster, and spells all alike but floats and what is not plain ASCII.
+    if isinstance(value, Definition) and not value.attributes:
+        try:
+            quick = _encode_sorted(value).decode("ascii")
+        except UnicodeError:
+            quick = None
+        if quick and "\x7f" not in quick:
+            return quick
     return canonical(msgspec.to_builtins(value, str_keys=True))
 
 

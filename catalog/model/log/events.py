@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import lru_cache
 from json.encoder import encode_basestring_ascii
 from typing import NamedTuple
 
@@ -46,13 +47,11 @@ class Event(NamedTuple):
 
     def canonical(self) -> str:
         """What is hashed: `encoding.canonical` of all fields but `hash`, spelled out for speed."""
+        position, version, kind, project, release, op, data, time, actor, reason, previous, _ = self
+        start, end = _shared_fields(actor, project, reason, time, release, kind)
         return (
-            f'{{"actor":{_json(self.actor)},"data":{self.data},'
-            f'"format_version":{self.format_version},"op":{_json(self.op)},'
-            f'"position":{self.position},"previous_hash":{_json(self.previous_hash)},'
-            f'"project":{_json(self.project)},"reason":{_json(self.reason)},'
-            f'"recorded_at":{_json(self.recorded_at)},"release":{_json(self.release)},'
-            f'"type":{_json(self.type)}}}'
+            f'{start}{data},"format_version":{version},"op":{_json(op)},'
+            f'"position":{position},"previous_hash":{_json(previous)},{end}'
         )
 
     def sealed(self) -> "Event":
@@ -72,6 +71,18 @@ class Checkpoint(NamedTuple):
 def timestamp(moment: datetime) -> str:
     """UTC and of fixed width, so that text order is time order."""
     return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+@lru_cache(maxsize=64)
+def _shared_fields(
+    actor: str, project: str, reason: str | None, time: str, release: str, kind: str
+) -> tuple[str, str]:
+    """The start and the end of the hashed bytes, which the events of an act have in common."""
+    return (
+        f'{{"actor":{_json(actor)},"data":',
+        f'"project":{_json(project)},"reason":{_json(reason)},"recorded_at":{_json(time)},'
+        f'"release":{_json(release)},"type":{_json(kind)}}}',
+    )
 
 
 def _json(text: str | None) -> str:

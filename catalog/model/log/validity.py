@@ -6,7 +6,7 @@ Each function raises ValueError with the reason.
 from datetime import datetime
 from typing import Any
 
-from catalog.model.log.encoding import decode
+from catalog.model.log.encoding import decode, decode_definition, encode
 from catalog.model.log.events import Event, timestamp
 from catalog.model.log.payloads import Opening, ReleaseWithdrawn, SnapshotRecorded, read_opening
 from catalog.model.ops.definition import Definition, OpKind
@@ -25,7 +25,7 @@ def opening(event: Event) -> Opening:
 
 
 def definition(body: str) -> Definition:
-    found = decode(body, Definition)
+    found = _as_opcat_writes_it(body) or decode(body, Definition)
     check_facts(found)
     level: list[Any] = [found.attributes] if found.attributes else []
     for _ in range(DEEPEST_ATTRIBUTE):
@@ -34,6 +34,15 @@ def definition(body: str) -> Definition:
         nested = (each for each in level if isinstance(each, (dict, list)))
         level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
     raise ValueError(f"its attributes nest more than {DEEPEST_ATTRIBUTE} deep")
+
+
+def _as_opcat_writes_it(body: str) -> Definition | None:
+    """The quick test. Any other body is left to `decode`, which names the fault."""
+    try:
+        found = decode_definition(body)
+        return found if encode(found) == body else None
+    except (ValueError, RecursionError):
+        return None
 
 
 def check_facts(found: Definition) -> None:

@@ -7,7 +7,7 @@ import msgspec
 
 from catalog.model.errors import Tampered
 from catalog.model.log.encoding import sha256
-from catalog.model.log.events import Event
+from catalog.model.log.events import FORMAT_VERSION, Checkpoint, Event
 from catalog.model.log.payloads import refuse_newer
 
 
@@ -20,10 +20,10 @@ class Broken(Tampered):
         self.problem = problem
 
 
-def linked(rows: Iterable[Sequence[Any]]) -> Iterator[Event]:
-    """`rows` is a whole log, from position 1, with its fields in the order of `Event`."""
-    previous = None
-    for position, row in enumerate(rows, 1):
+def linked(rows: Iterable[Sequence[Any]], after: Checkpoint | None = None) -> Iterator[Event]:
+    """`rows` is a log from its start or from `after` on, with fields in the order of `Event`."""
+    start, previous = after or (0, None)
+    for position, row in enumerate(rows, start + 1):
         try:
             event = msgspec.convert(tuple(row), Event)
         except (msgspec.ValidationError, UnicodeError) as error:
@@ -34,8 +34,8 @@ def linked(rows: Iterable[Sequence[Any]]) -> Iterator[Event]:
             raise Broken(position, "the event does not match its hash")
         if event.previous_hash != previous:
             raise Broken(position, "it does not follow the event before it; one was rewritten")
-        refuse_newer(event.format_version, position)
-        if event.format_version < 1:
+        if not 1 <= event.format_version <= FORMAT_VERSION:
+            refuse_newer(event.format_version, position)
             raise Broken(position, f"there is no format {event.format_version}")
         previous = event.hash
         yield event

@@ -36,7 +36,7 @@ def export_lines(database: Database, as_of: int | datetime | None = None) -> Ite
         try:
             with closing(stored_acts(connection, last)) as acts:
                 for act, introduced in acts:
-                    yield from _lines(act, introduced)
+                    yield from act_lines(act, introduced)
         except Broken as broken:
             raise Tampered(
                 f"{broken}\nThe export is incomplete; --as-of {broken.position - 1} exports the "
@@ -44,7 +44,7 @@ def export_lines(database: Database, as_of: int | datetime | None = None) -> Ite
             ) from None
 
 
-def _lines(act: Act, unwritten: dict[str, str]) -> Iterator[str]:
+def act_lines(act: Act, unwritten: dict[str, str]) -> Iterator[str]:
     """The hashed bytes stand in each line as they are."""
     for event, state in zip(act.events, [None, *act.states], strict=True):
         if state and (body := unwritten.pop(state.digest, None)):

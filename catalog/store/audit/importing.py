@@ -1,28 +1,26 @@
 """Taking in an export: all of it, or nothing."""
 
-import io
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from operator import itemgetter
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 from sqlalchemy import Connection
 
+from catalog.model.decoding import decoded_stream
 from catalog.model.errors import BadInput, Tampered
-from catalog.model.log.encoding import canonical
 from catalog.model.log.events import FORMAT_VERSION, Checkpoint, Event
 from catalog.store.audit.chain import Broken
+from catalog.store.audit.export_lines import ExportLines
 from catalog.store.audit.exporting import HEADER_START
-from catalog.store.audit.walking import checked_acts
+from catalog.store.audit.walking import checked_acts, following_acts
 from catalog.store.db.database import Database
 from catalog.store.read import queries
 from catalog.store.write.appending import keep_definitions, write_act
 from catalog.store.write.projection import Act
 
 _LONGEST_HEADER = 1000
-_HASHED_FIELDS = Event._fields[:-1]
-_hashed_fields = itemgetter(*_HASHED_FIELDS)
 
 
 class Imported(NamedTuple):
@@ -35,23 +33,46 @@ class Imported(NamedTuple):
 
 def import_log(database: Database, stream: IO[bytes], name: str) -> Imported:
     try:
-        export = _Export(stream, name)
+        lines = decoded_stream(stream, "replace")
+        checkpoint = _read_header(lines.readline(_LONGEST_HEADER), name)
         with database.appending() as connection:
-            return _take(connection, export)
+            return _take(connection, ExportLines(lines, first_number=2), checkpoint)
     except Tampered as error:
         raise Tampered(f"{name} is refused: {error}\nNothing was imported.") from None
 
 
-def _take(connection: Connection, export: "_Export") -> Imported:
+def continue_log(connection: Connection, lines: Iterable[str], until: Checkpoint) -> Imported:
+    """Appends the lines that follow the catalog's head. They may begin at an act before it."""
+    head = queries.checkpoint(connection)
+    held = head.position if head else 0
+    export = ExportLines(lines, first_number=1)
+    rows = _after(export, head)
+    with closing(following_acts(connection, rows, partial(export.find_bodies, connection))) as acts:
+        for act, introduced in acts:
+            export.bodies.clear()
+            keep_definitions(connection, introduced)
+            write_act(connection, act)
+    if (end := queries.checkpoint(connection)) != until:
+        raise Tampered(f"its events end at {end or 0}, but its checkpoint is {until}")
+    return Imported(until.position - held, held, until)
+
+
+def _after(export: ExportLines, head: Checkpoint | None) -> Iterator[list[Any]]:
+    rows = export.rows()
+    if head and (first := next((row for row in rows if row[0] == head.position + 1), None)):
+        if Event._make(first).previous_hash != head.hash:
+            raise Tampered(
+                f"its history forks from this catalog's, at or before position {head.position}"
+            )
+        yield first
+    yield from rows
+
+
+def _take(connection: Connection, export: ExportLines, checkpoint: object) -> Imported:
     head = queries.checkpoint(connection)
     held = head.position if head else 0
     end = None
-
-    def find_bodies(digests: Collection[str]) -> dict[str, str]:
-        earlier = [digest for digest in digests if digest not in export.bodies]
-        return queries.bodies(connection, earlier) | export.bodies
-
-    with closing(checked_acts(export.rows(), find_bodies)) as acts:
+    with closing(checked_acts(export.rows(), partial(export.find_bodies, connection))) as acts:
         for act, introduced in acts:
             if export.bodies.keys() != introduced.keys():
                 problem = "the act does not come with exactly the definitions that it introduces"
@@ -64,10 +85,10 @@ def _take(connection: Connection, export: "_Export") -> Imported:
                 write_act(connection, act)
             end = Checkpoint(act.events[-1].position, act.events[-1].hash)
     count = end.position if end else 0
-    if export.bodies or export.checkpoint != (end and str(end)):
+    if export.bodies or checkpoint != (end and str(end)):
         raise Tampered(
             f"it is cut off or altered: its events end at {end or 0}, "
-            f"but its header says {export.checkpoint or 0}"
+            f"but its header says {checkpoint or 0}"
         )
     if head and held >= count:
         return Imported(0, count, head)
@@ -82,47 +103,6 @@ def _check_same(connection: Connection, act: Act) -> None:
                 f"it diverges from this catalog's log at position {event.position}; "
                 "two logs cannot be merged, so import it into an empty database"
             )
-
-
-class _Export:
-    def __init__(self, stream: IO[bytes], name: str) -> None:
-        self._lines = _decoded(stream)
-        self.checkpoint = _read_header(self._lines.readline(_LONGEST_HEADER), name)
-        self.bodies: dict[str, str] = {}
-        """The definitions that came with the act being read."""
-
-    def rows(self) -> Iterator[list[Any]]:
-        position = 1
-        for number, line in enumerate(self._lines, 2):
-            try:
-                row = None if line.isspace() else self._read(line)
-            except (ValueError, LookupError, TypeError, RecursionError):
-                fault = "is no event or definition" if line.endswith("\n") else "is cut off"
-                raise Broken(position, f"line {number} {fault}") from None
-            if row:
-                yield row
-                position += 1
-
-    def _read(self, line: str) -> list[Any] | None:
-        match json.loads(line):
-            case {"hash": digest, "event": event, **rest} if not rest:
-                if len(event) != len(_HASHED_FIELDS):
-                    raise ValueError
-                event["data"] = canonical(event["data"])
-                return [*_hashed_fields(event), digest]
-            case {"digest": str(digest), "definition": body, **rest} if not rest:
-                if digest in self.bodies:
-                    raise ValueError
-                self.bodies[digest] = canonical(body)
-                return None
-        raise ValueError
-
-
-def _decoded(stream: IO[bytes]) -> IO[str]:
-    """Shells and editors add CRLF and byte-order marks; PowerShell's `>` writes UTF-16."""
-    buffered = io.BufferedReader(stream)  # type: ignore[type-var]
-    encoding = json.detect_encoding(buffered.peek(4)[:4])
-    return io.TextIOWrapper(buffered, encoding, errors="replace")
 
 
 def _read_header(line: str, name: str) -> object:

@@ -5,62 +5,64 @@ The read tables hold the same, but they are what is being checked or rebuilt.
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
+import msgspec
+from cachetools import LRUCache
+
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.payloads import StoredEntry
+from catalog.store.read.replay import Manifest
+
+Delta = dict[str, StoredEntry | None]
+"""How a snapshot differs from its base, by path."""
 
 _SET_UP = """
     PRAGMA journal_mode = OFF;
     PRAGMA cache_size = -16000;
-    CREATE TABLE states (
-        project, path, snapshot, digest, public, PRIMARY KEY (project, path, snapshot)
-    ) WITHOUT ROWID;
+    CREATE TABLE deltas (snapshot INTEGER PRIMARY KEY, delta);
     CREATE TABLE digests (digest PRIMARY KEY) WITHOUT ROWID;
     BEGIN;
 """
-# The plus keeps SQLite from probing the index once for each snapshot of the chain.
-_LATEST_STATES = """
-    SELECT states.path, digest, public
-    FROM json_each(:paths) AS paths CROSS JOIN states
-    WHERE project = :project AND states.path = paths.value AND digest IS NOT NULL AND snapshot = (
-        SELECT snapshot FROM states AS earlier
-        WHERE project = :project AND earlier.path = paths.value AND snapshot <= :base
-            AND +snapshot IN (SELECT value FROM json_each(:chain))
-        ORDER BY snapshot DESC LIMIT 1
-    )
-"""
-_NEW_DIGESTS = "SELECT value FROM json_each(:digests) WHERE value NOT IN digests"
+_NEW_DIGESTS = "INSERT OR IGNORE INTO digests SELECT value FROM json_each(?) RETURNING digest"
+_decode_delta = msgspec.msgpack.Decoder(Delta).decode
 
 
 class SeenStates:
-    def __init__(self, scratch: sqlite3.Connection) -> None:
+    def __init__(self, scratch: sqlite3.Connection, earlier: Callable[[int], Delta]) -> None:
+        """`earlier` gives a snapshot from before the walk began."""
         self._scratch = scratch
+        self._earlier = earlier
+        # A snapshot's base is nearly always one of the last few.
+        self._recent: LRUCache[int, Manifest] = LRUCache(3)
         self._run(scratch.executescript, _SET_UP)
 
-    def states(self, project: str, chain: list[int], paths: list[str]) -> dict[str, StoredEntry]:
-        """Those of the paths that are there at the end of a chain of snapshots."""
-        if not chain:
-            return {}
-        values = {"project": project, "base": max(chain)}
-        values |= {"chain": json.dumps(chain), "paths": json.dumps(paths)}
-        found = self._run(self._scratch.execute, _LATEST_STATES, values)
-        return {path: StoredEntry(digest, bool(public)) for path, digest, public in found}
+    def take(self, chain: Sequence[int]) -> Manifest:
+        """What stands at the end of a chain of snapshots, newest first. It is the caller's."""
+        if chain and chain[0] in self._recent:
+            return self._recent.pop(chain[0])
+        manifest: Manifest = {}
+        for snapshot in reversed(chain):
+            _apply(self._delta(snapshot), manifest)
+        return manifest
 
-    def keep_states(
-        self, project: str, snapshot: int, states: Iterable[tuple[str, StoredEntry | None]]
-    ) -> None:
-        rows = ((project, path, snapshot, *(state or (None, None))) for path, state in states)
-        self._run(self._scratch.executemany, "INSERT INTO states VALUES (?, ?, ?, ?, ?)", rows)
+    def keep(self, snapshot: int, base: Manifest, delta: Delta) -> None:
+        row = snapshot, msgspec.msgpack.encode(delta)
+        self._run(self._scratch.execute, "INSERT INTO deltas VALUES (?, ?)", row)
+        _apply(delta, base)
+        self._recent[snapshot] = base
 
     def introduce(self, digests: Collection[str]) -> list[str]:
         """Those that were not met before."""
-        values = {"digests": json.dumps(sorted(digests))}
-        new = self._run(self._scratch.execute, _NEW_DIGESTS, values)
-        self._run(self._scratch.executemany, "INSERT INTO digests VALUES (?)", new)
+        new = self._run(self._scratch.execute, _NEW_DIGESTS, [json.dumps(sorted(digests))])
         return [digest for (digest,) in new]
+
+    def _delta(self, snapshot: int) -> Delta:
+        statement = "SELECT delta FROM deltas WHERE snapshot = ?"
+        found = self._run(self._scratch.execute, statement, [snapshot])
+        return _decode_delta(found[0][0]) if found else self._earlier(snapshot)
 
     @staticmethod
     def _run(method: Any, *arguments: Any) -> list[Any]:
@@ -72,8 +74,16 @@ class SeenStates:
             ) from error
 
 
+def _apply(delta: Delta, manifest: Manifest) -> None:
+    for path, entry in delta.items():
+        if entry:
+            manifest[path] = entry
+        else:
+            manifest.pop(path, None)
+
+
 @contextmanager
-def new_seen_states() -> Iterator[SeenStates]:
+def new_seen_states(earlier: Callable[[int], Delta]) -> Iterator[SeenStates]:
     # With no name, SQLite spills to a temporary file that goes when the process does.
     with closing(sqlite3.connect("", isolation_level=None)) as scratch:
-        yield SeenStates(scratch)
+        yield SeenStates(scratch, earlier)

@@ -6,6 +6,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from msgspec import Struct
 from sqlalchemy import Connection, select
 
 from catalog.model.log import payloads, validity
@@ -15,7 +16,7 @@ from catalog.model.log.payloads import StoredEntry
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.versions import VersionKey, project_name, version_key
 from catalog.store.audit.chain import Broken, linked
-from catalog.store.audit.seen_states import SeenStates, new_seen_states
+from catalog.store.audit.seen_states import Delta, SeenStates, new_seen_states
 from catalog.store.db import dialects, tables
 from catalog.store.read import queries
 from catalog.store.write.projection import Act, IndexedFacts, indexed_facts
@@ -43,7 +44,7 @@ class _Snapshot(NamedTuple):
     ops: int
 
 
-class _Step(NamedTuple):
+class _Step(Struct, gc=False):
     event: Event
     path: str
     before: StoredEntry | None
@@ -61,11 +62,25 @@ def stored_acts(connection: Connection, last: int | None = None) -> Generator[Ch
 
 def checked_acts(rows: Iterable[Sequence[Any]], find_bodies: FindBodies) -> Generator[CheckedAct]:
     """Raises Broken at the first bad position. It never reads past the act that it yields."""
-    events = linked(rows)
-    with new_seen_states() as seen:
+    with new_seen_states(lambda _: {}) as seen:
+        yield from _Walk(seen, find_bodies).acts(linked(rows))
+
+
+def following_acts(
+    connection: Connection, rows: Iterable[Sequence[Any]], find_bodies: FindBodies
+) -> Generator[CheckedAct]:
+    """As `checked_acts`, for rows that continue a database's log, which is taken as it is."""
+
+    def stored_delta(snapshot: int) -> Delta:
+        own = queries.rows_of_snapshots(connection, [snapshot])
+        return {r.path: StoredEntry(r.digest, bool(r.public)) if r.digest else None for r in own}
+
+    head = queries.checkpoint(connection)
+    with new_seen_states(stored_delta) as seen:
         walk = _Walk(seen, find_bodies)
-        for opening in events:
-            yield walk.act(opening, events)
+        for opening, _ in queries.openings(connection, 1, head.position if head else 0):
+            walk.open(opening)
+        yield from walk.acts(linked(rows, head))
 
 
 class _Walk:
@@ -76,11 +91,17 @@ class _Walk:
         self._snapshots: dict[int, _Snapshot] = {}
         self._standing: dict[tuple[str, VersionKey], set[int]] = defaultdict(set)
 
-    def act(self, opening: Event, events: Iterator[Event]) -> CheckedAct:
+    def acts(self, events: Iterator[Event]) -> Iterator[CheckedAct]:
+        return (self._act(opening, events) for opening in events)
+
+    def open(self, opening: Event) -> payloads.Opening:
         try:
-            data = self._open(opening)
+            return self._open(opening)
         except ValueError as error:
             raise Broken(opening.position, f"the event is malformed: {error}") from None
+
+    def _act(self, opening: Event, events: Iterator[Event]) -> CheckedAct:
+        data = self.open(opening)
         if not isinstance(data, payloads.SnapshotRecorded):
             return CheckedAct(Act([opening], [], {}), {})
         steps: list[_Step] = []
@@ -128,11 +149,12 @@ class _Walk:
         while base is not None:
             chain.append(base)
             base = self._snapshots[base].base
-        states = self._seen.states(opening.project, chain, [step.path for step in steps])
+        states = self._seen.take(chain)
         wanted = {step.after.digest for step in steps if step.after}
         bodies = self._find_bodies(wanted) if wanted else {}
         indexed: dict[str, IndexedFacts] = {}
-        for event, path, before, after in steps:
+        for step in steps:
+            path, before, after = step.path, step.before, step.after
             try:
                 if before != states.get(path):
                     raise ValueError(f"the state of {path} before is not that of the base")
@@ -143,9 +165,8 @@ class _Walk:
                         )
                     validity.check_kind(path, indexed[after.digest].kind)
             except ValueError as error:
-                raise Broken(event.position, str(error)) from None
-        reached = ((step.path, step.after) for step in steps)
-        self._seen.keep_states(opening.project, opening.position, reached)
+                raise Broken(step.event.position, str(error)) from None
+        self._seen.keep(opening.position, states, {step.path: step.after for step in steps})
         act = Act(
             [opening, *(step.event for step in steps)], [step.after for step in steps], indexed
         )

@@ -1,5 +1,6 @@
 """A row of the table of op states, and the term by which a name is found there."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from catalog.model.ops.paths import folded, short_name, written_path
@@ -18,6 +19,7 @@ class OpRow(NamedTuple):
     public: bool | None
 
 
+@lru_cache(maxsize=2**15)
 def term(name: str) -> str:
     """A name as search and lookup find it."""
     return folded(name)[:_LONGEST_TERM].encode(errors="replace").decode().replace("\0", "")

@@ -1,0 +1,63 @@
+"""Reading the lines of an export back into events and definitions."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import Connection
+
+from catalog.model.log.encoding import canonical, sha256
+from catalog.model.log.events import Event
+from catalog.store.audit.chain import Broken
+from catalog.store.read import queries
+
+_HASHED_FIELDS = Event._fields[:-1]
+_hashed_fields = itemgetter(*_HASHED_FIELDS)
+_DEFINITION_AS_WRITTEN = re.compile(r'\{"digest":"([0-9a-f]{64})","definition":(.*)\}\n')
+
+
+class ExportLines:
+    def __init__(self, lines: Iterable[str], first_number: int) -> None:
+        self._numbered = enumerate(lines, first_number)
+        self.bodies: dict[str, str] = {}
+        """The definitions that came with the act being read."""
+
+    def rows(self) -> Iterator[list[Any]]:
+        position = 1
+        for number, line in self._numbered:
+            try:
+                row = None if line.isspace() else self._read(line)
+            except (ValueError, LookupError, TypeError, RecursionError):
+                fault = "is no event or definition" if line.endswith("\n") else "is cut off"
+                raise Broken(position, f"line {number} {fault}") from None
+            if row:
+                yield row
+                position += 1
+
+    def find_bodies(self, connection: Connection, digests: Collection[str]) -> dict[str, str]:
+        earlier = [digest for digest in digests if digest not in self.bodies]
+        return queries.bodies(connection, earlier) | self.bodies
+
+    def _read(self, line: str) -> list[Any] | None:
+        # Unless a tool has spelt the line anew, it holds the hashed bytes and needs no parsing.
+        written = _DEFINITION_AS_WRITTEN.fullmatch(line)
+        if written and sha256(written[2]) == written[1]:
+            self._keep(written[1], written[2])
+            return None
+        match json.loads(line):
+            case {"hash": digest, "event": event} as whole if len(whole) == 2:
+                if len(event) != len(_HASHED_FIELDS):
+                    raise ValueError
+                event["data"] = canonical(event["data"])
+                return [*_hashed_fields(event), digest]
+            case {"digest": str(digest), "definition": body} as whole if len(whole) == 2:
+                self._keep(digest, canonical(body))
+                return None
+        raise ValueError
+
+    def _keep(self, digest: str, body: str) -> None:
+        if digest in self.bodies:
+            raise ValueError
+        self.bodies[digest] = body

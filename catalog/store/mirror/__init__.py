@@ -1,0 +1,1 @@
+"""Publishing a log as static files, and pulling it from them."""

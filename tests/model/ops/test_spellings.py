@@ -1,0 +1,38 @@
+"""One name for a chip, a dtype or a path, however it is written."""
+
+import pytest
+
+from catalog.model.ops.aliases import meanings
+from catalog.model.ops.chips import target_key
+from catalog.model.ops.dtypes import dtype_name
+
+
+@pytest.mark.parametrize(
+    ("key", "spellings"),
+    {
+        "ascend910b": ["910b", "910B", "Ascend910B1", "Ascend910B4-1", "Atlas A2", "ascend910b"],
+        "ascend910": ["Ascend910B", "Ascend910A", "910", "Atlas training series"],
+        "ascend910_93": ["Atlas A3", "Ascend910_9391", "910_93"],
+        "ascend310p": ["Ascend310P3", "Atlas inference series", "310P"],
+        "ascend950": ["ascend910_95", "Ascend950", "Ascend 950PR"],
+        "mc62": ["mc62cm12a", "MC62"],
+        "cpu": ["CPU", " cpu "],
+        "ascend": ["Ascend"],
+    }.items(),
+)
+def test_a_chip_has_one_key(key, spellings):
+    assert set(map(target_key, spellings)) == {key}
+
+
+def test_a_dtype_is_spelt_as_in_pytorch():
+    assert set(map(dtype_name, ["bf16", "DT_BF16", "ge::DT_BF16", "torch.bfloat16"])) == {
+        "bfloat16"
+    }
+    assert list(map(dtype_name, ["float", "FP16", "DT_INT4"])) == ["float32", "float16", "int4"]
+
+
+def test_aliases_and_the_dispatcher_lead_to_paths():
+    assert meanings("F.relu")[0] == "torch.nn.functional.relu"
+    assert meanings("torch.ops.aten.add.Tensor") == ["aten::add.Tensor"]
+    assert meanings("aten.relu.default") == meanings("torch.ops.aten.relu") == ["aten::relu"]
+    assert meanings("torch.ops.load_library") == meanings("F") == meanings("torch.relu") == []
