@@ -109,6 +109,7 @@ class Pipeline:
             warnings=(*contents.warnings(), *warnings, *reading.warnings),
             commit=package.commit,
             part=self.options.part,
+            parsed_with=reading.parsed_with,
         )
         rules = {**reading.coverage.rules, **dict.fromkeys(unseen, False)}
         return Snapshot(

@@ -63,4 +63,5 @@ def _combined(earlier: Reading, later: Reading) -> Reading:
             earlier.coverage.unsought | later.coverage.unsought,
         ),
         earlier.warnings + later.warnings,
+        earlier.parsed_with or later.parsed_with,
     )

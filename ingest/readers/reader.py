@@ -18,6 +18,8 @@ class Reading(NamedTuple):
     entries: dict[str, Entry]
     coverage: Coverage
     warnings: tuple[str, ...] = ()
+    parsed_with: str | None = None
+    """The Python, such as `3.11`, that could not parse some file. A newer one may."""
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
+from email.utils import mktime_tz, parsedate_tz
 from typing import TypeVar
 from urllib.parse import SplitResult, unquote_to_bytes, urlsplit
 
 import requests
-from requests.adapters import HTTPAdapter, Retry
-from urllib3.exceptions import InvalidHeader
+from requests.adapters import HTTPAdapter
 
 from catalog.model.errors import BadInput
 from ingest.sources import limits
@@ -131,9 +131,11 @@ def chunks(response: requests.Response, what: str, limit: int) -> Iterator[bytes
 
 def _asked_pause(response: requests.Response, otherwise: float) -> float:
     """`Retry-After` is a number of seconds, or a date."""
+    asked = response.headers.get("Retry-After", "").strip()
     try:
-        return Retry().parse_retry_after(response.headers["Retry-After"])
-    except (KeyError, InvalidHeader, ValueError, OverflowError):
+        date = parsedate_tz(asked)
+        return max(mktime_tz(date) - time.time(), 0) if date else float(abs(int(asked)))
+    except (ValueError, OverflowError):
         return otherwise
 
 

@@ -9,7 +9,7 @@ from catalog.model.changes.contradiction import disagreements
 from catalog.model.errors import BadInput
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.signature import SignatureRole
-from ingest.readers.python import Summariser, read_python
+from ingest.readers.frameworks.packages import Summariser, read_python
 from tests.support.documents import contents, facts, presence, read_all, signatures
 
 PADDING = "".join(f"    step_{number} = {number}\n" for number in range(9))
