@@ -11,6 +11,7 @@ from catalog.model.ops.paths import (
     LONGEST_NAME,
     ends_in,
     is_module_key,
+    is_schema_path,
     module_key,
     parent,
     parts,
@@ -34,6 +35,8 @@ class _Rank(NamedTuple):
     no_operator: bool
     internal: bool
     not_called: bool
+    in_python: bool
+    """Of a schema and the Python path that leads to it, the schema is the answer."""
     length: int
 
 
@@ -158,7 +161,11 @@ def _ever_there(loader: Loader, guesses: set[Op]) -> Iterator[tuple[Op, OpKind, 
 
 
 def _rank(op: Op, name: str, kind: str | None, public: bool | None) -> _Rank:
-    operator = kind in OPERATOR_KINDS
     return _Rank(
-        op.path != name, not operator, not public, kind in _NOT_CALLED, len(parts(op.path))
+        inexact=op.path != name,
+        no_operator=kind not in OPERATOR_KINDS,
+        internal=not public,
+        not_called=kind in _NOT_CALLED,
+        length=len(parts(op.path)),
+        in_python=kind == OpKind.SCHEMA and not is_schema_path(op.path),
     )

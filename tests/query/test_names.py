@@ -64,3 +64,17 @@ def test_the_log_of_a_name_has_the_events_of_every_project(view_of):
     )
     events = view.events(view.select_events(EventFilter(op="Abs")).after(0, 10))
     assert [event.op for event in events] == ["demo.ops.Abs", "Abs"]
+
+
+def test_a_schema_makes_no_tie_with_its_python_path(view_of):
+    schema = function("npu::gelu", kind=OpKind.SCHEMA)
+    view = view_of(snapshot("1", schema, aliases={"plug.gelu": "npu::gelu"}))
+    assert found(view, "gelu", "plug.gelu") == [["demo: npu::gelu"], ["demo: plug.gelu"]]
+
+
+def test_a_value_may_have_members_that_its_class_does_not_list(view_of):
+    flags = Definition(OpKind.CONSTANT, "demo.flags", instance_of="demo.Flags")
+    view = view_of(snapshot("1", klass("demo.Flags"), flags))
+    release = view.inventory.project("demo").release("1")
+    states = [view.state(release, f"demo.{owner}.fast") for owner in ("flags", "Flags")]
+    assert [state.presence for state in states] == ["UNKNOWN", "ABSENT"]

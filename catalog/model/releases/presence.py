@@ -120,14 +120,16 @@ def _in_module(contents: Contents, module: Definition, name: str, public: bool) 
 def _in_class(contents: Contents, owner: State, name: str) -> State | None:
     definition = owner.definition
     assert definition is not None
+    # A value's class does not list all that the object has.
+    is_value = definition.kind in (OpKind.CONSTANT, OpKind.PROPERTY)
     if definition.instance_of:
         entry = contents.entry(definition.instance_of)
         if entry is None:
             return UNKNOWN
         definition = entry.definition
     if definition.kind not in CLASS_KINDS:
-        return UNKNOWN if definition.kind is OpKind.CONSTANT else None
-    unsure = definition.bases is None or name in _OBJECT_MEMBERS
+        return UNKNOWN if is_value else None
+    unsure = is_value or definition.bases is None or name in _OBJECT_MEMBERS
     for class_path in (definition.defined_at, *definition.mro):
         member_path = f"{class_path}.{name}"
         if member := contents.entry(member_path):

@@ -41,7 +41,7 @@ def catalog(database):
 
 def test_many_names_are_answered_in_order_and_a_miss_is_no_error(ask, post):
     query = "query($n:[String!]!){ops(names:$n){name op{path} candidates{path}}}"
-    matches = ask(query, n=["nothing", "old", "norm", "demo", "old", "\0"])["ops"]
+    matches = ask(query, n=["nothing", "old", "norm", "demo", "old", "\t"])["ops"]
     assert [(each["op"], len(each["candidates"])) for each in matches] == [
         (None, 0),
         ({"path": "demo.old"}, 1),
