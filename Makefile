@@ -5,11 +5,31 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 INSTALL := $(PIP) install --quiet --constraint constraints.txt
 
-.PHONY: run test lint bench schema pins clean
+# For `make ascend`. A repository is a URL or a path; without CANN_TAGS, every tag is read.
+CANN_REPOS ?= https://github.com/hicann
+OPS_NN ?= $(CANN_REPOS)/ops-nn
+OPS_MATH ?= $(CANN_REPOS)/ops-math
+OPS_CV ?= $(CANN_REPOS)/ops-cv
+CANN_TAGS ?=
+OP_PLUGIN ?= https://github.com/Ascend/op-plugin
+OP_PLUGIN_BRANCHES ?= 7.3.0 26.0.0 26.1.0
+PACKAGES ?= mindspore>=2.7 torch>=2.6 torch-npu>=2.6
+hash := \#
+at = $(if $(2),$(foreach ref,$(2),'git:$(1)$(hash)$(ref)'),'git:$(1)')
+
+.PHONY: run ascend test lint bench schema pins clean
 
 run: $(VENV)/.runtime
 	$(BIN)/opcat ingest pypi:mindspore
 	$(BIN)/opcat when EmptyLike pin_memory
+
+ascend: $(VENV)/.runtime
+	$(BIN)/opcat ingest $(call at,$(OPS_NN),$(CANN_TAGS)) --project cann --part ops-nn
+	$(BIN)/opcat ingest $(call at,$(OPS_MATH),$(CANN_TAGS)) --project cann --part ops-math
+	$(BIN)/opcat ingest $(call at,$(OPS_CV),$(CANN_TAGS)) --project cann --part ops-cv
+	$(BIN)/opcat ingest $(call at,$(OP_PLUGIN),$(OP_PLUGIN_BRANCHES)) --project op-plugin
+	$(BIN)/opcat ingest $(foreach package,$(PACKAGES),'pypi:$(package)')
+	$(BIN)/opcat stack npu::npu_rms_norm
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto $(ARGS)

@@ -34,6 +34,8 @@ _ELEMENTS = {
 class Call(NamedTuple):
     name: str
     arguments: tuple[Shape, ...]
+    dispatched: bool = False
+    """Through PyTorch's dispatcher, which fills in the schema's defaults."""
 
 
 class CppFunction(NamedTuple):
@@ -45,7 +47,7 @@ class CppFunction(NamedTuple):
     """aclnn functions."""
     calls: frozenset[Call]
     forwards: frozenset[Call] = frozenset()
-    """The operators to which it hands its work through PyTorch's dispatcher."""
+    """The operators to which it hands its work."""
 
 
 def shape(type_text: str) -> Shape:
@@ -80,7 +82,7 @@ def cpp_functions(data: bytes) -> list[CppFunction]:
                 frozenset(_LAUNCH.findall(body)),
                 frozenset(_calls(body, variables, _OWN_CALL)),
                 frozenset(
-                    call
+                    call._replace(dispatched=True)
                     for returned in map("".join, _RETURNED.findall(body))
                     for call in list(_calls(returned, variables, _DISPATCHED_CALL))[-1:]
                 ),

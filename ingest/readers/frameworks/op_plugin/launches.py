@@ -32,7 +32,7 @@ class Launches:
         for entry in entries:
             delegate = by_path.get(entry.delegate or "")
             if entry.executes or delegate:
-                name, shapes = _call(entry)
+                name, shapes, _ = _call(entry)
                 calls = frozenset([_call(delegate)] if delegate else [])
                 generated = CppFunction(name, False, shapes, len(shapes), entry.executes, calls)
                 self._named[name].append(_Node(None, generated))
@@ -85,7 +85,8 @@ def _call(entry: Implemented) -> Call:
 
 def _fits(call: Call, function: CppFunction) -> bool:
     pairs = zip(call.arguments, function.parameters, strict=False)
-    return function.required <= len(call.arguments) <= len(function.parameters) and all(
+    required = 0 if call.dispatched else function.required
+    return required <= len(call.arguments) <= len(function.parameters) and all(
         given is None or taken is None or given == taken for given, taken in pairs
     )
 

@@ -1,0 +1,125 @@
+"""A stack in words: what each step is, why the way ends, and a kernel's dtypes."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from catalog.model.log.inventory import Release
+from catalog.model.ops.chips import PRODUCT_NAMES, current_name, target_key
+from catalog.model.ops.definition import Definition
+from catalog.model.ops.dtypes import Dtypes
+from catalog.query.stack.layers import PLUGIN, TOOLKIT, unimplemented_line
+from catalog.query.stack.steps import Gap, Stack, Step, Why
+from catalog.reports.wording.kinds import kind_name
+from catalog.reports.wording.lifetimes import availability, versions
+
+MAY_CALL = "A link means may call: the choice is made at run time, by chip, dtype and version."
+SILENCE = "A chip that is not named is not stated, which does not mean unsupported."
+REPEATED = "as above"
+
+_INGEST = {
+    PLUGIN: ("git:https://github.com/Ascend/op-plugin#26.1.0 --project op-plugin",),
+    TOOLKIT: tuple(
+        f"git:https://github.com/hicann/{part} --project cann --part {part}"
+        for part in ("ops-nn", "ops-math", "ops-cv")
+    ),
+}
+
+
+class ChipLine(NamedTuple):
+    chips: str
+    text: str
+    dtypes: Dtypes | None = None
+
+
+def what(step: Step) -> str:
+    """`schema, torch 2.8.0, op-plugin 26.1.0`."""
+    kinds = [kind_name(each.definition.kind) for each in step.found[:1]]
+    return ", ".join([*kinds, *(_named(each.release) for each in step.found)])
+
+
+def remarks(step: Step, target: str | None = None) -> Iterator[str]:
+    """What a reader should know of a step, and last, why the way ends there."""
+    if step.found and not step.repeated:
+        first, last = step.found[0], step.found[-1]
+        if line := unimplemented_line(first, last):
+            yield f"{_named(last.release)} does not list it for PyTorch {line}."
+        if target and target_key(target) in map(target_key, last.definition.unsupported or ()):
+            yield f"Its docs say that it does not run on {target_key(target)}."
+    if step.gap:
+        yield gap_sentence(step.gap)
+
+
+def gap_sentence(gap: Gap) -> str:
+    release = _named(gap.release) if gap.release else "the catalog"
+    others = f" It is there {availability(gap.elsewhere)}." if gap.elsewhere else ""
+    match gap.why:
+        case Why.NO_PROJECT:
+            return f"The rest is not known: {gap.project} is not in the catalog."
+        case Why.ABSENT if gap.release and gap.release.parts and not gap.elsewhere:
+            parts = versions(sorted(gap.release.parts))
+            return f"Not known: it is not in the parts of {release} that were read ({parts})."
+        case Why.ABSENT if gap.project == PLUGIN:
+            return f"What it calls is not known: {release} has no code of its own for it.{others}"
+        case Why.ABSENT:
+            return f"It is not in {release}.{others}"
+        case Why.NOT_COVERED:
+            return f"The rest is not known: what was read of {release} does not cover it.{others}"
+        case Why.NO_EVIDENCE:
+            return "What it calls is not known."
+        case Why.OTHER_PLATFORM:
+            return f"What it calls is not known: only the Linux wheel of {release} shows that."
+        case Why.OLD_READER:
+            return f"What it calls is not known: an older opcat read {release}. Ingest it again."
+        case Why.TOO_MANY:
+            return "There is more than one stack shows; ask for this op's own."
+
+
+def missing_projects(stack: Stack) -> list[str]:
+    gaps = filter(None, (step.gap for step in stack.top.walk()))
+    return sorted({gap.project for gap in gaps if gap.why is Why.NO_PROJECT and gap.project})
+
+
+def commands_to_add(project: str) -> list[str]:
+    return [f"opcat ingest {each}" for each in _INGEST.get(project, (f"pypi:{project}",))]
+
+
+def how_to_add(project: str) -> list[str]:
+    return [f"To add {project}:", *(f"  {each}" for each in commands_to_add(project))]
+
+
+def chips_of(kernel: Definition) -> list[str]:
+    return sorted({*map(current_name, (*(kernel.targets or ()), *(kernel.dtypes or ())))})
+
+
+def chip_lines(kernel: Definition, target: str | None = None) -> list[ChipLine]:
+    """Chips that take the same dtypes share a line."""
+    if target and not kernel.dtypes_on(target):
+        stated = sorted(map(current_name, kernel.dtypes or ()))
+        others = f" (only for {versions(stated)})" if stated else ""
+        return [ChipLine(target_key(target), f"dtypes not stated{others}")]
+    chips: dict[Dtypes | None, list[str]] = defaultdict(list)
+    for chip in [target_key(target)] if target else chips_of(kernel):
+        chips[kernel.dtypes_on(chip)].append(chip)
+    return [
+        ChipLine(", ".join(names), dtypes_in_brief(each) if each else "dtypes not stated", each)
+        for each, names in chips.items()
+    ] or [ChipLine("any chip", "dtypes not stated")]
+
+
+def dtypes_in_brief(dtypes: Dtypes) -> str:
+    """`x, y: float16, float32; axis: int64`."""
+    sharing: dict[str, dict[str, None]] = defaultdict(dict)
+    columns = zip(*dtypes.combinations, strict=True)
+    for parameter, column in zip(dtypes.parameters, columns, strict=False):
+        sharing[", ".join(sorted(set(column)))][parameter] = None
+    return "; ".join(f"{', '.join(names)}: {taken}" for taken, names in sharing.items())
+
+
+def chip_name(chip: str) -> str:
+    """`ascend910b (Atlas A2)`."""
+    return f"{chip} ({PRODUCT_NAMES[chip]})" if chip in PRODUCT_NAMES else chip
+
+
+def _named(release: Release) -> str:
+    return f"{release.project} {release.version}"
