@@ -1,30 +1,30 @@
 """A catalog's database, and its transactions."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from sqlalchemy import URL, Connection, Table, inspect
+from sqlalchemy import Connection, Table, inspect
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from catalog.model.errors import BadInput, DatabaseUnusable, LimitExceeded, OpcatError
-from catalog.store.db import dialects
+from catalog.model.errors import DatabaseUnusable, LimitExceeded, OpcatError
+from catalog.store.db import dialects, engines
+from catalog.store.db.addresses import URL_VARIABLE, Address, not_a_url
 
-URL_VARIABLE = "OPCAT_DATABASE_URL"
-URL_FORMS = "postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
+
+class StatementTimeout(LimitExceeded):
+    """The statement asked for too much, or the database was too busy."""
 
 
 class Database:
-    def __init__(self, url: URL, statement_seconds: float | None = None) -> None:
+    def __init__(self, address: Address, statement_seconds: float | None = None) -> None:
         try:
-            self.engine = dialects.make_engine(url, statement_seconds)
+            self.engine = engines.make_engine(address, statement_seconds)
         except (ArgumentError, ValueError, TypeError):
             raise not_a_url() from None
-        # Built from parts, since a password can also hide in the query string.
-        self.name = URL.create(
-            url.get_backend_name(), host=url.host, port=url.port, database=url.database
-        ).render_as_string()
+        self.name = address.name
         self._driver_error = self.engine.dialect.loaded_dbapi.Error
 
     def __enter__(self) -> Self:
@@ -49,9 +49,14 @@ class Database:
     def appending(self) -> Iterator[Connection]:
         """One transaction under the append lock. An exception undoes all of it."""
         with self.clear_errors("write to"), self.engine.connect() as connection:
-            dialects.begin_appending(connection)
+            dialects.begin_appending(connection, self._say_waiting)
             yield connection
             connection.exec_driver_sql("COMMIT")
+
+    def _say_waiting(self) -> None:
+        logging.getLogger("opcat").warning(
+            "waiting for the lock on %s, which another writer holds; Ctrl-C gives up", self.name
+        )
 
     @contextmanager
     def clear_errors(self, verb: str) -> Iterator[None]:
@@ -70,18 +75,14 @@ class Database:
             return None
         cause = getattr(error, "orig", None) or error
         if dialects.is_timeout(cause):
-            return LimitExceeded("a statement ran past its time limit; ask for less")
+            return StatementTimeout("a statement ran past its time limit; ask for less")
         detail = str(cause).strip().partition("\n")[0]
         way_out = f"Check the database, or name another in {URL_VARIABLE}."
         if dialects.is_missing_table(cause):
             way_out = "If it is a read table, `opcat rebuild` makes it again."
+        elif detail.startswith("permission denied for table"):
+            way_out = "Have the owner grant it (see docs/roles.md), or use another role."
         return DatabaseUnusable(f"cannot {verb} the catalog at {self.name}: {detail}\n{way_out}")
-
-
-def stored_revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table("alembic_version"):
-        return None
-    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
 
 
 def is_intact(connection: Connection, table: Table) -> bool:
@@ -90,8 +91,3 @@ def is_intact(connection: Connection, table: Table) -> bool:
     if not inspector.has_table(table.name):
         return False
     return [column["name"] for column in inspector.get_columns(table.name)] == table.columns.keys()
-
-
-def not_a_url() -> BadInput:
-    # The text may hold a password, so no message repeats it.
-    return BadInput(f"{URL_VARIABLE} is not a database URL; write {URL_FORMS}")

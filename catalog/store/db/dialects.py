@@ -1,29 +1,22 @@
-"""All that differs between PostgreSQL and SQLite."""
+"""The statements and errors that differ between PostgreSQL and SQLite."""
 
 import json
-import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
 from sqlalchemy import (
-    URL,
     BindParameter,
     Boolean,
     ColumnElement,
     Connection,
-    Engine,
     Executable,
-    NullPool,
     Table,
     TypeDecorator,
     bindparam,
-    create_engine,
-    event,
 )
 from sqlalchemy.engine import Dialect
 from sqlalchemy.ext.compiler import compiles
@@ -31,75 +24,10 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import NullType
 
-DRIVERS = {"postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg", "sqlite": "sqlite"}
-POOL_SIZE = 8
 _APPEND_LOCK = int.from_bytes(b"opcat")
-_CONNECT_SECONDS = 10
-_SQLITE_WAIT_SECONDS = 600
-# Every query is written as lookups in an index. Left to itself, the planner scans whole tables
-# after an ingest, until it has statistics, and spends longer on each plan than on running it.
-_POSTGRES_SETTINGS = (
-    "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off; "
-    "SET max_parallel_workers_per_gather = 0; SET jit = off; "
-    "SET plan_cache_mode = force_generic_plan"
-)
-
-
-def make_engine(url: URL, statement_seconds: float | None) -> Engine:
-    """Reads need no transaction, since rows never change; `begin_*` opens one where needed."""
-    sqlite = url.get_backend_name() == "sqlite"
-    if sqlite:
-        arguments: dict[str, Any] = {"timeout": statement_seconds or _SQLITE_WAIT_SECONDS}
-    else:
-        arguments = {"connect_timeout": url.query.get("connect_timeout", _CONNECT_SECONDS)}
-        arguments["client_encoding"] = "utf8"
-    file = Path(url.database or "")
-    sealed = sqlite and "uri" not in url.query and _is_sealed(file)
-    pool = {"poolclass": NullPool} if sealed else {"pool_size": POOL_SIZE, "pool_use_lifo": True}
-    engine = create_engine(
-        url, isolation_level="AUTOCOMMIT", connect_args=arguments, hide_parameters=True, **pool
-    )
-
-    if sealed:
-        # Asked again for each use, since someone may make the file writable meanwhile.
-        @event.listens_for(engine, "do_connect")
-        def connect_without_locks(_dialect: Any, _record: Any, _names: Any, options: Any) -> Any:
-            mode = "?immutable=1" if _is_sealed(file) else ""
-            return sqlite3.connect(file.absolute().as_uri() + mode, uri=True, **options)
-
-    @event.listens_for(engine, "connect")
-    def configure(driver: Any, record: Any) -> None:
-        if sqlite:
-            driver.execute("PRAGMA cache_size = -32000")
-            if statement_seconds:
-                info = record.info
-                driver.set_progress_handler(lambda: time.monotonic() > info["deadline"], 20_000)
-        else:
-            driver.execute(_POSTGRES_SETTINGS)
-            if statement_seconds:
-                driver.execute(f"SET statement_timeout = {max(1, round(statement_seconds * 1000))}")
-
-    if sqlite and statement_seconds:
-        # A listener on `before_cursor_execute` would slow every use of a connection.
-        @event.listens_for(engine, "do_execute")
-        def start_clock(_cursor: Any, _statement: str, _values: Any, context: Any) -> None:
-            context.root_connection.info["deadline"] = time.monotonic() + statement_seconds
-
-    return engine
-
-
-def _is_sealed(file: Path) -> bool:
-    """Whether nobody can write to a SQLite catalog, and all of it is in its main file.
-
-    Only then is it safe to read without locks, which need a writable folder.
-    """
-    try:
-        file = file.resolve()
-        marked = not (file.stat().st_mode & 0o222 and file.parent.stat().st_mode & 0o222)
-        mounted = hasattr(os, "statvfs") and os.statvfs(file).f_flag & os.ST_RDONLY
-        return bool(marked or mounted) and not Path(f"{file}-wal").exists()
-    except OSError:
-        return False
+_SET_UP_SECONDS = 10
+_SILENT_SECONDS = 0.5
+_RETRY_SECONDS = 0.02
 
 
 def is_sqlite(connection: Connection) -> bool:
@@ -108,7 +36,7 @@ def is_sqlite(connection: Connection) -> bool:
 
 def prepare_for_set_up(connection: Connection) -> None:
     """A write-ahead log lets SQLite's readers go on while an ingest writes."""
-    deadline = time.monotonic() + _CONNECT_SECONDS
+    deadline = time.monotonic() + _SET_UP_SECONDS
     while is_sqlite(connection):
         try:
             _driver(connection).execute("PRAGMA journal_mode = WAL")
@@ -117,16 +45,44 @@ def prepare_for_set_up(connection: Connection) -> None:
             # This one statement does not wait for a lock by itself.
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
-            time.sleep(0.02)
+            time.sleep(_RETRY_SECONDS)
 
 
-def begin_appending(connection: Connection) -> None:
+def begin_appending(connection: Connection, say_waiting: Callable[[], None]) -> None:
     """Opens a transaction that holds the one append lock until it ends."""
-    if is_sqlite(connection):
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-    else:
+    if not is_sqlite(connection):
         connection.exec_driver_sql("BEGIN ISOLATION LEVEL READ COMMITTED")
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_APPEND_LOCK})")
+        attempt = f"SELECT pg_try_advisory_xact_lock({_APPEND_LOCK})"
+        if not _comes_soon(lambda: bool(connection.exec_driver_sql(attempt).scalar())):
+            say_waiting()
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_APPEND_LOCK})")
+    elif not _comes_soon(take_lock := partial(_take_sqlite_lock, connection)):
+        say_waiting()
+        while not take_lock():  # SQLite's own waiting is deaf to Ctrl-C.
+            time.sleep(_RETRY_SECONDS)
+
+
+def _comes_soon(take_lock: Callable[[], bool]) -> bool:
+    until = time.monotonic() + _SILENT_SECONDS
+    while not take_lock():
+        if time.monotonic() > until:
+            return False
+        time.sleep(_RETRY_SECONDS)
+    return True
+
+
+def _take_sqlite_lock(connection: Connection) -> bool:
+    driver = _driver(connection)
+    (patience,) = driver.execute("PRAGMA busy_timeout").fetchone()
+    driver.execute("PRAGMA busy_timeout = 0")
+    try:
+        driver.execute("BEGIN IMMEDIATE")
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {patience}")
+    return bool(driver.in_transaction)
 
 
 def begin_frozen(connection: Connection) -> None:

@@ -1,0 +1,39 @@
+"""Which migration a database has had, in one that other applications may use too."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, inspect
+
+_USUAL = "alembic_version"
+_OWN = "opcat_version"
+
+
+class Revision(NamedTuple):
+    table: str
+    """Where it is, or is to be, written."""
+    name: str | None
+
+
+def stored_revision(connection: Connection) -> Revision:
+    """Alembic's usual table is used unless another application has it.
+
+    Every version of opcat looks there, so an older one can tell that a catalog is too new for it.
+    """
+    tables = set(inspect(connection).get_table_names())
+    if _OWN in tables:
+        table = _OWN
+    elif _USUAL not in tables:
+        return Revision(_USUAL, None)
+    elif _has_catalog(connection, tables):
+        table = _USUAL
+    else:
+        return Revision(_OWN, None)
+    return Revision(table, connection.exec_driver_sql(f"SELECT version_num FROM {table}").scalar())
+
+
+def _has_catalog(connection: Connection, tables: set[str]) -> bool:
+    """Either sign will do, since a damaged catalog may have lost the other."""
+    if {"op_states", "parameter_terms"} <= tables:
+        return True
+    columns = inspect(connection).get_columns("events") if "events" in tables else []
+    return {"format_version", "release", "previous_hash"} <= {each["name"] for each in columns}
