@@ -8,7 +8,20 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from catalog.model.errors import BadInput
+
 _OPEN_PATHS = frozenset({"/healthz", "/readyz"})
+
+
+def check_token(token: str) -> None:
+    """Refuses one that would let everybody in, or nobody."""
+    if not token.strip():
+        raise BadInput("the token is empty; for an open server, give no --token or OPCAT_TOKEN")
+    if not (token.isascii() and token.isprintable()) or token != token.strip():
+        raise BadInput(
+            "no HTTP header can carry this token; use printable ASCII, "
+            "with no line break and no space at either end"
+        )
 
 
 def grants(token: str, authorization: object) -> bool:

@@ -1,21 +1,59 @@
 """Parsing, validating and measuring a request before it runs."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from graphql import DocumentNode, GraphQLSyntaxError, TokenKind, get_operation_ast, parse
+from graphql import (
+    DocumentNode,
+    GraphQLError,
+    GraphQLSchema,
+    GraphQLSyntaxError,
+    OperationType,
+    TokenKind,
+    get_operation_ast,
+    parse,
+    specified_rules,
+)
 from strawberry.extensions import SchemaExtension
+from strawberry.schema.schema import validate_document
 
 from catalog.api.context import Caller, Context, Service
-from catalog.api.limits import enforce
-from catalog.model.errors import BadInput, LimitExceeded
+from catalog.api.limits import Limits, enforce
+from catalog.api.load.jobs import declare_cost
+from catalog.model.errors import BadInput, LimitExceeded, OpcatError
+from catalog.query.loading.memo import SharedCache
 
 _NUL = "a NUL character cannot be part of any name or argument"
 
 
-@lru_cache(maxsize=256)
-def parse_document(query: str, most_tokens: int) -> DocumentNode:
+class Examined(NamedTuple):
+    document: DocumentNode
+    errors: list[GraphQLError]
+    weight: int
+    """About its kilobytes of memory."""
+
+
+_EXAMINED: SharedCache[str, Examined] = SharedCache(30_000, lambda each: each.weight)
+
+
+def examine(schema: GraphQLSchema, query: str, limits: Limits) -> Examined:
+    def parse_and_validate() -> Examined:
+        document = _parse(query, limits.tokens)
+        errors = validate_document(schema, document, tuple(specified_rules))
+        return Examined(document, errors, document.token_count + len(query) // 100 + len(errors))
+
+    return _EXAMINED.obtain(query, parse_and_validate)
+
+
+def is_subscription(schema: GraphQLSchema, query: str, name: str | None, limits: Limits) -> bool:
+    try:
+        operation = get_operation_ast(examine(schema, query, limits).document, name)
+    except (GraphQLError, OpcatError):
+        return False
+    return operation is not None and operation.operation is OperationType.SUBSCRIPTION
+
+
+def _parse(query: str, most_tokens: int) -> DocumentNode:
     try:
         document = parse(query, max_tokens=most_tokens)
     except GraphQLSyntaxError as error:
@@ -40,7 +78,12 @@ class Admission(SchemaExtension):
 
     def on_parse(self) -> Iterator[None]:
         request = self.execution_context
-        request.graphql_document = parse_document(request.query or "", self._service.limits.tokens)
+        self._examined = examine(request.schema._schema, request.query or "", self._service.limits)
+        request.graphql_document = self._examined.document
+        yield
+
+    def on_validate(self) -> Iterator[None]:
+        self.execution_context.pre_execution_errors = self._examined.errors
         yield
 
     def on_execute(self) -> Iterator[None]:
@@ -49,7 +92,8 @@ class Admission(SchemaExtension):
         if _has_nul(variables):
             raise BadInput(_NUL)
         if document and (operation := get_operation_ast(document, request.operation_name)):
-            enforce(self._service.limits, request.schema._schema, document, operation, variables)
+            limits, schema = self._service.limits, request.schema._schema
+            declare_cost(enforce(limits, schema, document, operation, variables))
         yield
 
 

@@ -13,8 +13,10 @@ from catalog.api.access import RequireToken
 from catalog.api.context import Service
 from catalog.api.endpoint import Endpoint
 from catalog.api.errors import UNAVAILABLE, logger
+from catalog.api.load.attending import Attend, overloaded_response
 from catalog.api.metrics import CountRequests, Metrics
 from catalog.model.errors import OpcatError
+from catalog.model.pacing import Overloaded
 from catalog.web.routes import routes as page_routes
 
 
@@ -28,13 +30,14 @@ def create_app(
     async def alive(_request: Request) -> Response:
         return PlainTextResponse("ok")
 
-    def ready(_request: Request) -> Response:
+    async def ready(_request: Request) -> Response:
         try:
-            with service.catalog.session() as session:
-                session.view()
+            await service.head_position()
+        except Overloaded as error:
+            return overloaded_response(error)
         except OpcatError as error:
             logger.error("%s", error)
-            return PlainTextResponse(UNAVAILABLE, 503)
+            return PlainTextResponse(UNAVAILABLE, 503, {"Retry-After": "5"})
         return PlainTextResponse("ok")
 
     middleware = [Middleware(CountRequests, metrics)]
@@ -45,17 +48,20 @@ def create_app(
                 CORSMiddleware,
                 allow_origins=origins,
                 allow_methods=["GET", "POST"],
-                allow_headers=["Authorization", "Content-Type"],
+                # Clients add their own, for tracing and to name themselves.
+                allow_headers=["*"],
+                expose_headers=["Retry-After"],
             )
         )
     if token:
         middleware.append(Middleware(RequireToken, token))
+    middleware.append(Middleware(Attend, service))
     routes = [
         Route("/graphql", endpoint),
         WebSocketRoute("/graphql", endpoint),
         Route("/healthz", alive),
         Route("/readyz", ready),
         Route("/metrics", metrics.page),
-        *page_routes(service.catalog),
+        *page_routes(service.catalog, service.lanes.run),
     ]
     return Starlette(routes=routes, middleware=middleware, max_body_size=service.limits.body_bytes)

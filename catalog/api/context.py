@@ -6,17 +6,28 @@ from threading import Event
 import strawberry
 
 from catalog.api.limits import Limits
+from catalog.api.load.lanes import Lanes
+from catalog.api.load.memory import Memory
+from catalog.api.subscribers import Subscribers
 from catalog.query.catalog import Catalog, Session
 
 
-@dataclass
 class Service:
     """One for the process."""
 
-    catalog: Catalog
-    limits: Limits = field(default_factory=Limits)
-    stopping: Event = field(default_factory=Event)
-    subscribers: int = 0
+    def __init__(self, catalog: Catalog, limits: Limits | None = None) -> None:
+        self.catalog = catalog
+        self.limits = limits or Limits()
+        self.stopping = Event()
+        self.lanes = Lanes(self.limits, Memory(self.limits.memory_bytes, catalog.empty_caches))
+        self.subscribers = Subscribers(self.limits.subscribers, self.head_position, self.stopping)
+
+    async def head_position(self) -> int:
+        def read() -> int:
+            with self.catalog.session() as session:
+                return session.view().position
+
+        return await self.lanes.run("head", read)
 
 
 @dataclass

@@ -12,14 +12,20 @@ from starlette.responses import HTMLResponse, Response
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
-from strawberry.http import GraphQLHTTPResponse, GraphQLRequestData
+from strawberry.http import GraphQLHTTPResponse, GraphQLRequestData, process_result
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types import ExecutionResult
 
 from catalog.api.access import grants
 from catalog.api.context import Caller, Service
+from catalog.api.load.attending import overloaded_response
 from catalog.api.metrics import Metrics
 from catalog.api.schema import schema
+from catalog.model.pacing import Overloaded
+
+_JSON = re.compile(r"application/([\w-]+\+)?json\b")
+_REFUSED = re.compile(r";q=0(\.0*)?(;|$)")
+_OPTIONAL = ("variables", "extensions", "operationName")
 
 
 class Endpoint(GraphQL[Caller, None]):
@@ -34,6 +40,42 @@ class Endpoint(GraphQL[Caller, None]):
         self._service = service
         self._metrics = metrics
         self._token = token
+
+    async def run(self, request: Any, *arguments: Any, **options: Any) -> Any:
+        """Strawberry would stream whenever Accept allows it, and encode once for each client."""
+        if isinstance(request, Request):
+            adapter = self.request_adapter_class(request)
+            if self.is_request_allowed(adapter) and not self.should_render_graphql_ide(adapter):
+                data = await self.parse_http_body(adapter)
+                try:
+                    if not await self._wants_stream(request, data):
+                        return await self._answer(request, data)
+                except Overloaded as error:
+                    self._count([error.code])
+                    return overloaded_response(error)
+        return await super().run(request, *arguments, **options)
+
+    async def _wants_stream(self, request: Request, data: GraphQLRequestData) -> bool:
+        if data.protocol == "http":
+            return False
+        offers = request.headers["accept"].lower().replace(" ", "").split(",")
+        if not any(_JSON.match(offer) and not _REFUSED.search(offer) for offer in offers):
+            return True
+        return await schema.subscribes(self._service, data.query, data.operation_name)
+
+    async def _answer(self, request: Request, data: GraphQLRequestData) -> Response:
+        def work() -> tuple[bytes, list[str]]:
+            result = schema.answer(self._service, data.query, data.variables, data.operation_name)
+            return self.encode_json_string(process_result(result)).encode(), _codes(result)
+
+        key = (request.method, request.scope["query_string"], await request.body())
+        body, codes = await self._service.lanes.run(key, work)
+        self._count(codes)
+        return Response(body, media_type="application/json")
+
+    def _count(self, codes: list[str]) -> None:
+        for code in codes:
+            self._metrics.errors.labels(code).inc()
 
     async def get_context(
         self, request: Request | WebSocket, response: Response | WebSocket
@@ -58,19 +100,25 @@ class Endpoint(GraphQL[Caller, None]):
             raise json.JSONDecodeError("not an object", "", 0)
         return value
 
-    async def parse_http_body(self, request: Any) -> GraphQLRequestData | list[GraphQLRequestData]:
+    def parse_query_params(self, params: Any) -> dict[str, Any]:
+        """Clients write what they lack as `null`, or as nothing."""
+        absent = {name for name in _OPTIONAL if params.get(name) in ("", "null")}
+        return super().parse_query_params({k: v for k, v in params.items() if k not in absent})
+
+    async def parse_http_body(self, request: Any) -> GraphQLRequestData:
         data = await super().parse_http_body(request)
         if isinstance(data, list) or not isinstance(data.operation_name, str | None):
             raise HTTPException(400, "`operationName` must be a string or null.")
         if not data.query:
             raise HTTPException(400, "No GraphQL query found in the request.")
+        if len(data.query) > (most := self._service.limits.query_characters):
+            raise HTTPException(413, f"A query may have {most:,} characters; use variables.")
         return data
 
     async def process_result(
         self, request: Request, result: ExecutionResult
     ) -> GraphQLHTTPResponse:
-        for error in result.errors or ():
-            self._metrics.errors.labels((error.extensions or {}).get("code")).inc()
+        self._count(_codes(result))
         return await super().process_result(request, result)
 
     async def render_graphql_ide(self, request: Request) -> Response:
@@ -81,3 +129,7 @@ class Endpoint(GraphQL[Caller, None]):
             self.graphql_ide_html,
         )
         return HTMLResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
+
+
+def _codes(result: ExecutionResult) -> list[str]:
+    return [str((error.extensions or {}).get("code")) for error in result.errors or ()]

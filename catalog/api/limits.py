@@ -24,27 +24,52 @@ from graphql import (
 from catalog.model.errors import LimitExceeded
 
 MAX_PAGE = 1000
+COSTLY = 10_000
+"""From this cost on, a request lets cheaper ones go first."""
+# Both tables name a field alone, or with its type where that matters.
 # A list without `first` is as long as the catalog makes it, so its length is assumed.
 _ASSUMED_LENGTHS = {
     "projects": 5,
     "releases": 30,
     "unknownIn": 30,
     "parameters": 10,
+    "calledBy": 10,
+    "Call.ops": 2,
     "types": 60,
     "fields": 15,
 }
 _OTHER_LISTS = 3
 # Fields that read far more than they return.
-_SURCHARGES = {"changes": 10_000, "changelog": 10_000, "search": 10_000, "ops": 500}
+_SURCHARGES = {
+    "Query.changes": 100_000,
+    "changes": 10_000,
+    "changelog": 10_000,
+    "search": 10_000,
+    "explain": 10_000,
+    "check": 10_000,
+    "deprecatedOps": 5000,
+    "ops": 500,
+    "Call.ops": 10,
+    "calledBy": 10,
+}
+_TEXT_ARGUMENTS = {"explain": "error", "check": "code"}
+_CHARACTERS_PER_COST = 10
 
 
 @dataclass(frozen=True)
 class Limits:
-    body_bytes: int = 100_000
+    body_bytes: int = 1_000_000
+    query_characters: int = 100_000
     tokens: int = 2000
     depth: int = 20
     aliases: int = 100
     cost: int = 1_000_000
+    answer_bytes: int = 50_000_000
+    seconds: float = 30.0
+    memory_bytes: int | None = None
+    """Of the whole process, so only one that does nothing but serve can have it."""
+    open_requests: int = 1000
+    costly_waiting: int = 64
     subscribers: int = 200
 
 
@@ -60,11 +85,11 @@ def enforce(
     document: DocumentNode,
     operation: OperationDefinitionNode,
     variables: Mapping[str, Any],
-) -> None:
-    """The document must be valid: its fields exist, and its fragments form no cycle."""
+) -> int:
+    """Gives the cost. The document must be valid: its fields exist, its fragments form no cycle."""
     root = schema.get_root_type(operation.operation)
     if root is None:
-        return
+        return 0
     defaults = {
         each.variable.name.value: value_from_ast_untyped(each.default_value)
         for each in operation.variable_definitions or ()
@@ -83,6 +108,7 @@ def enforce(
             f"the query's cost is {demand.cost:,}; the limit is {limits.cost:,}. Nested lists "
             "multiply: ask for smaller pages with `first`, or for fewer fields"
         )
+    return demand.cost
 
 
 class _Meter:
@@ -121,7 +147,11 @@ class _Meter:
 
     def _field(self, node: FieldNode, parent: GraphQLObjectType, page: int) -> Demand:
         name, aliased = node.name.value, int(node.alias is not None)
-        own_cost = 1 + _SURCHARGES.get(name, 0)
+        qualified = f"{parent.name}.{name}"
+        own_cost = 1 + _SURCHARGES.get(qualified, _SURCHARGES.get(name, 0))
+        if name in _TEXT_ARGUMENTS:
+            text = self._argument(node, _TEXT_ARGUMENTS[name])
+            own_cost += len(text) // _CHARACTERS_PER_COST if isinstance(text, str) else 0
         if node.selection_set is None:
             return Demand(own_cost, 1, aliased)
         field = self._schema.get_field(parent, name)
@@ -132,15 +162,21 @@ class _Meter:
         length = 1
         if name in ("nodes", "edges"):
             length = page
+        elif "names" in field.args:
+            names = self._argument(node, "names")
+            length = len(names) if isinstance(names, list) else 1
         elif is_list_type(get_nullable_type(field.type)):
-            length = _ASSUMED_LENGTHS.get(name, _OTHER_LISTS)
+            length = _ASSUMED_LENGTHS.get(qualified, _ASSUMED_LENGTHS.get(name, _OTHER_LISTS))
         return Demand(own_cost + length * inner.cost, 1 + inner.depth, aliased + inner.aliases)
+
+    def _argument(self, node: FieldNode, name: str) -> object:
+        given = (each.value for each in node.arguments or () if each.name.value == name)
+        return next((value_from_ast_untyped(each, self._variables) for each in given), None)
 
     def _first(self, node: FieldNode, field: GraphQLField) -> int:
         if "first" not in field.args:
             return 1
-        given = (each.value for each in node.arguments or () if each.name.value == "first")
-        first = next((value_from_ast_untyped(each, self._variables) for each in given), None)
+        first = self._argument(node, "first")
         if not isinstance(first, int | float):
             first = field.args["first"].default_value
         if not 0 <= first <= MAX_PAGE:

@@ -1,5 +1,6 @@
 """Prometheus metrics."""
 
+import asyncio
 import time
 from contextlib import suppress
 
@@ -19,6 +20,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from catalog.api.context import Service
 from catalog.model.errors import OpcatError
 
+_HEAD_SECONDS = 2
+
 
 class Metrics:
     def __init__(self, service: Service) -> None:
@@ -36,12 +39,16 @@ class Metrics:
         )
         self._head = Gauge("opcat_head_position", "The newest event.", registry=registry)
         subscribers = Gauge("opcat_subscribers", "Open subscriptions.", registry=registry)
-        subscribers.set_function(lambda: service.subscribers)
+        subscribers.set_function(lambda: service.subscribers.count)
+        running = Gauge("opcat_running", "Computations under way.", registry=registry)
+        running.set_function(lambda: service.lanes.running)
+        waiting = Gauge("opcat_waiting", "Computations that wait for a turn.", registry=registry)
+        waiting.set_function(lambda: service.lanes.waiting)
 
-    def page(self, _request: Request) -> Response:
+    async def page(self, _request: Request) -> Response:
         # The other figures matter most while the database is away.
-        with suppress(OpcatError), self._service.catalog.session() as session:
-            self._head.set(session.head.position if session.head else 0)
+        with suppress(OpcatError, TimeoutError):
+            self._head.set(await asyncio.wait_for(self._service.head_position(), _HEAD_SECONDS))
         return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_LATEST)
 
 

@@ -1,30 +1,31 @@
 """The schema, and how an operation runs: a query on one thread, with one session."""
 
-import asyncio
 from collections.abc import AsyncGenerator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
 from functools import partial
 from typing import Any, cast
 
 import strawberry
-from graphql import GraphQLError, OperationType, get_operation_ast
-from strawberry.extensions import ValidationCache
+from graphql import GraphQLError
 from strawberry.schema.config import StrawberryConfig
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
+from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
 from strawberry.types import ExecutionResult
 from strawberry.types.graphql import OperationType as AllowedType
 
-from catalog.api.admission import Admission, parse_document
+from catalog.api.admission import Admission, is_subscription
 from catalog.api.context import Context, Service
 from catalog.api.errors import for_client
 from catalog.api.graph.roots import Query, Subscription
 from catalog.api.graph.scalars import POSITION_SCALAR, Position
-from catalog.model.errors import OpcatError
-from catalog.store.db.dialects import POOL_SIZE
+from catalog.model.errors import LimitExceeded, OpcatError
+from catalog.model.pacing import Overloaded, pace, paced
 
-# Resolvers are plain functions that block on the database: async ones cost ten times as much.
-_QUERY_THREADS = ThreadPoolExecutor(POOL_SIZE, "query")
+
+class PacedExecution(StrawberryGraphQLCoreExecutionContext):
+    def execute_field(self, *arguments: Any, **options: Any) -> Any:
+        pace()
+        return super().execute_field(*arguments, **options)
 
 
 class CatalogSchema(strawberry.Schema):
@@ -35,7 +36,11 @@ class CatalogSchema(strawberry.Schema):
         variables: dict[str, Any] | None = None,
         operation_name: str | None = None,
     ) -> ExecutionResult:
-        """Runs a query. Every failure comes back in `errors`."""
+        """Runs a query. Every failure comes back in `errors`.
+
+        Resolvers are plain functions that block on the database: async ones cost ten times as much.
+        """
+        most_bytes = service.limits.answer_bytes
         if not query or not isinstance(query, str):
             return _for_client(service, _refusal("the request has no query"))
         with service.catalog.session() as session:
@@ -48,21 +53,31 @@ class CatalogSchema(strawberry.Schema):
                 result = _refusal(error.as_http_error_reason())
             except InvalidOperationTypeError:
                 result = _refusal("the API only reads, and a subscription needs WebSocket or SSE")
+        if _size([result.data, *(e.message for e in result.errors or ())]) > most_bytes:
+            too_long = f"the answer is past the limit of {most_bytes:,} bytes; ask for less"
+            result = _failure(LimitExceeded(too_long))
         return _for_client(service, result)
 
-    async def execute(self, query: str | None, *_: Any, **request: Any) -> ExecutionResult:
-        variables, name = request.get("variable_values"), request.get("operation_name")
-        work = partial(self.answer, request["context_value"].service, query, variables, name)
-        return await asyncio.get_running_loop().run_in_executor(_QUERY_THREADS, work)
+    async def subscribes(self, service: Service, query: object, name: str | None) -> bool:
+        if not isinstance(query, str) or "subscription" not in query:
+            return False
+        decide = partial(is_subscription, self._schema, query, name, service.limits)
+        return await service.lanes.run(object(), decide)
 
     async def stream(self, query: str | None, *_: Any, **request: Any) -> AsyncGenerator[Any, None]:
         """Over WebSocket and SSE, which carry queries as well as subscriptions."""
         service: Service = request["context_value"].service
+        variables, name = request.get("variable_values"), request.get("operation_name")
         subscribe = partial(super().stream, query, **request)
 
         async def results() -> AsyncGenerator[Any, None]:
-            if not _is_subscription(service, query, request.get("operation_name")):
-                yield await self.execute(query, **request)
+            try:
+                if not await self.subscribes(service, query, name):
+                    work = partial(self.answer, service, query, variables, name)
+                    yield await service.lanes.run(object(), work)
+                    return
+            except Overloaded as error:
+                yield _for_client(service, _failure(error))
                 return
             async with aclosing(await subscribe()) as stream:
                 async for result in stream:
@@ -74,14 +89,24 @@ class CatalogSchema(strawberry.Schema):
         """`for_client` logs what is worth logging."""
 
 
-def _is_subscription(service: Service, query: object, operation_name: str | None) -> bool:
-    if not isinstance(query, str):
-        return False
-    try:
-        operation = get_operation_ast(parse_document(query, service.limits.tokens), operation_name)
-    except (GraphQLError, OpcatError):
-        return False
-    return operation is not None and operation.operation is OperationType.SUBSCRIPTION
+def _size(answer: object) -> int:
+    """About its bytes as JSON. In memory it can be far smaller, where one text is used often."""
+    size, pending = 0, [answer]
+    while pending:
+        pace()
+        value = pending.pop()
+        if isinstance(value, str):
+            size += len(value) if value.isascii() else len(value.encode("unicode_escape"))
+        elif isinstance(value, dict):
+            size += sum(map(len, value))
+            pending += value.values()
+        elif isinstance(value, list):
+            pending += value
+    return size
+
+
+def _failure(error: OpcatError) -> ExecutionResult:
+    return ExecutionResult(None, [GraphQLError(str(error), original_error=error)])
 
 
 def _refusal(message: str) -> ExecutionResult:
@@ -90,13 +115,16 @@ def _refusal(message: str) -> ExecutionResult:
 
 def _for_client(service: Service, result: ExecutionResult) -> ExecutionResult:
     if result.errors:
-        result.errors = [for_client(error, service.catalog.database) for error in result.errors]
+        result.errors = [
+            for_client(each, service.catalog.database) for each in paced(result.errors)
+        ]
     return result
 
 
 schema = CatalogSchema(
     Query,
     subscription=Subscription,
-    extensions=[Admission, ValidationCache],
+    extensions=[Admission],
+    execution_context_class=PacedExecution,
     config=StrawberryConfig(scalar_map={Position: POSITION_SCALAR}),
 )

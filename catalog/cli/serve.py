@@ -1,22 +1,28 @@
 """`opcat serve`."""
 
+import asyncio
 import gc
 import logging
+import os
 import signal
 import socket
+import sys
 from types import FrameType
 
 import click
 import uvicorn
 
+from catalog.api.access import check_token
 from catalog.api.app import create_app
 from catalog.api.context import Service
 from catalog.api.limits import Limits
+from catalog.api.load.heads import BoundedHeads
 from catalog.model.errors import BadInput
 from catalog.query.catalog import Catalog
 from catalog.store.db.opening import open_database
 
-_GRACE_SECONDS = 10
+_GRACE_SECONDS = 8
+_TOKEN_VARIABLE = "OPCAT_TOKEN"
 
 
 class Server(uvicorn.Server):
@@ -29,11 +35,17 @@ class Server(uvicorn.Server):
         self._service.stopping.set()
         super().handle_exit(sig, frame)
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        asyncio.get_running_loop().call_later(_GRACE_SECONDS, self._service.lanes.turn_all_away)
+        await super().shutdown(sockets)
+
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), show_default=True)
-@click.option("--token", envvar="OPCAT_TOKEN", show_envvar=True, help="Require this bearer token.")
+@click.option(
+    "--token", envvar=_TOKEN_VARIABLE, show_envvar=True, help="Require this bearer token."
+)
 @click.option(
     "--cors-origin",
     "origins",
@@ -50,6 +62,20 @@ class Server(uvicorn.Server):
     show_default=True,
     help="Seconds that one SQL statement may take.",
 )
+@click.option(
+    "--request-timeout",
+    default=Limits.seconds,
+    type=click.FloatRange(0, 86400, min_open=True),
+    show_default=True,
+    help="Seconds within which a request is answered, or refused with 503.",
+)
+@click.option(
+    "--max-memory",
+    default=900,
+    type=click.IntRange(300),
+    show_default=True,
+    help="Megabytes that the process stays under.",
+)
 @click.option("--access-log", is_flag=True, help="Log every request.")
 def serve(
     host: str,
@@ -58,20 +84,28 @@ def serve(
     origins: tuple[str, ...],
     max_cost: int,
     statement_timeout: float,
+    request_timeout: float,
+    max_memory: int,
     access_log: bool,
 ) -> None:
     """Serve the GraphQL API and the pages. The server only reads."""
+    # click takes an empty variable for one that is not set.
+    token = os.environ.get(_TOKEN_VARIABLE) if token is None else token
+    if token is not None:
+        check_token(token)
+    limits = Limits(cost=max_cost, seconds=request_timeout, memory_bytes=max_memory * 10**6)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("alembic").setLevel(logging.WARNING)
     with open_database(None, statement_timeout) as database, _listen(host, port) as listener:
-        service = Service(Catalog(database), Limits(cost=max_cost))
+        service = Service(Catalog(database), limits)
         config = uvicorn.Config(
             create_app(service, token, origins),
+            http=BoundedHeads,
             log_config=None,
             access_log=access_log,
             server_header=False,
-            ws_max_size=service.limits.body_bytes,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
+            ws_max_size=limits.query_characters,
+            timeout_graceful_shutdown=_GRACE_SECONDS + 1,
         )
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{listener.getsockname()[1]}"
@@ -79,11 +113,14 @@ def serve(
         # The caches hold many small objects without cycles; scanning them often is wasted time.
         gc.freeze()
         gc.set_threshold(50_000)
+        # After each wait, a cheap request stands by this long for a busy thread to let go.
+        sys.setswitchinterval(0.001)
         # Once it has stopped, uvicorn raises the signal again for these handlers to have it.
         server = Server(config, service)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
         server.run([listener])
+    os._exit(0)  # Python would wait for a thread that hangs on a lost database.
 
 
 def _listen(host: str, port: int) -> socket.socket:

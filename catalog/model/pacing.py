@@ -1,9 +1,12 @@
-"""Lets a server pause or stop a long computation. Outside a server, none of this does anything."""
+"""Lets a server pause or stop a long computation. Outside a server, nothing is ever stopped."""
 
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
+
+from catalog.model.errors import OpcatError
 
 T = TypeVar("T")
 
@@ -12,8 +15,17 @@ class Stopped(BaseException):
     """The work is no longer wanted. As with KeyboardInterrupt, `except Exception` lets it pass."""
 
 
+class Overloaded(OpcatError):
+    """The server lacks the time or the memory for a request, which may succeed later."""
+
+    code = "UNAVAILABLE"
+    retry_seconds = 5
+
+
 class Pacer(Protocol):
-    def pace(self, waited: float) -> None: ...
+    def pace(self) -> None: ...
+
+    def wait_for(self, other: Future[Any]) -> None: ...
 
     def blocking(self, cancel: Callable[[], None]) -> AbstractContextManager[None]: ...
 
@@ -21,19 +33,23 @@ class Pacer(Protocol):
 PACER: ContextVar[Pacer | None] = ContextVar("pacer", default=None)
 
 
-def pace(waited: float = 0.0) -> None:
-    """Call it at least every few milliseconds of a long loop. It may sleep, or raise Stopped.
-
-    `waited` is time spent waiting for another's work, which counts as one's own.
-    """
+def pace() -> None:
+    """Call it every few milliseconds of a long loop. It may sleep, or raise Stopped."""
     if pacer := PACER.get():
-        pacer.pace(waited)
+        pacer.pace()
 
 
 def paced(items: Iterable[T]) -> Iterator[T]:
     for item in items:
         pace()
         yield item
+
+
+def result_of(other: Future[T]) -> T:
+    """Waits for another thread's work. It may raise Stopped."""
+    if pacer := PACER.get():
+        pacer.wait_for(other)
+    return other.result()
 
 
 def blocking(cancel: Callable[[], None]) -> AbstractContextManager[None]:

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from starlette.responses import Response
 
 from catalog.model.errors import Candidate, DatabaseUnusable, NotFound, OpcatError
+from catalog.model.pacing import Overloaded
+from catalog.store.db.database import StatementTimeout
 from catalog.web.rendering import render
 
 _logger = logging.getLogger("opcat")
@@ -17,9 +19,9 @@ def failure_page(error: Exception) -> Response:
     if isinstance(error, DatabaseUnusable):
         # The full message names the database's host.
         _logger.error("%s", error)
-        response = _page(503, "Unavailable", "the catalog's database is unavailable; try again")
-        response.headers["Retry-After"] = "5"
-        return response
+        return _unavailable("the catalog's database is unavailable; try again")
+    if isinstance(error, Overloaded | StatementTimeout):
+        return _unavailable(str(error))
     if isinstance(error, NotFound):
         return _page(404, "Not found", str(error), error.candidates)
     if isinstance(error, OpcatError):
@@ -27,6 +29,12 @@ def failure_page(error: Exception) -> Response:
     reference = secrets.token_hex(4)
     _logger.error("internal error %s", reference, exc_info=error)
     return _page(500, "Internal error", f"the server's log has it as {reference}")
+
+
+def _unavailable(message: str) -> Response:
+    response = _page(503, "Unavailable", message)
+    response.headers["Retry-After"] = str(Overloaded.retry_seconds)
+    return response
 
 
 def _page(status: int, title: str, message: str, candidates: Sequence[Candidate] = ()) -> Response:

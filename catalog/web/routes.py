@@ -1,6 +1,7 @@
 """The pages' addresses."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Hashable
+from functools import partial
 from mimetypes import guess_type
 from urllib.parse import quote
 
@@ -9,6 +10,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from catalog.model.errors import NotFound
+from catalog.model.pacing import Overloaded
 from catalog.query.catalog import Catalog
 from catalog.query.view import View
 from catalog.web import parameters
@@ -17,6 +19,8 @@ from catalog.web.pages import compare, feed, log, op, projects, search
 from catalog.web.rendering import HEADERS, STATIC
 
 Page = Callable[[Request, View], Response]
+Run = Callable[[Hashable, Callable[[], Response], bool], Awaitable[Response]]
+"""Given a key that equal requests share, the work, and whether it is likely to be costly."""
 
 _PAGES: dict[str, Page] = {
     "/": projects.home,
@@ -32,19 +36,29 @@ _PAGES: dict[str, Page] = {
     "/log": log.entries,
     "/log/{position}": log.event,
 }
+# They may compare whole releases, or read every name.
+_COSTLY = {
+    search.results,
+    projects.project,
+    projects.chart,
+    projects.release,
+    feed.releases,
+    compare.page,
+    compare.markdown,
+}
 
 
-def routes(catalog: Catalog) -> list[BaseRoute]:
+def routes(catalog: Catalog, run: Run) -> list[BaseRoute]:
     """The last one takes every address, so these go after an application's other routes."""
     return [
-        *(Route(path, _endpoint(catalog, page)) for path, page in _PAGES.items()),
+        *(Route(path, _endpoint(catalog, run, page)) for path, page in _PAGES.items()),
         Route("/static/{name}", _static),
         Route("/{unknown:path}", _unknown),
     ]
 
 
-def _endpoint(catalog: Catalog, page: Page) -> Callable[[Request], Response]:
-    def respond(request: Request) -> Response:
+def _endpoint(catalog: Catalog, run: Run, page: Page) -> Callable[[Request], Awaitable[Response]]:
+    def make(request: Request) -> Response:
         try:
             parameters.refuse_nuls(request)
             with catalog.session() as session:
@@ -52,10 +66,20 @@ def _endpoint(catalog: Catalog, page: Page) -> Callable[[Request], Response]:
         except Exception as error:
             return failure_page(error)
 
+    async def respond(request: Request) -> Response:
+        # The feed names the host that it was asked at.
+        key = (str(request.base_url), request.scope["raw_path"], request.scope["query_string"])
+        try:
+            made = await run(key, partial(make, request), page in _COSTLY)
+        except Overloaded as error:
+            return failure_page(error)
+        # A crowd shares it, and middleware writes into a response's headers.
+        return Response(made.body, made.status_code, made.headers)
+
     return respond
 
 
-def _static(request: Request) -> Response:
+async def _static(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in STATIC:
         return _no_such_page()
@@ -63,7 +87,7 @@ def _static(request: Request) -> Response:
     return Response(STATIC[name], 200, headers, guess_type(name)[0])
 
 
-def _unknown(request: Request) -> Response:
+async def _unknown(request: Request) -> Response:
     path = request.path_params["unknown"]
     if not path.endswith("/"):
         return _no_such_page()

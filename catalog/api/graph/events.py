@@ -2,7 +2,10 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from datetime import datetime
+from functools import partial
+from typing import NamedTuple
 
 import strawberry
 from strawberry.scalars import JSON
@@ -13,14 +16,13 @@ from catalog.api.graph.scalars import Position
 from catalog.model.errors import DatabaseUnusable, LimitExceeded
 from catalog.model.log import events
 from catalog.model.log.inventory import RecordedSnapshot
+from catalog.model.pacing import Overloaded
 from catalog.query.log import EventFilter
 from catalog.query.view import View
 from catalog.reports.records import event_data_record
 
 _KIND = "events"
-_POLL_SECONDS = 0.25
-"""Polling works on a replica and on SQLite, where nothing can be listened to."""
-_BATCH = 500
+_BATCH = 200
 
 
 @strawberry.type
@@ -122,27 +124,29 @@ def events_page(
     )
 
 
+class _Batch(NamedTuple):
+    nodes: list[Event]
+    read_to: int
+    head: int
+
+
 async def follow(
     service: Service, chosen: EventFilter, after: str | None
 ) -> AsyncGenerator[Edge[Event], None]:
     """Positions are gapless and in commit order, so the last one seen is all the state needed."""
-    place = await asyncio.to_thread(_starting_place, service, after)
-    if service.subscribers >= service.limits.subscribers:
-        raise LimitExceeded(f"this server has its limit of {service.subscribers} subscribers")
-    service.subscribers += 1
-    try:
+    place = await service.lanes.run(("start", after), partial(_starting_place, service, after))
+    with service.subscribers.one_more():
         while not service.stopping.is_set():
-            try:
-                nodes = await asyncio.to_thread(_next_events, service, chosen, place)
-            except (DatabaseUnusable, LimitExceeded):
-                nodes = []
-            for node in nodes:
-                place = node.position
-                yield Edge(cursor=Cursor(_KIND, None, place).encode(), node=node)
-            if len(nodes) < _BATCH:
-                await asyncio.sleep(_POLL_SECONDS)
-    finally:
-        service.subscribers -= 1
+            batch = _Batch([], place, place)
+            with suppress(DatabaseUnusable, LimitExceeded, Overloaded):
+                read = partial(_next_events, service, chosen, place)
+                batch = await service.lanes.run(("follow", chosen, place), read)
+            for node in batch.nodes:
+                yield Edge(cursor=Cursor(_KIND, None, node.position).encode(), node=node)
+                await asyncio.sleep(0)  # Sending need not wait, and others would get no turn.
+            place = batch.read_to
+            if place >= batch.head:
+                await service.subscribers.wait_past(place)
 
 
 def _starting_place(service: Service, after: str | None) -> int:
@@ -154,11 +158,12 @@ def _starting_place(service: Service, after: str | None) -> int:
         return place
 
 
-def _next_events(service: Service, chosen: EventFilter, place: int) -> list[Event]:
+def _next_events(service: Service, chosen: EventFilter, place: int) -> _Batch:
     with service.catalog.session() as session:
         view = session.view()
         found = view.events(view.select_events(chosen).after(place, _BATCH))
         # Fields are resolved after this session has ended, so their data is read now.
         for event in found:
             view.event_bodies(event)
-        return [event_node(view, event) for event in found]
+        read_to = found[-1].position if len(found) == _BATCH else max(place, view.position)
+        return _Batch([event_node(view, event) for event in found], read_to, view.position)

@@ -2,16 +2,15 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
-from catalog.model.pacing import pace
+from catalog.model.pacing import pace, result_of
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
-
-_WAIT_SECONDS = 0.02
 
 
 class Batch(Generic[K, V]):
@@ -32,19 +31,12 @@ class Batch(Generic[K, V]):
         return self._loaded[key]
 
 
-class _Making(Generic[V]):
-    def __init__(self) -> None:
-        self.ended = threading.Event()
-        self.value: V | None = None
-        """Stays None if its maker fails or is stopped."""
-
-
 class SharedCache(Generic[K, V]):
     """Bounded and thread-safe. Keys are digests or event hashes, so nothing ever goes stale."""
 
     def __init__(self, capacity: int, size: Callable[[V], int] | None = None) -> None:
         self._cache: LRUCache[K, V] = LRUCache(capacity, size)
-        self._making: dict[K, _Making[V]] = {}
+        self._making: dict[K, Future[V | None]] = {}
         self._lock = threading.Lock()
 
     def get(self, key: K) -> V | None:
@@ -70,16 +62,15 @@ class SharedCache(Generic[K, V]):
                 if (found := self._cache.get(key)) is not None:
                     return found
                 if (making := self._making.get(key)) is None:
-                    making = self._making[key] = _Making()
+                    making = self._making[key] = Future()
                     break
-            while not making.ended.wait(_WAIT_SECONDS):
-                pace(_WAIT_SECONDS)
-            if making.value is not None:
-                return making.value
+            if (found := result_of(making)) is not None:
+                return found
+        made = None
         try:
-            making.value = value = self.put(key, make())
-            return value
+            made = self.put(key, make())
+            return made
         finally:
             with self._lock:
                 del self._making[key]
-            making.ended.set()
+            making.set_result(made)

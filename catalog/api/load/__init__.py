@@ -1,0 +1,1 @@
+"""Sharing one process among clients: time, turns and memory."""

@@ -1,0 +1,99 @@
+"""The client's side of a request: it must send and read in time, and it may leave."""
+
+import asyncio
+from contextlib import suppress
+
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from catalog.api.context import Service
+from catalog.api.load.jobs import busy, short_of_memory
+from catalog.model.pacing import Overloaded
+
+_SMALL_BODY = 2000
+_PIECE = 65_536
+_TRY_AGAIN_LATER = 1013
+
+
+def overloaded_response(error: Overloaded) -> Response:
+    """In GraphQL's form, which its clients can show and a person can read."""
+    failure = {"message": str(error), "extensions": {"code": error.code}}
+    headers = {"Retry-After": str(error.retry_seconds)}
+    return JSONResponse({"data": None, "errors": [failure]}, 503, headers)
+
+
+class Attend:
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app = app
+        self._limits = service.limits
+        self._memory = service.lanes.memory
+        self._open = 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        is_http = scope["type"] == "http"
+        if scope["type"] == "lifespan" or scope["path"] == "/healthz":
+            await self._app(scope, receive, send)
+        elif self._open < self._limits.open_requests:
+            self._open += 1
+            try:
+                await (self._attend if is_http else self._app)(scope, receive, send)
+            finally:
+                self._open -= 1
+        elif is_http:
+            await overloaded_response(busy())(scope, receive, send)
+        else:
+            await send({"type": "websocket.close", "code": _TRY_AGAIN_LATER})
+
+    async def _attend(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            async with asyncio.timeout(self._limits.seconds):
+                body = await self._body(receive)
+        except TimeoutError:
+            late = PlainTextResponse("The body came too slowly.", 408, {"Connection": "close"})
+            await late(scope, receive, send)
+            return
+        except Overloaded as error:
+            await overloaded_response(error)(scope, receive, send)
+            return
+        if body is None:
+            return
+        unread = [{"type": "http.request", "body": body}]
+        ended = asyncio.ensure_future(receive())  # After the body, only a disconnect can come.
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await asyncio.shield(ended)
+
+        async def send_in_time(message: Message) -> None:
+            async with asyncio.timeout(self._limits.seconds):
+                await _send_in_pieces(send, message)
+
+        answering = asyncio.ensure_future(self._app(scope, replay, send_in_time))
+        try:
+            await asyncio.wait([answering, ended], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            ended.cancel()
+            answering.cancel()
+        with suppress(asyncio.CancelledError, TimeoutError):
+            await answering
+
+    async def _body(self, receive: Receive) -> bytes | None:
+        """None if the client left."""
+        body = bytearray()
+        while (message := await receive())["type"] == "http.request":
+            body += message.get("body", b"")
+            if len(body) > _SMALL_BODY and self._memory.is_short():
+                raise short_of_memory()
+            if not message.get("more_body"):
+                return bytes(body)
+        return None
+
+
+async def _send_in_pieces(send: Send, message: Message) -> None:
+    """Given a whole body, uvicorn would copy it and keep it for as long as it goes unread."""
+    body = message.get("body", b"")
+    if len(body) <= _PIECE:
+        await send(message)
+        return
+    for start in range(0, len(body), _PIECE):
+        more = start + _PIECE < len(body) or message.get("more_body", False)
+        await send({**message, "body": body[start : start + _PIECE], "more_body": more})
