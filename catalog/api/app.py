@@ -64,4 +64,4 @@ def create_app(
         Route("/metrics", metrics.page),
         *page_routes(service.catalog, service.lanes.run),
     ]
-    return Starlette(routes=routes, middleware=middleware, max_body_size=service.limits.body_bytes)
+    return Starlette(routes=routes, middleware=middleware)

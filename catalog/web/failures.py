@@ -31,6 +31,10 @@ def failure_page(error: Exception) -> Response:
     return _page(500, "Internal error", f"the server's log has it as {reference}")
 
 
+def too_long_page(most_bytes: int) -> Response:
+    return _page(413, "Too long", f"a paste may have {most_bytes:,} bytes; send only its end")
+
+
 def _unavailable(message: str) -> Response:
     response = _page(503, "Unavailable", message)
     response.headers["Retry-After"] = str(Overloaded.retry_seconds)

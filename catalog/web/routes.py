@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Hashable
 from functools import partial
 from mimetypes import guess_type
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -52,25 +52,30 @@ def routes(catalog: Catalog, run: Run) -> list[BaseRoute]:
     """The last one takes every address, so these go after an application's other routes."""
     return [
         *(Route(path, _endpoint(catalog, run, page)) for path, page in _PAGES.items()),
+        Route("/search", _endpoint(catalog, run, search.results), methods=["POST"]),
         Route("/static/{name}", _static),
         Route("/{unknown:path}", _unknown),
     ]
 
 
 def _endpoint(catalog: Catalog, run: Run, page: Page) -> Callable[[Request], Awaitable[Response]]:
-    def make(request: Request) -> Response:
+    def make(request: Request, body: bytes) -> Response:
         try:
             parameters.refuse_nuls(request)
+            request.state.form = dict(parse_qsl(body.decode(errors="replace")))
             with catalog.session() as session:
                 return page(request, session.view())
         except Exception as error:
             return failure_page(error)
 
     async def respond(request: Request) -> Response:
+        body = await request.body() if request.method == "POST" else b""
         # The feed names the host that it was asked at.
-        key = (str(request.base_url), request.scope["raw_path"], request.scope["query_string"])
+        address = (str(request.base_url), request.scope["raw_path"], request.scope["query_string"])
         try:
-            made = await run(key, partial(make, request), page in _COSTLY)
+            made = await run(
+                (request.method, address, body), partial(make, request, body), page in _COSTLY
+            )
         except Overloaded as error:
             return failure_page(error)
         # A crowd shares it, and middleware writes into a response's headers.

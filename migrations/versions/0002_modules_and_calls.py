@@ -1,4 +1,4 @@
-"""Modules are found by their names, and ops by what they call."""
+"""Modules are found by their names, ops by what they call, and tombstones without a scan."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -22,6 +22,10 @@ def upgrade() -> None:
     connection = op.get_bind()
     if not sa.inspect(connection).has_table("op_states"):
         return  # `opcat rebuild` makes it again.
+    only = sa.text("kind = 'TOMBSTONE'")
+    op.create_index(
+        "op_states_of_tombstones", "op_states", ["term"], sqlite_where=only, postgresql_where=only
+    )
     unnamed = connection.execute(sa.text("SELECT DISTINCT path FROM op_states WHERE term = ''"))
     if terms := [{"path": path, "term": path_term(path)} for path in unnamed.scalars()]:
         connection.execute(sa.text("UPDATE op_states SET term = :term WHERE path = :path"), terms)

@@ -9,6 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from catalog.api.context import Service
 from catalog.api.load.jobs import busy, short_of_memory
 from catalog.model.pacing import Overloaded
+from catalog.web.failures import too_long_page
 
 _SMALL_BODY = 2000
 _PIECE = 65_536
@@ -57,6 +58,9 @@ class Attend:
             return
         if body is None:
             return
+        if len(body) > self._limits.body_bytes:
+            await _too_long(scope["path"], self._limits.body_bytes)(scope, receive, send)
+            return
         unread = [{"type": "http.request", "body": body}]
         ended = asyncio.ensure_future(receive())  # After the body, only a disconnect can come.
 
@@ -77,15 +81,21 @@ class Attend:
             await answering
 
     async def _body(self, receive: Receive) -> bytes | None:
-        """None if the client left."""
+        """None if the client left. Past the limit, only its start."""
         body = bytearray()
         while (message := await receive())["type"] == "http.request":
             body += message.get("body", b"")
             if len(body) > _SMALL_BODY and self._memory.is_short():
                 raise short_of_memory()
-            if not message.get("more_body"):
+            if not message.get("more_body") or len(body) > self._limits.body_bytes:
                 return bytes(body)
         return None
+
+
+def _too_long(path: str, most_bytes: int) -> Response:
+    if path == "/graphql":
+        return PlainTextResponse(f"A request's body may have {most_bytes:,} bytes.", 413)
+    return too_long_page(most_bytes)
 
 
 async def _send_in_pieces(send: Send, message: Message) -> None:

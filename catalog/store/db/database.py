@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from sqlalchemy import Connection, Table, inspect
+from sqlalchemy import URL, Connection, Table, inspect
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from catalog.model.errors import DatabaseUnusable, LimitExceeded, OpcatError
 from catalog.store.db import dialects, engines
-from catalog.store.db.addresses import URL_VARIABLE, Address, not_a_url
+from catalog.store.db.addresses import URL_VARIABLE, not_a_url, public_name
 
 
 class StatementTimeout(LimitExceeded):
@@ -19,12 +19,12 @@ class StatementTimeout(LimitExceeded):
 
 
 class Database:
-    def __init__(self, address: Address, statement_seconds: float | None = None) -> None:
+    def __init__(self, url: URL, statement_seconds: float | None = None) -> None:
         try:
-            self.engine = engines.make_engine(address, statement_seconds)
+            self.engine = engines.make_engine(url, statement_seconds)
         except (ArgumentError, ValueError, TypeError):
             raise not_a_url() from None
-        self.name = address.name
+        self.name = public_name(url)
         self._driver_error = self.engine.dialect.loaded_dbapi.Error
 
     def __enter__(self) -> Self:

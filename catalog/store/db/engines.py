@@ -6,10 +6,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Engine, NullPool, create_engine, event
+from sqlalchemy import URL, Engine, NullPool, create_engine, event
 
 from catalog.model.pacing import Stopped, blocking, pace
-from catalog.store.db.addresses import Address
+from catalog.store.db.addresses import POSTGRES, libpq_keywords, sqlite_file
 
 _POOL = {"pool_size": 11, "pool_use_lifo": True}
 _CONNECT_SECONDS = 10
@@ -27,14 +27,14 @@ _PLANNING = {
 _PREPARE_AFTER_RUNS = 5
 
 
-def make_engine(address: Address, statement_seconds: float | None) -> Engine:
+def make_engine(url: URL, statement_seconds: float | None) -> Engine:
     """Reads need no transaction, since rows never change; `begin_*` opens one where needed."""
-    return (_sqlite if address.is_sqlite else _postgres)(address, statement_seconds)
+    return (_sqlite if url.get_backend_name() == "sqlite" else _postgres)(url, statement_seconds)
 
 
-def _engine(address: Address, arguments: dict[str, Any], pool: dict[str, Any]) -> Engine:
+def _engine(url: URL, arguments: dict[str, Any], pool: dict[str, Any]) -> Engine:
     return create_engine(
-        address.url,
+        url,
         isolation_level="AUTOCOMMIT",
         connect_args=arguments,
         hide_parameters=True,
@@ -42,15 +42,14 @@ def _engine(address: Address, arguments: dict[str, Any], pool: dict[str, Any]) -
     )
 
 
-def _postgres(address: Address, statement_seconds: float | None) -> Engine:
+def _postgres(url: URL, statement_seconds: float | None) -> Engine:
     """Behind a pooler, each transaction may run in another session, which others use next.
 
     There, settings last for one transaction and no statement is prepared.
     """
-    arguments = {"connect_timeout": _CONNECT_SECONDS, **address.keywords}
-    engine = _engine(
-        address, arguments | {"client_encoding": "utf8", "prepare_threshold": None}, _POOL
-    )
+    arguments = {"connect_timeout": _CONNECT_SECONDS, **libpq_keywords(url)}
+    arguments |= {"client_encoding": "utf8", "prepare_threshold": None}
+    engine = _engine(POSTGRES, arguments, _POOL)
     settings = dict(_PLANNING)
     if statement_seconds:
         settings["statement_timeout"] = str(max(1, round(statement_seconds * 1000)))
@@ -60,18 +59,17 @@ def _postgres(address: Address, statement_seconds: float | None) -> Engine:
     )
 
     @event.listens_for(engine, "connect")
-    def configure(driver: Any, record: Any) -> None:
+    def configure(driver: Any, _record: Any) -> None:
         # A pooler makes up the process number that it greets a client with.
         (process,) = driver.execute("SELECT pg_backend_pid()").fetchone()
-        record.info["pooled"] = process != driver.info.backend_pid
-        if not record.info["pooled"]:
+        if process == driver.info.backend_pid:
             driver.execute(for_session)
             driver.prepare_threshold = _PREPARE_AFTER_RUNS
 
     @event.listens_for(engine, "do_execute")
-    def execute(cursor: Any, statement: str, values: Any, context: Any) -> bool:
+    def execute(cursor: Any, statement: str, values: Any, _context: Any) -> bool:
         driver = cursor.connection
-        is_pooled = context.root_connection.info.get("pooled")
+        is_pooled = driver.prepare_threshold is None
         with blocking(driver.cancel_safe):
             if not is_pooled or driver.info.transaction_status.name != "IDLE":
                 cursor.execute(statement, values)
@@ -86,11 +84,11 @@ def _postgres(address: Address, statement_seconds: float | None) -> Engine:
     return engine
 
 
-def _sqlite(address: Address, statement_seconds: float | None) -> Engine:
-    file = address.file
+def _sqlite(url: URL, statement_seconds: float | None) -> Engine:
+    file = sqlite_file(url)
     sealed = file if file and _is_sealed(file) else None
     arguments = {"timeout": statement_seconds or _SQLITE_WAIT_SECONDS}
-    engine = _engine(address, arguments, {"poolclass": NullPool} if sealed else _POOL)
+    engine = _engine(url, arguments, {"poolclass": NullPool} if sealed else _POOL)
 
     if sealed:
         # Asked again for each use, since someone may make the file writable meanwhile.

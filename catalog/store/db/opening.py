@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from catalog.model.errors import DatabaseUnusable
-from catalog.store.db.addresses import URL_VARIABLE, parse_address
+from catalog.store.db.addresses import URL_VARIABLE, parse_address, sqlite_file
 from catalog.store.db.database import Database
 from catalog.store.db.revisions import stored_revision
 from catalog.store.db.tables import REVISION
@@ -13,8 +13,8 @@ from catalog.store.db.tables import REVISION
 def open_database(url: str | None = None, statement_seconds: float | None = None) -> Database:
     """Sets up an empty database, upgrades an older one, and refuses a newer one."""
     address = parse_address(url or os.environ.get(URL_VARIABLE) or _default_url())
-    if address.file:
-        _make_folder(address.file.parent)
+    if file := sqlite_file(address):
+        _make_folder(file.parent)
     with Database(address) as database:
         with database.clear_errors("open"), database.engine.connect() as connection:
             due = stored_revision(connection).name != REVISION
