@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import baselines, real, scale, wheels
+from benchmarks import baselines, real, scale, wheels, whole_stack
 from benchmarks.databases import KINDS, databases
 from benchmarks.results import Result, duration, table
 
-PARTS = ("real", "scale")
+PARTS = ("real", "stack", "scale")
 
 
 @click.command()
@@ -20,8 +20,12 @@ PARTS = ("real", "scale")
 )
 @click.option("--database", "kinds", type=click.Choice(KINDS), multiple=True, default=KINDS)
 @click.option("--only", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
-def main(folder: Path, kinds: tuple[str, ...], parts: tuple[str, ...]) -> None:
-    """Measure opcat beside griffe, and print the figures as Markdown."""
+@click.option("--runs", default=3, help="Of long work, on both sides. The fastest run counts.")
+@click.option("--baseline", "commit", default="c552dd1", help="The commit to compare with.")
+def main(
+    folder: Path, kinds: tuple[str, ...], parts: tuple[str, ...], runs: int, commit: str
+) -> None:
+    """Measure opcat beside griffe and an earlier commit, and print the figures as Markdown."""
     folder.mkdir(exist_ok=True)
     notes = [
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
@@ -30,7 +34,7 @@ def main(folder: Path, kinds: tuple[str, ...], parts: tuple[str, ...]) -> None:
     if "real" in parts:
         releases = wheels.local_releases(folder)
         series = [real.ONE, real.FOUR, list(releases)]
-        griffe = baselines.measure_griffe(releases, series)
+        griffe = baselines.measure_griffe(releases, series, runs)
         floors = [baselines.parsing_floor(releases[v] for v in versions) for versions in series]
         notes.append(f"Floor for one, four and all releases: {', '.join(map(duration, floors))}.")
         fetched, size = wheels.bytes_fetched("2.7.1"), releases["2.7.1"].wheel.stat().st_size
@@ -42,7 +46,10 @@ def main(folder: Path, kinds: tuple[str, ...], parts: tuple[str, ...]) -> None:
             databases(kind, Path(scratch).resolve()) as new,
         ):
             if "real" in parts:
-                results[kind] += _shown(kind, real.measure(releases, griffe, new))
+                results[kind] += _shown(kind, real.measure(releases, griffe, new, runs))
+            if "stack" in parts:
+                earlier = whole_stack.baseline(commit, folder)
+                results[kind] += _shown(kind, whole_stack.measure(earlier, new, runs))
             if "scale" in parts:
                 results[kind] += _shown(kind, scale.measure(new))
     click.echo("\n\n".join([table(results), *notes]))

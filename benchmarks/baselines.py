@@ -15,7 +15,6 @@ from typing import Any, NamedTuple, TypeVar
 
 import griffe
 
-from benchmarks.results import RUNS
 from benchmarks.wheels import SOURCE_SUFFIXES, Release
 
 Result = TypeVar("Result")
@@ -31,10 +30,10 @@ class Griffe(NamedTuple):
         return loads + sum(self.comparisons[pair] for pair in pairwise(versions))
 
 
-def measure_griffe(releases: dict[str, Release], series: Iterable[list[str]]) -> Griffe:
+def measure_griffe(releases: dict[str, Release], series: Iterable[list[str]], runs: int) -> Griffe:
     """Each pair in a fresh process, so that griffe never pays for trees that it is done with."""
     result = Griffe({}, {})
-    for old, new in sorted({pair for versions in series for pair in pairwise(versions)}) * RUNS:
+    for old, new in sorted({pair for versions in series for pair in pairwise(versions)}) * runs:
         *loads, comparison = _isolated(_compare, releases[old].unpacked, releases[new].unpacked)
         for version, seconds in zip((old, new), loads, strict=True):
             result.loads[version] = min(seconds, result.loads.get(version, inf))
@@ -46,7 +45,7 @@ def parsing_floor(releases: Iterable[Release]) -> float:
     """`ast.parse` on one core, without garbage collection, of each distinct file once."""
     files = (path for each in releases for path in each.unpacked.rglob("*"))
     sources = {path.read_bytes() for path in files if path.suffix in SOURCE_SUFFIXES}
-    return min(_isolated(_parse, sources) for _ in range(RUNS))
+    return _isolated(_parse, sources)
 
 
 def _isolated(function: Callable[..., Result], *arguments: Any) -> Result:

@@ -26,11 +26,11 @@ def environment(database_url: str) -> dict[str, str]:
     return {**os.environ, "OPCAT_DATABASE_URL": database_url}
 
 
-def opcat(database_url: str, *arguments: object) -> Cost:
+def opcat(database_url: str, *arguments: object, program: str = OPCAT) -> Cost:
     with tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
         child = subprocess.Popen(
-            [OPCAT, *map(str, arguments)],
+            [program, *map(str, arguments)],
             env=environment(database_url),
             stdout=subprocess.DEVNULL,
             stderr=errors,

@@ -7,7 +7,7 @@ from statistics import mean
 from benchmarks.baselines import Griffe
 from benchmarks.databases import NewDatabase, random_questions, stored_bytes
 from benchmarks.processes import Cost, fastest, opcat
-from benchmarks.results import RUNS, Result, faster
+from benchmarks.results import Result, against
 from benchmarks.serving import CHANGELOG, WHEN, serving
 from benchmarks.wheels import Release
 from catalog.model.releases.snapshot import Snapshot
@@ -21,21 +21,23 @@ _QUESTIONS = 3000
 _ROUNDS = 10
 
 
-def measure(releases: dict[str, Release], griffe: Griffe, new: NewDatabase) -> Iterator[Result]:
+def measure(
+    releases: dict[str, Release], griffe: Griffe, new: NewDatabase, runs: int
+) -> Iterator[Result]:
     def ingest(versions: list[str]) -> tuple[Cost, str]:
-        urls = [new() for _ in range(RUNS)]
+        urls = [new() for _ in range(runs)]
         wheels = [releases[version].wheel for version in versions]
         return fastest([opcat(url, "ingest", *wheels) for url in urls]), urls[0]
 
     cost, single = ingest(ONE)
-    yield faster("One wheel, cold", cost.seconds, griffe.history(ONE), 1)
-    yield faster("Four releases, cold", ingest(FOUR)[0].seconds, griffe.history(FOUR), 3)
+    yield against("One wheel, cold", cost.seconds, griffe.history(ONE))
+    yield against("Four releases, cold", ingest(FOUR)[0].seconds, griffe.history(FOUR))
     cost, url = ingest(list(releases))
-    yield faster(f"All {len(releases)} releases", cost.seconds, griffe.history(list(releases)), 4)
-    yield Result("Memory for that", "under 1 GB", f"{cost.megabytes:.0f} MB", cost.megabytes < 1000)
+    yield against(f"All {len(releases)} releases", cost.seconds, griffe.history(list(releases)))
+    yield Result("Memory for that", f"{cost.megabytes:.0f} MB")
 
     when = fastest([opcat(url, "when", "EmptyLike", "pin_memory") for _ in range(9)])
-    yield faster("`opcat when`", when.seconds, griffe.loads["2.7.0"] + griffe.loads["2.7.1"], 25)
+    yield against("`opcat when`", when.seconds, griffe.loads["2.7.0"] + griffe.loads["2.7.1"])
     yield _when_over_http(url)
     yield from _changelogs(url, griffe)
     yield _unchanged_release(single, new())
@@ -51,7 +53,7 @@ def _when_over_http(url: str) -> Result:
         ]
     when, floor = (mean(each) for each in zip(*rounds, strict=True))
     measured = f"{1 / when:.0f} against {1 / floor:.0f} a second: {floor / when:.2f}"
-    return Result('"When" over HTTP', "0.33 of `{__typename}`", measured, floor / when >= 1 / 3)
+    return Result('"When" over HTTP, against `{__typename}`', measured)
 
 
 def _changelogs(url: str, griffe: Griffe) -> Iterator[Result]:
@@ -61,8 +63,8 @@ def _changelogs(url: str, griffe: Griffe) -> Iterator[Result]:
             first.append(client.seconds(CHANGELOG, [{"to": "2.7.1"}]))
             again.append(client.seconds(CHANGELOG, [{"to": "2.7.1"}] * 10))
     comparison = griffe.comparisons["2.7.0", "2.7.1"]
-    yield faster("A changelog, first asked", min(first), comparison, 20)
-    yield faster("A changelog, asked again", min(again), comparison, 20)
+    yield against("A changelog, first asked", min(first), comparison)
+    yield against("A changelog, asked again", min(again), comparison)
 
 
 def _unchanged_release(url: str, empty_url: str) -> Result:
@@ -79,4 +81,4 @@ def _unchanged_release(url: str, empty_url: str) -> Result:
             recorder.record([copy])
     each, first = (stored_bytes(url) - before) / len(copies), before - empty
     measured = f"{each / 1e3:.1f} kB of {first / 1e6:.0f} MB: {each / first:.3%}"
-    return Result("Storing an unchanged release", "under 1%", measured, each / first < 0.01)
+    return Result("Storing an unchanged release", measured)

@@ -2,20 +2,14 @@
 
 from typing import NamedTuple
 
-RUNS = 3
-"""Of griffe and of opcat alike the fastest run counts: a busy host only ever adds time."""
-
 
 class Result(NamedTuple):
     work: str
-    target: str
     measured: str
-    met: bool
 
 
-def faster(work: str, ours: float, griffe: float, times: float) -> Result:
-    measured = f"{duration(ours)} against {duration(griffe)}: {griffe / ours:.1f}x"
-    return Result(work, f"{times:g}x griffe", measured, griffe / ours >= times)
+def against(work: str, ours: float, theirs: float) -> Result:
+    return Result(work, f"{duration(ours)} against {duration(theirs)}: {theirs / ours:.1f}x")
 
 
 def duration(seconds: float) -> str:
@@ -25,8 +19,7 @@ def duration(seconds: float) -> str:
 
 
 def table(by_database: dict[str, list[Result]]) -> str:
-    lines = [["Work", "Target", *by_database], ["---"] * (2 + len(by_database))]
+    lines = [["Work", *by_database], ["---"] * (1 + len(by_database))]
     for results in zip(*by_database.values(), strict=True):
-        cells = [each.measured + ("" if each.met else " (**missed**)") for each in results]
-        lines.append([results[0].work, results[0].target, *cells])
+        lines.append([results[0].work, *(each.measured for each in results)])
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

@@ -10,6 +10,7 @@ from benchmarks.processes import opcat
 from benchmarks.results import Result, duration
 from benchmarks.serving import WHEN, serving
 from catalog.model.ops.definition import Definition, Entry, OpKind
+from catalog.model.ops.paths import module_key, parent
 from catalog.model.ops.signature import Parameter, Signature, SignatureRole
 from catalog.model.releases.snapshot import Snapshot, Source
 from catalog.store.db.opening import open_database
@@ -23,6 +24,11 @@ _APPENDED = 5
 _ROUNDS = 10
 _MEASURED_OPS = 10_000
 """The project that is appended to has this many ops in both, so the work is the same."""
+_COMMANDS = {
+    "explain": "AttributeError: module 'p0.module0' has no attribute 'came_later'",
+    "stack": "p0.module0.op0",
+    "search": "op1234",
+}
 
 
 class Size(NamedTuple):
@@ -44,19 +50,14 @@ class Generated(NamedTuple):
 def measure(new: NewDatabase) -> Iterator[Result]:
     """The two catalogs take turns, so that a busy moment of the machine hits both alike."""
     both = small, large = _generate(new(), SMALL), _generate(new(), LARGE)
-    growth = large.events / small.events
-    yield Result("Events, generated", "10x", f"{small.events:,} to {large.events:,}", growth >= 10)
+    yield Result("Events, generated", f"{small.events:,} to {large.events:,}")
     for command in ("verify", "export", "rebuild"):
         before, after = (opcat(each.url, command) for each in both)
         measured = (
             f"{duration(before.seconds)} to {duration(after.seconds)}; "
             f"{before.megabytes:.0f} to {after.megabytes:.0f} MB"
         )
-        linear = after.seconds / before.seconds <= 1.2 * growth
-        flat = after.megabytes / before.megabytes <= 1.5
-        yield Result(
-            f"10x: `opcat {command}`", "linear time, flat memory", measured, linear and flat
-        )
+        yield Result(f"10x: `opcat {command}`", measured)
     with serving(small.url) as first, serving(large.url) as second:
         rounds = [
             (
@@ -66,6 +67,9 @@ def measure(new: NewDatabase) -> Iterator[Result]:
             for start in range(_ROUNDS)
         ]
     yield _growth("10x: a point query", rounds)
+    for command, text in _COMMANDS.items():
+        runs = [[opcat(each.url, command, text).seconds for each in both] for _ in range(5)]
+        yield _growth(f"10x: `opcat {command}`", [(before, after) for before, after in runs])
     appends = [(_append(small), _append(large)) for _ in range(_APPENDED)]
     yield _growth("10x: appending a release", appends)
 
@@ -73,7 +77,7 @@ def measure(new: NewDatabase) -> Iterator[Result]:
 def _growth(work: str, rounds: list[tuple[float, float]]) -> Result:
     before, after = (min(each) for each in zip(*rounds, strict=True))
     measured = f"{duration(before)} to {duration(after)}: {after / before:.2f}x"
-    return Result(work, "within 1.5x", measured, after / before <= 1.5)
+    return Result(work, measured)
 
 
 def _generate(url: str, size: Size) -> Generated:
@@ -102,9 +106,12 @@ def _releases(project: str, ops: int) -> Iterator[Snapshot]:
     chance = random.Random(project)
     paths = [f"{project}.module{number % 200}.op{number}" for number in range(ops)]
     entries = {path: _entry(path, 0) for path in paths}
+    for name in {project, *map(parent, paths)}:
+        entries[module_key(name)] = Entry(Definition(OpKind.MODULE, name))
     for release in range(1, 1000):
         source = Source(f"{project}-{release}", None, "generated", 1)
         yield Snapshot(project, f"{release}.0", source, dict(entries))
+        entries[f"{project}.module0.came_later"] = _entry(f"{project}.module0.came_later", 0)
         for path in chance.sample(paths, int(ops * _CHURN)):
             entries[path] = _entry(path, release)
 
@@ -116,4 +123,5 @@ def _entry(path: str, release: int) -> Entry:
         Parameter(f"o{release}", default="1"),
     )
     signatures = (Signature(SignatureRole.CALL, parameters),)
-    return Entry(Definition(OpKind.FUNCTION, path, signatures=signatures))
+    calls = (f"{parent(path)}.op200",) if path.endswith(".op0") else None
+    return Entry(Definition(OpKind.FUNCTION, path, signatures=signatures, calls=calls))

@@ -12,8 +12,10 @@ import requests
 from packaging.requirements import Requirement
 
 from catalog.model.releases.versions import version_key
+from ingest.readers.tree import no_progress
 from ingest.sources.index import Index
-from ingest.sources.package import Package, no_progress
+from ingest.sources.package import Package
+from ingest.trees import wanted_files
 
 SOURCE_SUFFIXES = (".py", ".pyi")
 
@@ -71,5 +73,6 @@ def bytes_fetched(version: str) -> int:
 
     with patch.object(requests.Session, "send", counting), closing(Index(None)) as index:
         (package,) = index.packages(Requirement(f"mindspore=={version}"), print)
-        package.load(lambda path: path.endswith(SOURCE_SUFFIXES), no_progress)
+        with package.open(no_progress) as contents:
+            contents.files.read(wanted_files(package.project, contents.files, contents.layout))
     return sum(sizes)

@@ -52,7 +52,7 @@ def verify(checkpoints: tuple[Checkpoint, ...], output: str) -> None:
     the log was cut short or rewritten whole. Exits with 1 on any finding.
     """
     with open_for_a_walk() as database:
-        report = verifying.verify(database, checkpoints)
+        report = verifying.verify(database, checkpoints, open_for_a_walk)
     if output == "json":
         say_json(
             {

@@ -14,7 +14,7 @@ from catalog.model.log.events import FORMAT_VERSION, Checkpoint, Event
 from catalog.store.audit.chain import Broken
 from catalog.store.audit.export_lines import ExportLines
 from catalog.store.audit.exporting import HEADER_START
-from catalog.store.audit.walking import checked_acts, following_acts
+from catalog.store.audit.walking import checked_acts
 from catalog.store.db.database import Database
 from catalog.store.read import queries
 from catalog.store.write.appending import keep_definitions, write_act
@@ -47,7 +47,8 @@ def continue_log(connection: Connection, lines: Iterable[str], until: Checkpoint
     held = head.position if head else 0
     export = ExportLines(lines, first_number=1)
     rows = _after(export, head)
-    with closing(following_acts(connection, rows, partial(export.find_bodies, connection))) as acts:
+    find_bodies = partial(export.find_bodies, connection)
+    with closing(checked_acts(connection, rows, find_bodies, head)) as acts:
         for act, introduced in acts:
             export.bodies.clear()
             keep_definitions(connection, introduced)
@@ -72,7 +73,8 @@ def _take(connection: Connection, export: ExportLines, checkpoint: object) -> Im
     head = queries.checkpoint(connection)
     held = head.position if head else 0
     end = None
-    with closing(checked_acts(export.rows(), partial(export.find_bodies, connection))) as acts:
+    find_bodies = partial(export.find_bodies, connection)
+    with closing(checked_acts(connection, export.rows(), find_bodies)) as acts:
         for act, introduced in acts:
             if export.bodies.keys() != introduced.keys():
                 problem = "the act does not come with exactly the definitions that it introduces"

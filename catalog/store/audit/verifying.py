@@ -1,8 +1,11 @@
 """Checking that a catalog is what was recorded."""
 
-from collections.abc import Collection, Iterator, Sequence
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -17,6 +20,8 @@ from catalog.store.db.database import Database, is_intact
 from catalog.store.db.triggers import unprotected_tables
 from catalog.store.write.projection import Act, rows_of_act
 
+FEWEST_EVENTS_TO_SHARE = 50_000
+_CUT = "events were cut from the log, or rows were added by hand"
 _MEND = "`opcat rebuild` mends this"
 
 
@@ -39,8 +44,15 @@ class Report:
         return self.sound_to.position if self.sound_to else 0
 
 
-def verify(database: Database, checkpoints: Collection[Checkpoint] = ()) -> Report:
-    """Only reads, and sees one moment, so ingests may go on."""
+def verify(
+    database: Database,
+    checkpoints: Collection[Checkpoint] = (),
+    reopen: Callable[[], Database] | None = None,
+) -> Report:
+    """Only reads, and sees one moment, so ingests may go on.
+
+    `reopen` opens the same database in another process, which then takes half of a long log.
+    """
     report = Report()
     with database.frozen() as connection, dialects.any_text(connection):
         damaged = [table for table in tables.LOG if not is_intact(connection, table)]
@@ -50,24 +62,76 @@ def verify(database: Database, checkpoints: Collection[Checkpoint] = ()) -> Repo
             for name in unprotected_tables(connection):
                 problem = f"the triggers that keep {name} append-only are off or altered; {_MEND}"
                 report.findings.append(Damage(None, problem))
-            _walk(connection, checkpoints, report)
+            sound = reopen and _in_halves(connection, checkpoints, reopen)
+            walked = sound or _walk(connection, checkpoints)
+            report = replace(walked, findings=[*report.findings, *walked.findings])
     report.findings.sort(key=lambda each: (each.position is None, each.position))
     return report
 
 
-def _walk(connection: Connection, checkpoints: Collection[Checkpoint], report: Report) -> None:
+def _in_halves(
+    connection: Connection, checkpoints: Collection[Checkpoint], reopen: Callable[[], Database]
+) -> Report | None:
+    """None unless all is sound: the second half trusts the first, so one walk names any fault."""
+    middle = _middle(connection)
+    if middle is None:
+        return None
+    ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)
+    with multiprocessing.get_context("spawn").Pool(1, signal.signal, ignore_ctrl_c) as other:
+        pending = other.apply_async(_second_half, (reopen, checkpoints, middle))
+        first = _walk(connection, checkpoints, last=middle.position)
+        if first.findings or first.sound_to != middle:
+            return None
+        second = pending.get()
+    return None if second.findings else replace(second, acts=first.acts + second.acts)
+
+
+def _middle(connection: Connection) -> Checkpoint | None:
+    """The end of the act nearest to the middle, if the log is long enough for a second process."""
+    events = tables.events.c
+    newest = connection.execute(select(func.max(events.position))).scalar() or 0
+    if newest < FEWEST_EVENTS_TO_SHARE or (os.cpu_count() or 1) < 2:
+        return None
+    if not all(is_intact(connection, table) for table in tables.PROJECTIONS):
+        return None
+    ends = select(events.position, events.hash).join_from(
+        tables.acts, tables.events, tables.acts.c.last_position == events.position
+    )
+    inner = [Checkpoint(*row) for row in connection.execute(ends) if row.position < newest]
+    return min(inner, key=lambda each: abs(2 * each.position - newest), default=None)
+
+
+def _second_half(
+    reopen: Callable[[], Database], checkpoints: Collection[Checkpoint], middle: Checkpoint
+) -> Report:
+    with reopen() as database, database.frozen() as connection, dialects.any_text(connection):
+        return _walk(connection, checkpoints, after=middle)
+
+
+def _walk(
+    connection: Connection,
+    checkpoints: Collection[Checkpoint],
+    *,
+    after: Checkpoint | None = None,
+    last: int | None = None,
+) -> Report:
+    report = Report()
     with ExitStack() as stack:
         stored: dict[Table, Iterator[Sequence[Any]]] = {}
         """The rows of each read table that has been right so far."""
         for table, order in tables.PROJECTIONS.items():
             if is_intact(connection, table):
-                rows = dialects.streamed(connection, select(table).order_by(*order))
+                bounds = [order[0] > after.position] if after else []
+                bounds += [order[0] <= last] if last else []
+                rows = dialects.streamed(connection, select(table).where(*bounds).order_by(*order))
                 stored[table] = stack.enter_context(rows)
             else:
                 problem = f"the read table {table.name} is missing or altered; {_MEND}"
                 report.findings.append(Damage(None, problem))
         try:
-            for act, introduced in stack.enter_context(closing(stored_acts(connection))):
+            for act, introduced in stack.enter_context(
+                closing(stored_acts(connection, last, after))
+            ):
                 report.findings += _rewritten(act, checkpoints)
                 report.findings += _compare(act, stored)
                 report.sound_to = Checkpoint(act.events[-1].position, act.events[-1].hash)
@@ -75,12 +139,19 @@ def _walk(connection: Connection, checkpoints: Collection[Checkpoint], report: R
                 report.definitions += len(introduced)
         except Broken as broken:
             report.findings.append(Damage(broken.position, broken.problem))
-            return
+            return report
+        report.findings += _leftover_rows(stored)
+    if after:
+        # Both halves met some definitions; the rows that they vouch for count each once.
+        used = select(func.count(tables.op_states.c.digest.distinct()))
+        report.definitions = connection.execute(used).scalar_one()
+    if last is None:
+        report.findings += _spare_definitions(connection, report.definitions)
         for checkpoint in checkpoints:
             if checkpoint.position > report.events:
                 problem = f"the log was cut short: the checkpoint is at {checkpoint.position}"
                 report.findings.append(Damage(report.events + 1, problem))
-        report.findings += _leftovers(connection, stored, report)
+    return report
 
 
 def _rewritten(act: Act, checkpoints: Collection[Checkpoint]) -> Iterator[Damage]:
@@ -107,17 +178,17 @@ def _compare(act: Act, stored: dict[Table, Iterator[Sequence[Any]]]) -> Iterator
             del stored[table]
 
 
-def _leftovers(
-    connection: Connection, stored: dict[Table, Iterator[Sequence[Any]]], report: Report
-) -> Iterator[Damage]:
-    cut = "events were cut from the log, or rows were added by hand"
+def _leftover_rows(stored: dict[Table, Iterator[Sequence[Any]]]) -> Iterator[Damage]:
     for table, rows in stored.items():
         if row := next(rows, None):
-            problem = f"the read table {table.name} has rows that the log does not give: {cut}"
+            problem = f"the read table {table.name} has rows that the log does not give: {_CUT}"
             yield Damage(_position(table, row), problem)
+
+
+def _spare_definitions(connection: Connection, used: int) -> Iterator[Damage]:
     held = connection.execute(select(func.count()).select_from(tables.definitions)).scalar_one()
-    if spare := held - report.definitions:
-        yield Damage(None, f"no event refers to {counted(spare, 'stored definition')}: {cut}")
+    if spare := held - used:
+        yield Damage(None, f"no event refers to {counted(spare, 'stored definition')}: {_CUT}")
 
 
 def _position(table: Table, row: Sequence[Any] | None) -> int | None:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from sqlalchemy import Connection, select
 
 from catalog.model.log import payloads, validity
 from catalog.model.log.encoding import sha256
-from catalog.model.log.events import Event, EventType
+from catalog.model.log.events import Checkpoint, Event, EventType
 from catalog.model.log.payloads import StoredEntry
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.versions import VersionKey, project_name, version_key
@@ -51,36 +52,40 @@ class _Step(Struct, gc=False):
     after: StoredEntry | None
 
 
-def stored_acts(connection: Connection, last: int | None = None) -> Generator[CheckedAct]:
-    """The acts of a database's own log, up to a position. Needs an open transaction."""
-    statement = select(tables.events).order_by(tables.events.c.position)
-    if last is not None:
-        statement = statement.where(tables.events.c.position <= last)
-    with dialects.streamed(connection, statement) as rows:
-        yield from checked_acts(rows, lambda digests: queries.bodies(connection, digests))
-
-
-def checked_acts(rows: Iterable[Sequence[Any]], find_bodies: FindBodies) -> Generator[CheckedAct]:
-    """Raises Broken at the first bad position. It never reads past the act that it yields."""
-    with new_seen_states(lambda _: {}) as seen:
-        yield from _Walk(seen, find_bodies).acts(linked(rows))
-
-
-def following_acts(
-    connection: Connection, rows: Iterable[Sequence[Any]], find_bodies: FindBodies
+def stored_acts(
+    connection: Connection, last: int | None = None, after: Checkpoint | None = None
 ) -> Generator[CheckedAct]:
-    """As `checked_acts`, for rows that continue a database's log, which is taken as it is."""
+    """The acts of a database's own log, or of a stretch of it. Needs an open transaction."""
+    position = tables.events.c.position
+    statement = select(tables.events).order_by(position)
+    if last is not None:
+        statement = statement.where(position <= last)
+    if after:
+        statement = statement.where(position > after.position)
+    with dialects.streamed(connection, statement) as rows:
+        yield from checked_acts(connection, rows, partial(queries.bodies, connection), after)
+
+
+def checked_acts(
+    connection: Connection,
+    rows: Iterable[Sequence[Any]],
+    find_bodies: FindBodies,
+    after: Checkpoint | None = None,
+) -> Generator[CheckedAct]:
+    """Raises Broken at the first bad position. It never reads past the act that it yields.
+
+    With `after`, the rows continue the database's log from there, which is taken as it is.
+    """
 
     def stored_delta(snapshot: int) -> Delta:
         own = queries.rows_of_snapshots(connection, [snapshot])
         return {r.path: StoredEntry(r.digest, bool(r.public)) if r.digest else None for r in own}
 
-    head = queries.checkpoint(connection)
     with new_seen_states(stored_delta) as seen:
         walk = _Walk(seen, find_bodies)
-        for opening, _ in queries.openings(connection, 1, head.position if head else 0):
+        for opening, _ in queries.openings(connection, 1, after.position) if after else ():
             walk.open(opening)
-        yield from walk.acts(linked(rows, head))
+        yield from walk.acts(linked(rows, after))
 
 
 class _Walk:

@@ -54,7 +54,8 @@ def rows_of_act(act: Act) -> dict[Table, Sequence[tuple[Any, ...]]]:
             state = (after.digest, str(kind), after.public)
             for parameter in parameters:
                 users[parameter].append(event.position)
-            call_rows += ((callee, event.position) for callee in callees)
+            for callee in callees:
+                call_rows.append((callee, event.position))
         op_rows.append((event.position, opening.position, event.project, path, name, *state))
     return {
         tables.acts: [(opening.position, act.events[-1].position)],

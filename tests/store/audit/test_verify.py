@@ -1,10 +1,14 @@
 import json
+from functools import partial
 
 import pytest
 
 from catalog.model.log.events import Event
+from catalog.store.audit import verifying
+from catalog.store.audit.verifying import verify
 from catalog.store.db import tables
 from catalog.store.db.dialects import insert_rows
+from catalog.store.db.opening import open_database
 from catalog.store.read import queries
 from tests.store.audit.tampering import cut_after, execute, switch_triggers_off, tamper
 from tests.store.story import begin_story, finish_story
@@ -178,3 +182,19 @@ def test_only_a_checkpoint_catches_a_log_rewritten_whole(database, verified):
 def test_a_malformed_checkpoint_is_bad_use_and_no_finding(opcat):
     for text in ("7", "7:abc", f"0:{'a' * 64}"):
         assert "POSITION:HASH" in opcat("verify", "--checkpoint", text, status=2).stderr
+
+
+def test_two_processes_find_what_one_does(story, database_url, monkeypatch):
+    monkeypatch.setattr(verifying, "FEWEST_EVENTS_TO_SHARE", 1)
+    reopen = partial(open_database, database_url)
+    assert verify(story, reopen=reopen) == verify(story)
+    assert not verify(story).findings
+    for damage in (
+        "INSERT INTO definitions VALUES ('spare', '{}')",
+        "UPDATE op_states SET kind = 'CLASS' WHERE position = 27",
+        "UPDATE events SET actor = 'x' WHERE position = 20",
+        "DELETE FROM op_states WHERE position = 3",
+    ):
+        before = verify(story)
+        tamper(story, damage)
+        assert verify(story, reopen=reopen) == verify(story) != before
