@@ -16,6 +16,7 @@ COMMANDS = {
     "ingest": "ingest.command:ingest",
     "snapshot": "ingest.command:snapshot",
     "when": "catalog.cli.when:when",
+    "stack": "catalog.cli.stack:stack",
     "history": "catalog.cli.ops:history",
     "show": "catalog.cli.ops:show",
     "search": "catalog.cli.search:search",

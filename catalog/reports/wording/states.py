@@ -8,6 +8,7 @@ from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import Presence, State
+from catalog.reports.wording.kinds import kind_name
 from catalog.reports.wording.lifetimes import brief
 
 
@@ -15,9 +16,9 @@ def presence(state: State) -> str:
     found = state.definition
     if found is None:
         return "absent" if state.presence is Presence.ABSENT else "unknown"
-    words = ["public" if state.public else "internal", found.kind.lower()]
+    words = ["public" if state.public else "internal", kind_name(found.kind)]
     if found.claim is not Claim.DEFINED:
-        words = [f"{found.kind.lower()},", found.claim.lower().replace("_", " ")]
+        words = [f"{kind_name(found.kind)},", found.claim.lower().replace("_", " ")]
     return " ".join(words) + (", deprecated" if found.deprecated else "")
 
 

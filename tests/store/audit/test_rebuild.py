@@ -3,6 +3,7 @@ from sqlalchemy import event, inspect
 
 from catalog.model.errors import DatabaseUnusable
 from catalog.store.audit.rebuilding import rebuild
+from catalog.store.db import tables
 from catalog.store.db.opening import open_database
 from tests.store.audit.tampering import execute, tamper
 from tests.store.story import answers
@@ -17,7 +18,7 @@ READ_TABLES = ("acts", "op_states", "parameter_terms")
         [f"DROP TABLE {table}" for table in READ_TABLES],
         [f"DELETE FROM {table}" for table in READ_TABLES],
         ["UPDATE op_states SET digest = NULL", "INSERT INTO acts VALUES (900, 900)"],
-        ["ALTER TABLE op_states DROP COLUMN kind"],
+        ["ALTER TABLE op_states DROP COLUMN public"],
         ["DROP INDEX op_states_by_path"],
     ],
 )
@@ -26,7 +27,7 @@ def test_rebuild_mends_the_read_tables(story, opcat, damage):
     execute(story, *damage)
     opcat("rebuild")
     assert answers(story) == before
-    assert len(inspect(story.engine).get_indexes("op_states")) == 3
+    assert len(inspect(story.engine).get_indexes("op_states")) == len(tables.op_states.indexes)
     opcat("verify")
 
 
