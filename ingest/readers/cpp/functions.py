@@ -32,17 +32,42 @@ class Function(NamedTuple):
 def functions(text: str) -> Iterator[Function]:
     """Those outside classes, in `text` from `syntax.source_text`."""
     for node in declarations(parse(text)):
-        if node.type != "function_definition":
-            continue
-        declarator = node.child_by_field_name("declarator")
-        if name := declared(declarator):
-            yield Function(
-                unqualified(text_of(name)),
-                _namespaces(node),
-                text_of(name.parent and name.parent.child_by_field_name("parameters")),
-                text_of(node.child_by_field_name("body")),
-                any(text_of(child) == "static" for child in node.children[:3]),
-            )
+        if node.type == "function_definition":
+            yield from _function(node)
+
+
+def definitions(text: str) -> Iterator[Function]:
+    """With the functions, all else through which one can be reached: classes and tables.
+
+    A class's body has its bases and all its methods, wherever they are defined.
+    """
+    for node in declarations(parse(text)):
+        name = node.child_by_field_name("name")
+        if node.type == "function_definition":
+            name = declared(node.child_by_field_name("declarator"))
+            for function in _function(node):
+                yield function
+                if owner := text_of(name).rpartition("::")[0]:
+                    yield function._replace(name=unqualified(owner))
+        elif node.type in ("class_specifier", "struct_specifier") and name:
+            yield Function(text_of(name), _namespaces(node), "", text_of(node), False)
+        elif node.type == "declaration":
+            for each in node.children_by_field_name("declarator"):
+                if value := each.child_by_field_name("value"):
+                    yield Function(
+                        text_of(declared(each)), _namespaces(node), "", text_of(value), True
+                    )
+
+
+def _function(node: Node) -> Iterator[Function]:
+    if name := declared(node.child_by_field_name("declarator")):
+        yield Function(
+            unqualified(text_of(name)),
+            _namespaces(node),
+            text_of(name.parent and name.parent.child_by_field_name("parameters")),
+            text_of(node.child_by_field_name("body")),
+            any(text_of(child) == "static" for child in node.children[:3]),
+        )
 
 
 def called_names(body: str) -> set[str]:

@@ -7,10 +7,13 @@ from functools import cache
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
+from catalog.model.decoding import decoded
+
 _LITERAL_OR_COMMENT = re.compile(
     r"""("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.){1,4}')|//(?:[^\\\n]|\\.)*+|/\*.*?(?:\*/|\Z)""",
     re.DOTALL,
 )
+_CONDITIONAL = re.compile(r"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b(.*)", re.MULTILINE)
 # What may hold a declaration. After a macro that it cannot place, tree-sitter goes on in an ERROR.
 _CONTAINERS = frozenset(
     {
@@ -29,13 +32,31 @@ _CONTAINERS = frozenset(
 
 
 def source_text(data: bytes) -> str:
-    """Without comments, with `\\n` line ends, and with every line where it was."""
-    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-    return without_comments(text)
+    """Without comments or what `#if 0` turns off, and with `\\n` line ends."""
+    text = decoded(data, "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return _without_disabled(without_comments(text))
 
 
 def without_comments(text: str) -> str:
     return _LITERAL_OR_COMMENT.sub(lambda m: m[1] or " " + "\n" * m[0].count("\n"), text)
+
+
+def _without_disabled(text: str) -> str:
+    kept: list[str] = []
+    start = depth = 0
+    for line in _CONDITIONAL.finditer(text):
+        word = line[1]
+        if depth == 0:
+            if word == "if" and line[2].strip() == "0":
+                kept.append(text[start : line.start()])
+                depth = 1
+        elif word.startswith("if"):
+            depth += 1
+        elif word == "endif" or depth == 1:
+            depth -= 1
+            kept.append({"else": "#if 1", "elif": f"#if{line[2]}"}.get(word, ""))
+            start = line.end()
+    return "".join(kept) + ("" if depth else text[start:])
 
 
 def parse(text: str) -> Node:
