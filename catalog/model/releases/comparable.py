@@ -13,8 +13,10 @@ from catalog.model.releases.presence import UNKNOWN, Presence, State
 _FACT_OF_KIND = {
     OpKind.CONSTANT: Fact.CONSTANTS,
     OpKind.KERNEL: Fact.KERNELS,
-    OpKind.C_API: Fact.KERNELS,
+    OpKind.C_API: Fact.C_APIS,
 }
+BUILT_KINDS = frozenset({OpKind.KERNEL, OpKind.C_API})
+"""What a build makes for chips of its own choosing."""
 
 
 def comparable(old: State, new: State) -> tuple[State, State]:
@@ -24,12 +26,18 @@ def comparable(old: State, new: State) -> tuple[State, State]:
         return old, new
     if _fact_behind(old) in uneven or _fact_behind(new) in uneven:
         return UNKNOWN, UNKNOWN
+    if Fact.UNBUILT in uneven and (_is_built_kind(old) or _is_built_kind(new)):
+        if old.definition is None or new.definition is None:
+            return UNKNOWN, UNKNOWN
+        old, new = _as_built(old, new.definition), _as_built(new, old.definition)
     return _without(old, uneven), _without(new, uneven)
 
 
 def evened(states: Mapping[str, State]) -> dict[str, State]:
     """One path's states, less those that come of a source's not looking for what it is."""
     shown = {(fact, s.unsought) for s in states.values() if (fact := _fact_behind(s))}
+    shown |= {(Fact.UNBUILT, s.unsought) for s in states.values() if _is_built_kind(s)}
+    in_sources = any(Fact.UNBUILT not in s.unsought and _is_built_kind(s) for s in states.values())
 
     def blind(state: State) -> bool:
         return any(
@@ -38,10 +46,38 @@ def evened(states: Mapping[str, State]) -> dict[str, State]:
             for fact, unsought in shown
         )
 
-    return {
-        version: UNKNOWN if not state.removal and blind(state) else state
-        for version, state in states.items()
-    }
+    def even(state: State) -> State:
+        if not state.removal and blind(state):
+            return UNKNOWN
+        found = state.definition
+        if in_sources and Fact.UNBUILT in state.unsought and found and found.dtypes:
+            # Beside sources, which name more chips, a build does not rule the others out.
+            return state._replace(definition=found.changed(unsupported=()))
+        return state
+
+    return {version: even(state) for version, state in states.items()}
+
+
+def _is_built_kind(state: State) -> bool:
+    return state.definition is not None and state.definition.kind in BUILT_KINDS
+
+
+def _as_built(state: State, other: Definition) -> State:
+    """On the chips that both have, and less a prototype that is only the docs' word."""
+    found = state.definition
+    assert found is not None
+    if found.targets is not None:
+        dtypes = {
+            chip: each for chip, each in (found.dtypes or {}).items() if other.has_target(chip)
+        }
+        found = found.changed(
+            targets=tuple(filter(other.has_target, found.targets)),
+            dtypes=dtypes or None,
+            unsupported=None,
+        )
+    if any(signature.documented for signature in found.signatures or ()):
+        found = found.changed(signatures=None)
+    return state._replace(definition=found)
 
 
 def _fact_behind(state: State) -> Fact | None:

@@ -8,11 +8,13 @@ from msgspec.structs import astuple
 
 from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
+from catalog.model.releases.comparable import BUILT_KINDS
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import UNKNOWN, Presence, State
 
 LISTED_TARGETS = "compute_units"
 """The attribute that holds a list's targets, where a definition states targets of its own."""
+_OF_KERNELS = frozenset({Fact.KERNELS, Fact.C_APIS, Fact.UNBUILT})
 
 
 class SourceState(NamedTuple):
@@ -29,16 +31,29 @@ def merge(sources: Sequence[SourceState]) -> State:
         states = [removed, *(each for each in states if Fact.TOMBSTONES not in each.unsought)]
     if present := [state for state in states if state.definition]:
         definitions = [state.definition for state in present if state.definition]
-        return present[0]._replace(definition=reduce(_completed, definitions))
+        return _first_of(present)._replace(definition=reduce(_completed, definitions))
     # A wheel or a part that could not tell may have what another lacks.
     if any(each.one_of_several and each.state.presence is Presence.UNKNOWN for each in sources):
         states = [each.state for each in sources if not each.one_of_several]
-    return next((state for state in states if state.presence is Presence.ABSENT), UNKNOWN)
+    absent = [state for state in states if state.presence is Presence.ABSENT]
+    return _first_of(absent) if absent else UNKNOWN
 
 
-def _authority(state: State) -> tuple[bool, int]:
+def _first_of(states: Sequence[State]) -> State:
+    """Of states that agree. What any of their sources sought of kernels has been sought."""
+    sought = {fact for state in states for fact in _OF_KERNELS - state.unsought}
+    return states[0]._replace(unsought=states[0].unsought - sought)
+
+
+def _authority(state: State) -> tuple[bool, int, str]:
     """What defines an op comes before what lists it, and a closer look before an older one."""
-    return bool(state.definition and state.definition.claim is Claim.LISTED), len(state.unsought)
+    found = state.definition
+    listed = bool(found and found.claim is Claim.LISTED)
+    if found and found.kind in BUILT_KINDS:
+        # What was built, then a header, then the docs. Between parts, not the order of ingestion.
+        documented = any(signature.documented for signature in found.signatures or ())
+        return listed, documented - (Fact.UNBUILT in state.unsought), found.file or ""
+    return listed, len(state.unsought - _OF_KERNELS), ""
 
 
 def _completed(first: Definition, second: Definition) -> Definition:
@@ -57,9 +72,15 @@ def _completed(first: Definition, second: Definition) -> Definition:
         unknown_roles += (role,) if overloads is None else ()
     if len(unknown_roles) < len(SignatureRole):
         first = first.changed(signatures=signatures, unknown_roles=unknown_roles)
-    if first.dtypes and second.dtypes:
-        # Two parts may each build a kernel for chips of their own.
-        targets = tuple(sorted({*(first.targets or ()), *(second.targets or ())}))
-        first = first.changed(dtypes=second.dtypes | first.dtypes, targets=targets)
+    if first.kind is OpKind.KERNEL and first.claim is not Claim.LISTED and first.targets:
+        # Two parts or builds may each have a kernel for chips of their own.
+        more = [chip for chip in second.targets or () if not first.has_target(chip)]
+        dtypes = {
+            chip: each for chip, each in (second.dtypes or {}).items() if not first.dtypes_on(chip)
+        }
+        first = first.changed(
+            dtypes=dtypes | (first.dtypes or {}) or None,
+            targets=tuple(sorted([*first.targets, *more])),
+        )
     fields = zip(astuple(first), astuple(second), strict=True)
     return Definition(*(theirs if ours is None else ours for ours, theirs in fields))

@@ -13,7 +13,7 @@ from ingest.readers.documents.text import identify, quoted, source_of
 from ingest.readers.reader import Document, Reader, Request
 
 READER_VERSION = 1
-_ONLY_A_LIST = Coverage({"": True}, frozenset({Fact.KERNELS}))
+_ONLY_A_LIST = Coverage({"": True}, frozenset({Fact.KERNELS, Fact.C_APIS, Fact.UNBUILT}))
 _NAME = re.compile(r"\w[\w-]*")
 
 

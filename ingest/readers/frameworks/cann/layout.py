@@ -1,0 +1,65 @@
+"""Which files of a tree may speak of kernels, by their paths alone."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+TABLE = re.compile(r"aic-(\w+)-ops-info(?:-[\w-]+)?\.json$", re.IGNORECASE)
+_NOT_RELEASED = re.compile(
+    r"(?:^|/)(?:experimental|examples?|samples?|tests?|ut|stubs?|third_party|(?:\w+_)?templates?)/",
+    re.IGNORECASE,
+)
+_SIGN = re.compile(
+    r"ops-info|(?:^|/)(?:op_host/|aclnnop/|op_api/(?:include/)?acl|docs/aclnn\w)|_def\.cpp$"
+)
+_AI_CPU_TABLE = re.compile(r"op_kernel_aicpu/[^/]+\.json$|aicpu_kernel\.json$")
+_PAGE = re.compile(r"(?:^|/)acl(?:nn)?[A-Z][^/]*\.md$")
+_IN_API = re.compile(r"(?:^|/)(?:op_api/|aclnn[^/]*$)")
+_DEVICE_CODE = re.compile(r"(?:^|/)(?:op_kernel|op_impl)/")
+_INNER_FOLDER = re.compile(r"(?:^|/)(?:op_host|op_api|op_kernel\w*|op_graph|docs)/.*|/?[^/]*$")
+_SOURCES = (".cpp", ".cc", ".cxx")
+
+
+class Layout(NamedTuple):
+    tables: list[str]
+    ai_cpu_tables: list[str]
+    host_sources: list[str]
+    """Any of them may register a kernel."""
+    api_sources: list[str]
+    headers: list[str]
+    pages: list[str]
+    graph_headers: list[str]
+
+
+def shows_kernels(paths: Iterable[str]) -> bool:
+    return any(_SIGN.search(path) and not _NOT_RELEASED.search(path) for path in paths)
+
+
+def layout_of(paths: Iterable[str]) -> Layout:
+    found = Layout([], [], [], [], [], [], [])
+    for path in sorted(paths):
+        if not path.endswith((*_SOURCES, ".h", ".json", ".md")) or _NOT_RELEASED.search(path):
+            continue
+        name, in_api = path.rpartition("/")[2], _IN_API.search(path)
+        if TABLE.search(name):
+            found.tables.append(path)
+        elif _AI_CPU_TABLE.search(path):
+            found.ai_cpu_tables.append(path)
+        elif _PAGE.search(path):
+            found.pages.append(path)
+        elif name.endswith(_SOURCES) and not _DEVICE_CODE.search(path):
+            (found.api_sources if in_api else found.host_sources).append(path)
+        elif name.endswith(".h") and in_api:
+            (found.headers if name.startswith("acl") else found.api_sources).append(path)
+        elif name.endswith(".h") and "op_graph/" in path and "proto" in name:
+            found.graph_headers.append(path)
+    return found
+
+
+def op_folder(path: str) -> str:
+    """`norm/rms_norm` of `norm/rms_norm/op_host/op_api/rms_norm.cpp`."""
+    return _INNER_FOLDER.sub("", path, count=1)
+
+
+def is_for_ai_cpu(path: str) -> bool:
+    return "op_kernel_aicpu/" in path or path.endswith("_aicpu_def.cpp")
