@@ -64,8 +64,7 @@ class Pipeline:
         request = Request(options.project, options.release, options.base, self._find_build)
         try:
             with self.display.shown(), self.display.bar(f"Reading {file.name}"):
-                document = formats.decode_document(file.name, file.data)
-                snapshots = formats.read_document(document, request, options.format)
+                snapshots = formats.read_file(file.name, file.data, request, options.format)
         except BadInput as error:
             if file.name.endswith(".whl"):
                 raise BadInput(

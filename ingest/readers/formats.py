@@ -6,14 +6,20 @@ from catalog.model.errors import BadInput
 from catalog.model.releases.snapshot import Snapshot
 from ingest.readers import diffs
 from ingest.readers.documents.json_document import looks_like_json, parse_json
-from ingest.readers.documents.text import decode_document, quoted, refusal
+from ingest.readers.documents.text import (
+    all_text,
+    decode_any_bytes,
+    decode_document,
+    quoted,
+    refusal,
+)
 from ingest.readers.frameworks import readers as python_frameworks
 from ingest.readers.frameworks.cann import readers as cann
 from ingest.readers.frameworks.op_plugin import readers as op_plugin
 from ingest.readers.reader import Document, Reader, Request
 from ingest.readers.snapshots import reading as snapshot_format
 
-__all__ = ["READERS", "decode_document", "is_patched", "read_document"]
+__all__ = ["READERS", "decode_document", "is_patched", "read_document", "read_file"]
 
 # The first to recognise a file reads it. A diff or a snapshot may quote any of those after it.
 READERS: Mapping[str, Reader] = {
@@ -26,6 +32,12 @@ READERS: Mapping[str, Reader] = {
         *python_frameworks.FILE_READERS,
     )
 }
+
+
+def read_file(name: str, data: bytes, request: Request, format: str | None) -> Sequence[Snapshot]:
+    document = decode_any_bytes(name, data)
+    is_diff = format == diffs.READER.name if format else diffs.READER.recognises(document)
+    return read_document(document if is_diff else all_text(document), request, format)
 
 
 def read_document(

@@ -55,7 +55,7 @@ def read_checkout(
     only = packages[0] if len(packages) == 1 else None
     return Checkout(
         stated._replace(project=stated.project or project or only),
-        Layout(installed, stated.builds_python or bool(own), stated.requires),
+        Layout(installed, stated.builds_python or not own.isdisjoint(packages), stated.requires),
     )
 
 

@@ -4,7 +4,7 @@ import json
 from types import SimpleNamespace
 
 from catalog.model.releases.presence import look_up
-from ingest.readers.formats import decode_document, read_document
+from ingest.readers.formats import read_file
 from ingest.readers.reader import Request
 
 
@@ -13,7 +13,7 @@ def read_all(content, format=None, **flags):
     if not isinstance(content, str | bytes):
         content = json.dumps(content, indent=1)
     data = content.encode() if isinstance(content, str) else content
-    return read_document(decode_document("input", data), Request(**flags), format)
+    return read_file("input", data, Request(**flags), format)
 
 
 def read_one(content, release="1.0", **flags):

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from catalog.model.errors import BadInput
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name, release_name, version_key
-from catalog.model.text import counted
+from catalog.model.text import counted, printable
 from ingest.readers.diffs.from_files import read_files
 from ingest.readers.diffs.from_hunks import read_hunks
+from ingest.readers.diffs.headings import without_doubtful_headings
 from ingest.readers.diffs.parsing import NEW, OLD, SIDES, Diff, FileDiff, is_diff, other, parse_diff
 from ingest.readers.diffs.patching import check_agreement, patch
 from ingest.readers.diffs.paths import in_repository, in_wheel, is_python
@@ -16,8 +17,12 @@ from ingest.readers.frameworks import packages as python
 from ingest.readers.frameworks.pytorch import operators as schemas
 from ingest.readers.reader import Document, PackageFiles, Reader, Request
 
-READER_VERSION = 1 + python.READER_VERSION + schemas.READER_VERSION
+READER_VERSION = 2 + python.READER_VERSION + schemas.READER_VERSION
 _NAMED_IN_WARNING = 5
+_DOUBTFUL = (
+    "The methods in {} were not read: the class after @@ may be a nested one that has ended. "
+    "Ingest the commits themselves, with git:REPO#REF."
+)
 
 
 def _read(document: Document, request: Request) -> list[Snapshot]:
@@ -30,8 +35,11 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
             sides = _both_sides(document, files, builds, project, releases)
             readings = read_files(project, files, sides, builds.keys(), summariser)
         else:
-            readings = read_hunks(project, files, summariser)
             warnings.append("Neither build is at hand, so only what the hunks show was read.")
+            if any(file.by_git for file in files):
+                files, doubtful = without_doubtful_headings(files)
+                warnings += [_DOUBTFUL.format(counted(doubtful, "hunk"))] if doubtful else []
+            readings = read_hunks(project, files, summariser)
     return [
         Snapshot(
             project,
@@ -93,8 +101,8 @@ def _readable_files(
     readable: list[FileDiff] = []
     skipped: list[str] = []
     seen: set[tuple[str, str]] = set()
-    for file in diff.files:
-        given = file.paths if diff.builds else in_repository(file)
+    places = [file.paths for file in diff.files] if diff.builds else in_repository(diff.files)
+    for file, given in zip(diff.files, places, strict=True):
         paths = {
             side: path if diff.builds else in_wheel(path, project, packages)
             for side, path in given.items()
@@ -132,7 +140,7 @@ def _can_read(path: str, whole: bool) -> bool:
 def _some(names: Sequence[str]) -> str:
     more = len(names) - _NAMED_IN_WARNING
     rest = f" and {counted(more, 'more file')}" if more > 0 else ""
-    return ", ".join(names[:_NAMED_IN_WARNING]) + rest
+    return printable(", ".join(names[:_NAMED_IN_WARNING])) + rest
 
 
 def _both_sides(

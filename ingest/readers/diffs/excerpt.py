@@ -71,10 +71,7 @@ def excerpts(diff: FileDiff) -> dict[str, Excerpt]:
         # The heading is the old side's: an earlier hunk that showed it may have replaced it.
         if not (hunk.heading and enclosing[OLD].startswith(hunk.heading)):
             enclosing = dict.fromkeys(SIDES, hunk.heading)
-        ends_file = _context(hunk.lines[::-1]) < context or any(
-            hunk.offsets[side] == 0 and not hunk.text(side) and side not in diff.paths
-            for side in SIDES
-        )
+        ends_file = diff.whole or _context(hunk.lines[::-1]) < context
         for side, excerpt in sides.items():
             _Fragment(excerpt, hunk, side).add(enclosing[side], ends_file)
             headings = [line for line in hunk.text(side) if _HEADING.match(line)]
@@ -248,8 +245,14 @@ def _blocks(statements: Sequence[Statement], indent: int, closed: bool) -> Itera
         has_no_body = any(each.text.rstrip().endswith(("...", " pass")) for each in above)
         follows = name == previous_name or (previous_name is None and has_no_body)
         body = statements[start + 1 : end]
-        yield _Block(decorators, header, body, closed or end is not None, follows)
+        is_closed = closed or end is not None or _is_one_liner(header)
+        yield _Block(decorators, header, body, is_closed, follows)
         decorators, previous_name = [], name
+
+
+def _is_one_liner(header: Statement) -> bool:
+    """`def f(x): return x`, which nothing below it can continue."""
+    return header.finished and bool(_DEFINITION.match(header.text)) and _parses(header.text)
 
 
 def _is_method(block: _Block) -> bool:

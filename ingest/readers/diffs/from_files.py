@@ -5,12 +5,12 @@ package is the other release's, so nothing that comes from there is kept.
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
-from catalog.model.ops.paths import is_module_key, module_key
-from catalog.model.ops.signature import SignatureRole
-from catalog.model.releases.coverage import Coverage
+from catalog.model.ops.paths import is_module_key, is_schema_path, module_key
+from catalog.model.ops.signature import Parameter, SignatureRole
+from catalog.model.releases.coverage import Coverage, Fact
 from ingest.readers.diffs.parsing import SIDES, FileDiff, other
 from ingest.readers.diffs.paths import is_python, module_of
 from ingest.readers.frameworks import packages as python
@@ -18,6 +18,8 @@ from ingest.readers.frameworks.pytorch import operators as schemas
 from ingest.readers.reader import PackageFiles, Reading
 
 _STAR_IMPORT = re.compile(rb"\bimport\s*\*")
+# An op that is registered from Python may have moved to a file that the diff does not show.
+_UNSOUGHT = frozenset({Fact.REGISTRATIONS, Fact.KERNELS})
 
 
 def read_files(
@@ -47,7 +49,7 @@ def read_files(
         operators = operators or Reading({}, Coverage({}))
         readings[side] = Reading(
             kept[side] | operators.entries,
-            Coverage({**rules, **operators.coverage.rules}),
+            Coverage({**rules, **operators.coverage.rules}, package.coverage.unsought | _UNSOUGHT),
             warnings + operators.warnings,
         )
     return readings
@@ -62,16 +64,32 @@ def definitions_in(package: Reading, files: Collection[str], *, exact: bool) -> 
     modules = set(map(module_of, files))
     entries: dict[str, Entry] = {}
     for path, entry in package.entries.items():
-        if entry.definition.file in files and not is_module_key(path):
+        if entry.definition.file in files and not (is_module_key(path) or is_schema_path(path)):
             parent = path.rpartition(".")[0]
             if path == entry.definition.defined_at or parent in modules or parent in entries:
                 entries[path] = entry
     if exact:
         return entries
     return {
-        path: entry._replace(definition=_own_part(entry.definition, entries.keys()))
+        path: entry._replace(
+            definition=_own_part(without_lookups(entry.definition), entries.keys())
+        )
         for path, entry in entries.items()
     }
+
+
+def without_lookups(definition: Definition) -> Definition:
+    """Without what was found by following a name, which may lead to a file that is not shown."""
+    definition = with_parameters(definition, lambda each: each.changed(default_value=None))
+    return definition.changed(calls=None)
+
+
+def with_parameters(definition: Definition, change: Callable[[Parameter], Parameter]) -> Definition:
+    signatures = definition.signatures and tuple(
+        each.changed(parameters=tuple(map(change, each.parameters)))
+        for each in definition.signatures
+    )
+    return definition.changed(signatures=signatures)
 
 
 def _own_part(definition: Definition, seen: Collection[str]) -> Definition:
@@ -80,7 +98,9 @@ def _own_part(definition: Definition, seen: Collection[str]) -> Definition:
     if all(ancestor in seen for ancestor in ancestors):
         return definition
     if definition.kind is OpKind.INSTANCE:
-        return definition.changed(signatures=None, deprecated=None, targets=None, attributes=None)
+        return definition.changed(
+            signatures=None, deprecated=None, deprecation=None, targets=None, attributes=None
+        )
     own = {
         signature.role
         for signature in definition.signatures or ()

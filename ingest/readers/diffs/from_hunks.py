@@ -5,10 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
-from catalog.model.releases.coverage import Coverage
+from catalog.model.releases.coverage import Coverage, Fact
 from ingest.readers.diffs.excerpt import Excerpt, excerpts
-from ingest.readers.diffs.from_files import absences, definitions_in, only_roles, unaccounted
-from ingest.readers.diffs.parsing import SIDES, FileDiff, other
+from ingest.readers.diffs.from_files import (
+    absences,
+    definitions_in,
+    only_roles,
+    unaccounted,
+    with_parameters,
+    without_lookups,
+)
+from ingest.readers.diffs.parsing import SIDES, FileDiff, as_bytes, other
 from ingest.readers.diffs.paths import module_of
 from ingest.readers.frameworks import packages as python
 from ingest.readers.reader import Reading
@@ -21,6 +28,8 @@ _BINDING = re.compile(
 )
 _SIGN_OF_MUTATION = re.compile("side_effect_mem|RW_WRITE")
 _CALL_METHODS = ("__call__", "construct", "forward")
+# A variable may be bound again out of sight, and an excerpt leaves out bodies.
+_UNSAFE_KINDS = (OpKind.CONSTANT, OpKind.TOMBSTONE)
 
 
 def read_hunks(
@@ -38,7 +47,7 @@ def read_hunks(
         shown[side] |= {path: Excerpt(whole_file=True) for path in lacking}
     packages = {
         side: python.read_python(
-            project, {path: each.source.encode() for path, each in files.items()}, summariser
+            project, {path: as_bytes(each.source) for path, each in files.items()}, summariser
         )
         for side, files in shown.items()
     }
@@ -57,12 +66,14 @@ def read_hunks(
 
 def _entries(package: Reading, files: Mapping[str, Excerpt]) -> dict[str, Entry]:
     whole = {path for path, excerpt in files.items() if excerpt.whole_file}
+    safe = {p: e for p, e in package.entries.items() if e.definition.kind not in _UNSAFE_KINDS}
+    package = package._replace(entries=safe)
     entries = definitions_in(package, whole, exact=False)
     partial = definitions_in(package, files.keys() - whole, exact=True)
     own = {path: entry for path, entry in partial.items() if path == entry.definition.defined_at}
     for path, (definition, public) in own.items():
         excerpt = files[definition.file or ""]
-        entries[path] = Entry(_seen_part(definition, excerpt), public)
+        entries[path] = Entry(_seen_part(without_lookups(definition), excerpt), public)
     for path, (definition, public) in own.items():
         if definition.kind is OpKind.INSTANCE:
             owner = entries.get(definition.instance_of or "")
@@ -80,13 +91,18 @@ def _seen_part(definition: Definition, excerpt: Excerpt) -> Definition:
     name = _local_name(definition)
     whole = not excerpt.whole.isdisjoint({name, name.partition(".")[0]})
     if not whole:
-        definition = definition.changed(deprecated=None, targets=None, attributes=None)
+        definition = _without_deprecations(definition).changed(targets=None, attributes=None)
     if definition.kind in CLASS_KINDS:
         return _seen_part_of_class(definition, name, excerpt, whole)
     may_be_documented = _passes_through(definition.signatures) and name not in excerpt.documented
     if name in excerpt.overloaded or (may_be_documented and not whole):
         return definition.changed(signatures=None)
     return definition
+
+
+def _without_deprecations(definition: Definition) -> Definition:
+    definition = with_parameters(definition, lambda each: each.changed(deprecation=None))
+    return definition.changed(deprecated=None, deprecation=None)
 
 
 def _passes_through(overloads: Sequence[Signature] | None) -> bool:
@@ -153,7 +169,7 @@ def _coverage(
             tangled = owner in our_files[file].tangled or owner in their_files[file].tangled
             if not tangled and name.rpartition(".")[2] not in bound[file]:
                 rules[path] = True
-    return Coverage(rules)
+    return Coverage(rules, frozenset(Fact))
 
 
 def _bound_names(excerpt: Excerpt) -> Iterator[str]:

@@ -1,9 +1,9 @@
 """Unified diffs, under the headers of a wheel diff, of `git diff` or of `diff -u`."""
 
-import codecs
 import re
 from typing import NamedTuple
 
+from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
 from ingest.readers.documents.text import quoted, refusal
 from ingest.readers.reader import Document
@@ -18,6 +18,12 @@ _HUNK = re.compile(rf"@@ -{_RANGE} \+{_RANGE} @@ ?(.*)")
 _PLAIN_HEADER = re.compile(r"^diff --git |^--- .*\n\+\+\+ |^@@ -[0-9]", re.M)
 _GIT_HEADER = re.compile(r'diff --git ("(?:[^"\\]|\\.)*+"|\S++) ("(?:[^"\\]|\\.)*+"|\S++)')
 _NO_FILE = "/dev/null"
+# A file that is missing on one side has this time there, in any zone, or Subversion's remark.
+_NEVER_WRITTEN = re.compile(r"\s(?:1970-01-01|1969-12-31) |\t.* 19(?:69|70)\b|\(nonexistent\)")
+_EMPTY_BLOBS = (
+    "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391",
+    "473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813",
+)
 _MOST_LOST_BLANKS = 1
 
 
@@ -46,6 +52,16 @@ class FileDiff(NamedTuple):
     """As the headers give them, for each side that has the file."""
     hunks: list[Hunk]
     renamed: bool = False
+    by_git: bool = False
+    whole: bool = False
+    """One side is empty or missing, so the other is shown from its first line to its last."""
+
+    @property
+    def has_empty_side(self) -> bool:
+        """Or, in a diff without context, only its first lines came or went."""
+        return len(self.hunks) == 1 and any(
+            self.hunks[0].offsets[side] == 0 and not self.hunks[0].text(side) for side in SIDES
+        )
 
 
 class Diff(NamedTuple):
@@ -58,6 +74,11 @@ class Diff(NamedTuple):
 
 def other(side: str) -> str:
     return NEW if side == OLD else OLD
+
+
+def as_bytes(text: str) -> bytes:
+    """A diff's text as the files that it compares have it."""
+    return text.encode(errors="surrogateescape")
 
 
 def is_diff(document: Document) -> bool:
@@ -73,7 +94,15 @@ def parse_diff(document: Document) -> Diff:
         diff = Diff(parser.plain_files(), None, {}, parser.warnings)
     if not diff.files:
         raise refusal(document.name, 1, "this diff shows no files")
-    return diff
+    return diff._replace(files=_with_whole_files(diff.files))
+
+
+def _with_whole_files(files: list[FileDiff]) -> list[FileDiff]:
+    """Where no header tells, an empty side is an empty file, unless the diff has no context."""
+    others = [hunk for file in files if not file.has_empty_side for hunk in file.hunks]
+    if others and not any(sign == " " for hunk in others for sign, _ in hunk.lines):
+        return files
+    return [f._replace(whole=f.whole or (f.has_empty_side and not f.by_git)) for f in files]
 
 
 class _Parser:
@@ -119,7 +148,7 @@ class _Parser:
         line = self._position + 1
         names = _GIT_HEADER.fullmatch(self._take().rstrip())
         paths = {OLD: _path(names[1]), NEW: _path(names[2])} if names else {}
-        renamed = expects_hunks = False
+        renamed = expects_hunks = is_empty = False
         while not self._at_file_header() and re.match(r"(?!diff )[a-z]+ ", self._peek()):
             text = self._take()
             renamed |= text.startswith("rename ")
@@ -127,26 +156,31 @@ class _Parser:
                 raise self._refusal(line, "copies cannot be read. Make the diff without -C")
             if text.startswith(("new file", "deleted file")):
                 paths.pop(OLD if text.startswith("new") else NEW, None)
-            # e69de29 is the blob of an empty file.
-            expects_hunks |= text.startswith("index ") and "e69de29" not in text
+            if text.startswith("index "):
+                blobs = re.findall(r"\b[0-9a-f]{4,}", text)[:2]
+                is_empty = any(empty.startswith(b) for b in blobs for empty in _EMPTY_BLOBS)
+                expects_hunks = not is_empty
         if self._at_file_header():
-            return self._file(line)._replace(renamed=renamed)
+            file = self._file(line)
+            whole = file.whole or (is_empty and file.has_empty_side)
+            return file._replace(renamed=renamed, by_git=True, whole=whole)
         is_binary = self._peek().startswith(("Binary files ", "GIT binary patch"))
         if not is_binary and (expects_hunks or self._position == line):
             raise self._refusal(line, "no hunks follow this header: was the diff cut off?")
-        return FileDiff(line, paths, [], renamed)
+        return FileDiff(line, paths, [], renamed, by_git=True)
 
     def _at_file_header(self) -> bool:
         return self._peek().startswith("--- ") and self._peek(1).startswith("+++ ")
 
     def _file(self, line: int) -> FileDiff:
-        paths = {side: _path(self._take()[4:]) for side in SIDES}
+        headers = {side: self._take()[4:] for side in SIDES}
+        paths = {side: path for side in SIDES if (path := _path(headers[side])) != _NO_FILE}
         hunks = self._hunks()
         if not hunks:
             raise self._refusal(line, "no hunks follow this header: was the diff cut off?")
-        return FileDiff(
-            line, {side: paths[side] for side in SIDES if paths[side] != _NO_FILE}, hunks
-        )
+        file = FileDiff(line, paths, hunks)
+        is_missing = len(paths) < len(SIDES) or any(map(_NEVER_WRITTEN.search, headers.values()))
+        return file._replace(whole=is_missing and file.has_empty_side)
 
     def _hunks(self) -> list[Hunk]:
         hunks: list[Hunk] = []
@@ -227,8 +261,8 @@ def _path(header: str) -> str:
     """Without the time that `diff -u` adds, and without git's quoting."""
     path = re.split(r"\t| +(?=[0-9]{4}-[0-9]{2}-[0-9]{2} )", header, maxsplit=1)[0].strip()
     if len(path) > 1 and path[0] == path[-1] == '"':
-        escaped = re.sub(rb"\\([0-3][0-7]{2})", _byte, path[1:-1].encode())
-        path = codecs.decode(escaped, errors="replace").replace("\\\\", "\\")
+        escaped = re.sub(rb"\\([0-3][0-7]{2})", _byte, as_bytes(path[1:-1]))
+        path = decoded(escaped, "replace").replace("\\\\", "\\")
     return path.replace("\\", "/")
 
 

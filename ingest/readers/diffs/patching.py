@@ -1,8 +1,10 @@
 """Applying a diff, forwards or backwards, to the exact build that one of its sides shows."""
 
+import codecs
 from collections.abc import Sequence
 
-from ingest.readers.diffs.parsing import FileDiff, other
+from catalog.model.decoding import decoded
+from ingest.readers.diffs.parsing import FileDiff, as_bytes, other
 from ingest.readers.documents.text import quoted, refusal
 from ingest.readers.reader import PackageFiles
 
@@ -20,7 +22,7 @@ def patch(
         if path in patched:
             raise refusal(name, diff.line, f"{label} has {path}, which the diff says it lacks")
         if path is not None and (lines or not diff.hunks):
-            patched[path] = "".join(f"{line}\n" for line in lines).encode(errors="surrogateescape")
+            patched[path] = b"".join(line + b"\n" for line in lines)
     return patched
 
 
@@ -30,7 +32,7 @@ def check_agreement(
     """With both builds at hand, even a diff that was cut off between two hunks is found out."""
     for diff in diffs:
         for path in diff.paths.values():
-            made, real = ([*map(str.rstrip, _lines(files, path))] for files in (patched, build))
+            made, real = ([*map(bytes.rstrip, _lines(files, path))] for files in (patched, build))
             if made != real:
                 cause = f"these hunks do not give the {path} of {label}: was the diff cut off?"
                 raise refusal(name, diff.line, cause)
@@ -40,26 +42,26 @@ def _paths(diffs: Sequence[FileDiff], side: str) -> set[str]:
     return {diff.paths[side] for diff in diffs if side in diff.paths}
 
 
-def _lines(files: PackageFiles, path: str | None) -> list[str]:
-    text = files.get(path or "", b"").decode("utf-8-sig", "surrogateescape")
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+def _lines(files: PackageFiles, path: str | None) -> list[bytes]:
+    data = files.get(path or "", b"").removeprefix(codecs.BOM_UTF8)
+    return data.replace(b"\r\n", b"\n").removesuffix(b"\n").split(b"\n") if data else []
 
 
-def _apply(name: str, diff: FileDiff, lines: list[str], side: str, label: str) -> list[str]:
-    result: list[str] = []
+def _apply(name: str, diff: FileDiff, lines: list[bytes], side: str, label: str) -> list[bytes]:
+    result: list[bytes] = []
     position = 0
     for hunk in diff.hunks:
         result += lines[position : hunk.offsets[side]]
         position = hunk.offsets[side]
         for sign, text in hunk.lines:
-            text = text.removeprefix("\ufeff")
+            line = as_bytes(text).removeprefix(codecs.BOM_UTF8)
             if sign == other(side):
-                result.append(text)
+                result.append(line)
                 continue
             found = lines[position] if position < len(lines) else None
             # Editors strip trailing spaces from a diff.
-            if found is None or found.rstrip() != text.rstrip():
-                instead = "missing" if found is None else quoted(found)
+            if found is None or found.rstrip() != line.rstrip():
+                instead = "missing" if found is None else quoted(decoded(found, "replace"))
                 raise refusal(
                     name,
                     hunk.line,

@@ -1,60 +1,44 @@
 """Turning the bytes of a file, however it was saved, into text; and pointing at a place in it."""
 
-import codecs
 import hashlib
-from typing import NamedTuple
+import re
 
+from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
 from catalog.model.releases.snapshot import Source
 from catalog.model.releases.versions import project_name, release_name
 from catalog.model.text import printable
 from ingest.readers.reader import Document, Request
 
-MAX_DOCUMENT_BYTES = 256 * 2**20
 MAX_NESTING = 64
 """Of JSON and YAML. Real files nest five deep."""
 
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-class Identity(NamedTuple):
-    project: str
-    release: str
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
 def decode_document(name: str, data: bytes) -> Document:
-    if len(data) > MAX_DOCUMENT_BYTES:
-        raise BadInput(f"{name} is larger than the limit of {MAX_DOCUMENT_BYTES >> 20} MiB.")
-    encoding = _encoding(data)
+    return all_text(decode_any_bytes(name, data))
+
+
+def decode_any_bytes(name: str, data: bytes) -> Document:
+    """Bytes that are no text are kept as escapes: a diff may quote files in any encoding."""
     try:
-        text = data.decode(encoding)
+        text = _unix_line_ends(decoded(data, "surrogateescape").lstrip("\ufeff"))
     except UnicodeDecodeError as error:
-        line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        cause = f"this is not {encoding.upper()} text ({error.reason}). Save it as UTF-8"
+        line = decoded(data[: error.start], "replace").count("\n") + 1
+        cause = f"this is not {error.encoding.upper()} text ({error.reason}). Save it as UTF-8"
         raise refusal(name, line, cause) from None
-    text = _unix_line_ends(text.lstrip("\ufeff"))
     if "\0" in text:
         raise refusal(name, line_at(text, text.index("\0")), "this is binary data, not text")
     return Document(name, text, hashlib.sha256(data).hexdigest())
 
 
-def _encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Every format is mostly ASCII, where UTF-16 leaves each second byte zero.
-    even, odd = data[0:256:2], data[1:256:2]
-    if odd.count(0) * 2 > len(odd) and 0 not in even:
-        return "utf-16-le"
-    if even.count(0) * 2 > len(even) and 0 not in odd:
-        return "utf-16-be"
-    return "utf-8"
+def all_text(document: Document) -> Document:
+    """Refuses one that has escaped bytes."""
+    if not document.text.isascii() and (byte := _ESCAPED_BYTE.search(document.text)):
+        line = line_at(document.text, byte.start())
+        raise refusal(document.name, line, "this is not UTF-8 text. Save it as UTF-8")
+    return document
 
 
 def _unix_line_ends(text: str) -> str:
@@ -78,11 +62,11 @@ def quoted(value: str) -> str:
     return repr(value if len(value) <= 80 else value[:77] + "...")
 
 
-def identify(document: Document, request: Request, default_project: str) -> Identity:
-    """For a file that does not say which release it belongs to."""
+def identify(document: Document, request: Request, default_project: str) -> tuple[str, str]:
+    """The project and the release, for a file that does not say which it belongs to."""
     if not request.release:
         raise BadInput(f"{document.name} does not say which release it is. Add --release VERSION.")
-    return Identity(project_name(request.project or default_project), release_name(request.release))
+    return project_name(request.project or default_project), release_name(request.release)
 
 
 def source_of(

@@ -204,7 +204,7 @@ def test_a_primitive_whose_written_arguments_are_out_of_sight_has_an_unknown_cal
         f"    def __call__(self, x):\n        pass\n{TAIL}"
     )
     files = [{"mindspore/m.py": each} for each in (text, text.replace("self, x", "self, x, y"))]
-    _, new = read_all(git_diff(*files), **RELEASES | {"project": "mindspore"})
+    _, new = read_all(wheel_diff(*files).replace("tiny", "mindspore", 1))
     definition = new.entries["mindspore.m.Fill"].definition
     assert (definition.kind, definition.overloads(SignatureRole.CALL)) == (OpKind.PRIMITIVE, None)
 
