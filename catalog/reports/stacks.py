@@ -17,7 +17,7 @@ def stack_lines(stacks: Sequence[Stack], target: str | None) -> Iterator[str]:
             yield from ("", f"{stack.top.path} may be called by:")
             yield from _branches(stack.callers, "", target, with_dtypes=False)
         elif kernel_of(stack.top):
-            yield from ("", f"Nothing in the catalog is known to call {stack.top.path}.")
+            yield from ("", words.uncalled(stack.top))
         yield ""
     yield words.MAY_CALL
     if any(kernel_of(step) for stack in stacks for step in stack.top.walk()):

@@ -29,6 +29,10 @@ class Chart(NamedTuple):
     """The centres of the releases that are named."""
 
 
+def count_text(ops: int | None, at_least: bool) -> str:
+    return "?" if ops is None else f"{'≥' if at_least else ''}{ops:,}"
+
+
 def draw(versions: Sequence[str], activity: Activity) -> Chart:
     tallies = [activity.tallies.get(version) for version in versions]
     counts = {

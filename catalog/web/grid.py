@@ -1,11 +1,14 @@
 """An op's grid: itself, its parameters and its targets against the releases."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.lifetime import Lifetime
+from catalog.model.releases.lifetime import lifetime as lifetime_of
+from catalog.model.releases.parameters import Parameters
 from catalog.query.ops import Op
 from catalog.query.view import View
 
@@ -39,13 +42,15 @@ class Grid(NamedTuple):
     targets: list[Row]
 
 
-def build_grid(view: View, op: Op, lifetime: Lifetime) -> Grid:
+def build_grid(view: View, op: Op, lifetime: Lifetime, known: Parameters) -> Grid:
     history = view.history(op)
+    changed_in = defaultdict(set)
+    for change in history:
+        changed_in[change.difference.role, change.difference.subject].add(change.to_release)
 
     def parameter_row(name: str, role: SignatureRole) -> Row | None:
-        found = view.parameter(op, name, role)
-        own = (c for c in history if (c.difference.role, c.difference.subject) == (role, name))
-        return _row(name, found, {change.to_release for change in own}) if found else None
+        found = lifetime_of(op.project.lineage, known.known(name, role))
+        return _row(name, found, changed_in[role, name]) if found else None
 
     names = view.parameter_names(op)
     parameters = {

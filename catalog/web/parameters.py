@@ -9,8 +9,10 @@ from urllib.parse import unquote, urlencode
 from starlette.requests import Request
 
 from catalog.model.errors import BadInput, NotFound
-from catalog.model.log.inventory import Project
+from catalog.model.log.inventory import Project, Release
 from catalog.query.view import View
+from catalog.query.withdrawals import withdrawal
+from catalog.reports.wording.events import withdrawn
 from catalog.web import links
 
 E = TypeVar("E", bound=StrEnum)
@@ -36,7 +38,22 @@ def refuse_nuls(request: Request) -> None:
 
 
 def project(request: Request, view: View) -> Project:
-    return view.inventory.project(unquote(request.path_params["project"]))
+    name = unquote(request.path_params["project"])
+    if not view.inventory.find(name):
+        asked = request.path_params.get("version") or text(request, "release")
+        _refuse_withdrawn(view, name, asked)
+    return view.inventory.project(name)
+
+
+def release(view: View, owner: Project, version: str) -> Release:
+    if not owner.exactly(version):
+        _refuse_withdrawn(view, owner.name, version)
+    return owner.release(version)
+
+
+def _refuse_withdrawn(view: View, name: str, version: str | None) -> None:
+    if event := withdrawal(view, name, version):
+        raise NotFound(withdrawn(event))
 
 
 def text(request: Request, name: str) -> str | None:

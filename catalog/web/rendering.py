@@ -10,12 +10,19 @@ from starlette.responses import Response
 
 from catalog.model.changes.change import Change
 from catalog.model.log.encoding import sha256
+from catalog.model.ops.chips import PRODUCT_NAMES
 from catalog.model.ops.paths import container, short_name
+from catalog.model.pacing import pace
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs import layout
+from catalog.reports.stacks import kernel_of
 from catalog.reports.wording import lifetimes as sentences
+from catalog.reports.wording import stacks as stack_words
 from catalog.reports.wording.changes import CALLER_WORDS, summarise, summary
+from catalog.reports.wording.kinds import kind_name
+from catalog.reports.wording.releases import extent
 from catalog.web import links
+from catalog.web.chart import count_text
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -44,6 +51,7 @@ def _static_url(name: str) -> str:
 
 def _harmless(value: object) -> object:
     """Escaping leaves control and direction characters, which could disguise a name."""
+    pace()
     if isinstance(value, str) and not isinstance(value, Markup):
         return "\n".join(map(printable, value.split("\n")))
     return value
@@ -87,6 +95,12 @@ _TEMPLATES.globals.update(
     container=container,
     short_name=short_name,
     versions=sentences.versions,
+    extent=extent,
+    count_text=count_text,
+    notice=sentences.notice,
+    product_names=PRODUCT_NAMES,
+    kernel_of=kernel_of,
+    stack_words=stack_words,
 )
 _TEMPLATES.filters.update(
     summary=_summary,
@@ -96,6 +110,7 @@ _TEMPLATES.filters.update(
     anchor=lambda title: title.lower().replace(" ", "-"),
     number="{:,}".format,
     day="{:%Y-%m-%d}".format,
+    kind=kind_name,
     words=lambda name: name.lower().replace("_", " "),
     json=lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
 )

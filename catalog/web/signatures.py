@@ -5,12 +5,11 @@ from typing import NamedTuple
 
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
-from catalog.model.releases.lifetime import Lifetime, Span
-from catalog.query.ops import Op
-from catalog.query.view import View
-from catalog.web.answers import since
+from catalog.model.releases.lifetime import Lifetime, Span, lifetime
+from catalog.model.releases.parameters import Parameters
+from catalog.reports.wording.lifetimes import since
 
-_UNCALLED_KINDS = (OpKind.KERNEL, OpKind.NAME, OpKind.PROPERTY)
+_UNCALLED_KINDS = (OpKind.KERNEL, OpKind.NAME, OpKind.PROPERTY, OpKind.MODULE, OpKind.CONSTANT)
 
 
 class Line(NamedTuple):
@@ -28,29 +27,30 @@ class Overload(NamedTuple):
     """A string is a separator, `/` or `*`."""
 
 
-def overloads(view: View, op: Op, version: str, definition: Definition) -> Iterator[Overload]:
+def overloads(
+    definition: Definition, version: str, of_op: Lifetime, parameters: Parameters
+) -> Iterator[Overload]:
+    def line(role: SignatureRole, parameter: Parameter) -> Line:
+        own = lifetime(of_op.lineage, parameters.known(parameter.name, role))
+        assert own, "it is in this release"
+        span = _span_of(own, version)
+        with_op = span.first_seen_in == _span_of(of_op, version).first_seen_in
+        return Line(parameter, since(own, span), bool(span.last_absent_in) and not with_op)
+
     expected = {definition.first_role, SignatureRole.CALL}
     for role in SignatureRole:
         known = definition.overloads(role)
         if known is None and role in expected and definition.kind not in _UNCALLED_KINDS:
             yield Overload(role, None, [])
         for signature in known or ():
-            lines = [_line(view, op, version, role, each) for each in signature.parameters]
+            lines = [line(role, each) for each in signature.parameters]
             yield Overload(role, signature, _with_separators(lines))
 
 
-def _line(view: View, op: Op, version: str, role: SignatureRole, parameter: Parameter) -> Line:
-    own, of_op = view.parameter(op, parameter.name, role), view.lifetime(op)
-    assert own and of_op, "both are in this release"
-    span = _span_of(own, version)
-    with_op = span.first_seen_in == _span_of(of_op, version).first_seen_in
-    return Line(parameter, since(own, span), bool(span.last_absent_in) and not with_op)
-
-
-def _span_of(lifetime: Lifetime, version: str) -> Span:
+def _span_of(found: Lifetime, version: str) -> Span:
     """The arrival on this release's own line: other lines have theirs."""
-    starts = {span.first_seen_in: span for span in lifetime.spans}
-    line = (version, *lifetime.lineage.ancestors(version))
+    starts = {span.first_seen_in: span for span in found.spans}
+    line = (version, *found.lineage.ancestors(version))
     return next(starts[each] for each in line if each in starts)
 
 

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.model.log.inventory import Release
-from catalog.model.ops.chips import PRODUCT_NAMES, current_name, target_key
-from catalog.model.ops.definition import Definition
+from catalog.model.ops.chips import current_name, target_key
+from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.paths import short_name
+from catalog.query.stack.dtypes import Cell, Revision, Taken
 from catalog.query.stack.layers import PLUGIN, TOOLKIT, unimplemented_line
 from catalog.query.stack.steps import Gap, Stack, Step, Why
 from catalog.reports.wording.kinds import kind_name
@@ -30,6 +32,12 @@ class ChipLine(NamedTuple):
     chips: str
     text: str
     dtypes: Dtypes | None = None
+
+
+def label(step: Step) -> str:
+    """For a picture, where a primitive's long path would hide the rest."""
+    kinds = {each.definition.kind for each in step.found}
+    return short_name(step.path) if OpKind.PRIMITIVE in kinds else step.path
 
 
 def what(step: Step) -> str:
@@ -75,6 +83,14 @@ def gap_sentence(gap: Gap) -> str:
             return "There is more than one stack shows; ask for this op's own."
 
 
+def uncalled(step: Step) -> str:
+    return f"Nothing in the catalog is known to call {step.path}."
+
+
+def caller_count(stack: Stack) -> int:
+    return len({step.path for caller in stack.callers for step in caller.walk()})
+
+
 def missing_projects(stack: Stack) -> list[str]:
     gaps = filter(None, (step.gap for step in stack.top.walk()))
     return sorted({gap.project for gap in gaps if gap.why is Why.NO_PROJECT and gap.project})
@@ -116,9 +132,29 @@ def dtypes_in_brief(dtypes: Dtypes) -> str:
     return "; ".join(f"{', '.join(names)}: {taken}" for taken, names in sharing.items())
 
 
-def chip_name(chip: str) -> str:
-    """`ascend910b (Atlas A2)`."""
-    return f"{chip} ({PRODUCT_NAMES[chip]})" if chip in PRODUCT_NAMES else chip
+def cell_text(cell: Cell) -> str:
+    """For a dtype on a chip."""
+    if cell.taken is None:
+        return "not stated"
+    if cell.taken:
+        return f"since {cell.since}" if cell.since else "yes"
+    return f"lost in {cell.since}" if cell.since else "no"
+
+
+def revision_text(revision: Revision) -> str:
+    """`x and y gained bool; x lost int8`."""
+    if revision.stated is not None:
+        return "dtypes first stated" if revision.stated else "dtypes no longer stated"
+    return "; ".join([*_by_dtypes(revision.gained, "gained"), *_by_dtypes(revision.lost, "lost")])
+
+
+def _by_dtypes(pairs: Taken, verb: str) -> Iterator[str]:
+    dtypes, sharing = defaultdict(list), defaultdict(list)
+    for parameter, dtype in sorted(pairs):
+        dtypes[parameter].append(dtype)
+    for parameter, own in dtypes.items():
+        sharing[", ".join(own)].append(parameter)
+    return (f"{', '.join(names)} {verb} {taken}" for taken, names in sharing.items())
 
 
 def _named(release: Release) -> str:

@@ -22,6 +22,7 @@ from catalog.model.ops.definition import Definition
 from catalog.query.log import EventFilter
 from catalog.query.view import View
 from catalog.reports.records import event_data_record
+from catalog.reports.wording.events import stored_differences
 from catalog.web import parameters
 from catalog.web.rendering import render
 
@@ -50,9 +51,11 @@ def entries(request: Request, view: View) -> Response:
     )
     selection = view.select_events(chosen)
     before = parameters.number(request, "before") or view.position + 1
-    positions = selection.before(before, _EVENTS_A_PAGE + 1)
-    newer = selection.after(before - 1, _EVENTS_A_PAGE)
-    shown, more = positions[:_EVENTS_A_PAGE], positions[_EVENTS_A_PAGE:]
+    if after := parameters.number(request, "after"):
+        shown = selection.after(after, _EVENTS_A_PAGE)[::-1]
+    else:
+        shown = selection.before(before, _EVENTS_A_PAGE)
+    newest, oldest = (shown[0], shown[-1]) if shown else (after or before - 1, (after or 0) + 1)
     context = {
         "chosen": chosen,
         "everything": everything,
@@ -60,8 +63,10 @@ def entries(request: Request, view: View) -> Response:
         "head": view.event(view.position) if view.position else None,
         "total": selection.total,
         "entries": _entries(view, view.events(shown)),
-        "newer": newer and parameters.same_page_with(request, before=newer[-1] + 1),
-        "older": more and parameters.same_page_with(request, before=shown[-1]),
+        "newer": selection.after(newest, 1)
+        and parameters.same_page_with(request, after=newest, before=None),
+        "older": selection.before(oldest, 1)
+        and parameters.same_page_with(request, before=oldest, after=None),
     }
     return render("log.html", context)
 
@@ -76,6 +81,7 @@ def event(request: Request, view: View) -> Response:
         "entry": entry,
         "hashed": event_data_record(entry.event, bodies),
         "sides": _sides(entry.data, bodies),
+        "differences": stored_differences(entry.data, bodies),
         "head": view.position,
     }
     return render("event.html", context)

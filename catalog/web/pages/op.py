@@ -8,15 +8,25 @@ from starlette.responses import RedirectResponse, Response
 
 from catalog.model.changes.change import Change
 from catalog.model.errors import NotFound
+from catalog.model.ops.definition import OpKind
+from catalog.model.releases.lifetime import lifetime as lifetime_of
+from catalog.model.releases.parameters import Parameters
+from catalog.query import lifetimes
 from catalog.query.ops import Op
 from catalog.query.relatives import Relative
+from catalog.query.stack import stack_of
+from catalog.query.stack.dtypes import dtype_grid
 from catalog.query.view import View
 from catalog.reports.wording.changes import summary
+from catalog.reports.wording.lifetimes import pin_of, story
+from catalog.reports.wording.misses import miss
+from catalog.reports.wording.pins import Pin, pin
 from catalog.web import links, parameters
-from catalog.web.answers import answer
 from catalog.web.grid import build_grid
 from catalog.web.rendering import render
 from catalog.web.signatures import overloads
+
+_OUTSIDE_THE_STACK = (OpKind.MODULE, OpKind.CONSTANT, OpKind.PROPERTY)
 
 
 class Step(NamedTuple):
@@ -38,10 +48,13 @@ def by_name(request: Request, view: View) -> Response:
 
 def in_project(request: Request, view: View) -> Response:
     name = request.path_params["name"]
-    found = view.matches(name, parameters.project(request, view).name)
+    project, asked = parameters.project(request, view), parameters.text(request, "release")
+    if asked:
+        parameters.release(view, project, asked)  # The op may have gone with a withdrawn one.
+    found = view.matches(name, project.name)
     if [op.path for op in found] != [name]:
         return _lead_to(request, found)
-    return _page(view, found[0], parameters.text(request, "release"))
+    return _page(view, found[0], asked)
 
 
 def _lead_to(request: Request, ops: list[Op]) -> Response:
@@ -55,14 +68,16 @@ def _lead_to(request: Request, ops: list[Op]) -> Response:
 
 
 def _page(view: View, op: Op, asked: str | None) -> Response:
-    lifetime, timeline = view.lifetime(op), view.timeline(op)
-    newest = lifetime and timeline[lifetime.releases[-1]].definition
-    if not (lifetime and newest):
-        raise NotFound(f"no release of {op.project.name} is known to have {op.path}")
-    release = op.project.release(asked or lifetime.releases[-1])
+    answer, timeline = lifetimes.op_answer(view, op), view.timeline(op)
+    newest = answer and timeline[answer.lifetime.releases[-1]].definition
+    if not (answer and newest):
+        raise NotFound(miss(view, op, None, None))
+    lifetime = answer.lifetime
+    release = parameters.release(view, op.project, asked or lifetime.releases[-1])
     state = timeline[release.version]
-    found = state.definition
+    found, known = state.definition, Parameters(timeline)
     others = view.other_paths(op, release)
+    linked = found and found.kind not in _OUTSIDE_THE_STACK
     context = {
         "op": op,
         "release": release,
@@ -70,14 +85,30 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
         "state": state,
         "newest": newest,
         "lifetime": lifetime,
-        "answer": answer(op, lifetime, newest.claim),
-        "overloads": list(overloads(view, op, release.version, found)) if found else [],
-        "grid": build_grid(view, op, lifetime),
+        "story": story(answer, "It"),
+        "pin": pin_of(answer),
+        "pins": _pins(view, op, known),
+        "overloads": list(overloads(found, release.version, lifetime, known)) if found else [],
+        "grid": build_grid(view, op, lifetime, known),
+        "dtypes": dtype_grid(op.project.lineage, timeline, release.version),
+        "stack": stack_of(view, op, {op.project.name: release}) if linked else None,
         "episodes": _episodes(view, op),
         "other_paths": others,
         "namesakes": _by_project(view.namesakes(op), {each.op for each in others}),
     }
     return render("op.html", context)
+
+
+def _pins(view: View, op: Op, known: Parameters) -> dict[Pin, list[str]]:
+    """Each with the parameters and targets that it gives."""
+    lineage = op.project.lineage
+    found = [(name, lifetime_of(lineage, known.known(name))) for name in view.parameter_names(op)]
+    found += [(name, view.target(op, name)) for name in view.target_names(op)]
+    names = defaultdict(list)
+    for name, lifetime in found:
+        if specifier := lifetime and lifetime.specifier:
+            names[pin(op.project, specifier)].append(name)
+    return names
 
 
 def _episodes(view: View, op: Op) -> list[Episode]:

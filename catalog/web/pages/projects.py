@@ -1,11 +1,15 @@
 """The home page, a project, and one of its releases."""
 
+from itertools import chain
+
 from starlette.requests import Request
 from starlette.responses import Response
 
+from catalog.model.ops.chips import target_key
 from catalog.model.ops.definition import OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import without_overload
 from catalog.query.listing import OpFilter
+from catalog.query.targets import release_targets
 from catalog.query.view import View
 from catalog.web import parameters
 from catalog.web.chart import draw
@@ -32,25 +36,42 @@ def chart(request: Request, view: View) -> Response:
 
 def release(request: Request, view: View) -> Response:
     owner = parameters.project(request, view)
-    found = owner.release(request.path_params["version"])
-    kind = next(iter(parameters.choices(request, "kind", OpKind)), None)
-    chosen = OpFilter(parameters.text(request, "prefix"), kind, parameters.text(request, "target"))
+    found = parameters.release(view, owner, request.path_params["version"])
+    targets, asked = release_targets(view, found), parameters.text(request, "target")
+    chosen = OpFilter(
+        parameters.text(request, "prefix"),
+        next(iter(parameters.choices(request, "kind", OpKind)), None),
+        asked and _as_offered(asked, targets),
+    )
     internal = parameters.flag(request, "internal")
+    deprecated = parameters.flag(request, "deprecated")
     rows = [
         row
         for row in view.listings([found], chosen)[found]
         if internal or row.public or row.kind in OPERATOR_KINDS
     ]
+    if deprecated:
+        every = view.listings([found], OpFilter(deprecated=True))[found]
+        rows = sorted({*rows} & {*every}, key=lambda row: row.path)
     rows.sort(key=lambda row: (row.kind not in OPERATOR_KINDS, not row.public, _depth(row.path)))
     context = {
         "project": owner,
         "release": found,
         "chosen": chosen,
         "internal": internal,
-        "kinds": [each for each in OpKind if each is not OpKind.MODULE],
+        "deprecated": deprecated,
+        "kinds": list(OpKind),
+        "targets": list(dict.fromkeys(filter(None, [*targets, chosen.target]))),
         "paged": parameters.page_of(request, rows, _OPS_A_PAGE),
     }
     return render("release.html", context)
+
+
+def _as_offered(asked: str, targets: list[str]) -> str:
+    """In this list `Ascend910B` can only be `ascend910b`, whatever the device of that name is."""
+    spelt = (each for each in targets if each.lower() == asked.lower())
+    meant = (each for each in targets if target_key(each) == target_key(asked))
+    return next(chain(spelt, meant), asked)
 
 
 def _depth(path: str) -> int:

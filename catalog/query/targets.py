@@ -1,0 +1,15 @@
+"""The targets that a release's ops have."""
+
+from catalog.model.log.inventory import Release
+from catalog.model.ops.chips import current_name
+from catalog.model.releases.versions import version_key
+from catalog.query.listing import OpFilter
+from catalog.query.view import View
+from catalog.store.read.targets import targets_among
+
+
+def release_targets(view: View, release: Release) -> list[str]:
+    """Each once, with `torch-2.9` before `torch-2.10`."""
+    digests = {row.digest for row in view.listings([release], OpFilter())[release] if row.digest}
+    found = sorted(map(current_name, targets_among(view.loader.connection, digests)))
+    return sorted({each.lower(): each for each in found}.values(), key=version_key)

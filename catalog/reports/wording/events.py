@@ -1,0 +1,74 @@
+"""An event of the log in words."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from catalog.model.log.events import Event
+from catalog.model.log.payloads import PathChanged, Payload
+
+_NOT_SET = "not set"
+
+
+class StoredDifference(NamedTuple):
+    field: str
+    before: str
+    after: str
+
+
+def withdrawn(event: Event) -> str:
+    return (
+        f"{event.project} {event.release} was withdrawn by {event.actor} on "
+        f"{event.recorded_at[:10]} (event {event.position} of the audit log): {event.reason}"
+    )
+
+
+def stored_differences(data: Payload, bodies: Mapping[str, str]) -> list[StoredDifference]:
+    """Field by field, so also what is no change to a caller: a file, a link, a module's names."""
+    if not (isinstance(data, PathChanged) and data.before and data.after):
+        return []
+    old, new = (
+        {"public": each.public, **json.loads(bodies[each.digest])}
+        for each in (data.before, data.after)
+    )
+    return list(_differences("", old, new))
+
+
+def _differences(field: str, old: Any, new: Any) -> Iterator[StoredDifference]:
+    if _text(old) == _text(new):
+        return
+    before, after = _members(old), _members(new)
+    if before is not None and after is not None:
+        inner = [
+            difference
+            for key in {**before, **after}
+            for difference in _differences(
+                f"{field} {key}".strip(), before.get(key, ...), after.get(key, ...)
+            )
+        ]
+        yield from inner or [
+            StoredDifference(f"{field} order", ", ".join(before), ", ".join(after))
+        ]
+    elif isinstance(old, list) and isinstance(new, list) and any(ends := _only_in_one(old, new)):
+        yield StoredDifference(f"{field} only here", *(", ".join(each) or "none" for each in ends))
+    else:
+        yield StoredDifference(field, _text(old), _text(new))
+
+
+def _members(value: Any) -> dict[str, Any] | None:
+    """A list of records goes by their names, or else by their numbers."""
+    if isinstance(value, dict):
+        return value
+    if not (isinstance(value, list) and value and all(isinstance(each, dict) for each in value)):
+        return None
+    named = {str(each.get("name", number)): each for number, each in enumerate(value, 1)}
+    return named if len(named) == len(value) else None
+
+
+def _only_in_one(old: list[Any], new: list[Any]) -> tuple[list[str], list[str]]:
+    before, after = set(map(_text, old)), set(map(_text, new))
+    return sorted(before - after), sorted(after - before)
+
+
+def _text(value: Any) -> str:
+    return _NOT_SET if value is ... else json.dumps(value, ensure_ascii=False)
