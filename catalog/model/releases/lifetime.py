@@ -13,6 +13,7 @@ from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.lineage import Lineage
 from catalog.model.releases.merging import LISTED_TARGETS
+from catalog.model.releases.parameters import Parameters
 from catalog.model.releases.presence import Presence, State
 from catalog.model.releases.versions import pep440
 
@@ -184,24 +185,4 @@ def _own_notice(found: Definition) -> Deprecation | None:
 def known_parameter(
     states: Mapping[str, State], name: str, role: SignatureRole | None = None
 ) -> Known:
-    roles_with_it = {
-        version: {
-            signature.role
-            for signature in state.definition.signatures or ()
-            if role in (None, signature.role)
-            and any(parameter.name == name for parameter in signature.parameters)
-        }
-        for version, state in states.items()
-        if state.definition
-    }
-    # It is missing only where every role that ever had it is known.
-    roles = set().union(*roles_with_it.values())
-    known = {}
-    for version, state in states.items():
-        if roles_with_it.get(version):
-            known[version] = True
-        elif state.presence is Presence.ABSENT or (
-            state.definition and all(state.definition.overloads(r) is not None for r in roles)
-        ):
-            known[version] = False
-    return known
+    return Parameters(states).known(name, role)
