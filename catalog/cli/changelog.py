@@ -1,8 +1,11 @@
-"""`opcat changelog`."""
+"""`opcat changelog`, and what other commands that print one share with it."""
 
+import gc
 import sys
+from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
 
 import click
 
@@ -10,58 +13,112 @@ from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say_json, warn
 from catalog.model.changes.change import ChangeFilter
 from catalog.model.changes.difference import ChangeKind, Severity
+from catalog.model.log.inventory import Release
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf
-from catalog.reports.changelogs.changelog import build_changelog, changelog_record, release_pair
+from catalog.query.view import View
+from catalog.reports.changelogs.changelog import (
+    Changelog,
+    build_changelog,
+    changelog_record,
+    release_pair,
+)
 from catalog.reports.changelogs.markdown import render_markdown
 from catalog.reports.changelogs.waivers import Waiver, read_waivers
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+FORMATS = ("markdown", "json")
+_OPTIONS = [
+    click.option(
+        "--prefix", "prefixes", multiple=True, help="Only paths that start with this; repeatable."
+    ),
+    click.option(
+        "--kind", "kinds", multiple=True, type=click.Choice(ChangeKind, case_sensitive=False)
+    ),
+    click.option(
+        "--severity", "severities", multiple=True, type=click.Choice(Severity, case_sensitive=False)
+    ),
+    click.option("--subject", help="Only changes of this parameter, target or attribute."),
+    click.option("--internal", is_flag=True, help="Also what is neither public nor an operator."),
+    click.option(
+        "--fail-on",
+        type=click.Choice([Severity.BREAKING, Severity.RISKY], case_sensitive=False),
+        help="Exit 1 if a listed change is at least this bad and has no waiver.",
+    ),
+    click.option(
+        "--waivers",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="A TOML file of accepted changes.",
+    ),
+]
+
+
+def changelog_options(command: F) -> F:
+    """The command gets `fail_on`, and the keywords that `selection` takes."""
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+class Selection(NamedTuple):
+    chosen: ChangeFilter
+    waivers: dict[str, Waiver]
+
+
+def selection(
+    prefixes: tuple[str, ...],
+    kinds: tuple[ChangeKind, ...],
+    severities: tuple[Severity, ...],
+    subject: str | None,
+    internal: bool,
+    waivers: Path | None,
+) -> Selection:
+    """Call it before any slow work, since it refuses a bad waiver file."""
+    prefixes = tuple(filter(None, prefixes))
+    chosen = ChangeFilter(kinds or None, severities or None, None, internal, subject, prefixes)
+    return Selection(chosen, _in_force(read_waivers(waivers)) if waivers else {})
 
 
 @click.command()
 @click.argument("project")
 @click.argument("old", metavar="FROM")
 @click.argument("new", metavar="TO")
-@click.option("--format", "output", type=click.Choice(["markdown", "json"]), default="markdown")
-@click.option("--prefix", help="Only paths that start with this.")
-@click.option("--kind", "kinds", multiple=True, type=click.Choice(ChangeKind, case_sensitive=False))
-@click.option(
-    "--severity", "severities", multiple=True, type=click.Choice(Severity, case_sensitive=False)
-)
-@click.option("--internal", is_flag=True, help="Also what is neither public nor an operator.")
-@click.option(
-    "--fail-on",
-    type=click.Choice([Severity.BREAKING, Severity.RISKY], case_sensitive=False),
-    help="Exit 1 if a listed change is at least this bad and has no waiver.",
-)
-@click.option(
-    "--waivers",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="A TOML file of accepted changes.",
-)
+@click.option("--format", "output", type=click.Choice(FORMATS), default="markdown")
+@changelog_options
 @as_of_option
 def changelog(
     project: str,
     old: str,
     new: str,
     output: str,
-    prefix: str | None,
-    kinds: tuple[ChangeKind, ...],
-    severities: tuple[Severity, ...],
-    internal: bool,
     fail_on: Severity | None,
-    waivers: Path | None,
     as_of: AsOf,
+    **options: Any,
 ) -> None:
     """Print the net changes between two releases, in either direction."""
-    chosen = ChangeFilter(kinds or None, severities or None, prefix, internal)
-    in_force = _in_force(read_waivers(waivers)) if waivers else {}
+    selected = selection(**options)
     with reading(as_of) as view:
         releases = release_pair(view.inventory.project(project), old, new)
-        report = build_changelog(view, *releases, chosen, in_force)
+        report = changelog_between(view, *releases, selected)
+    print_changelog(report, output)
+    exit_on_failures(report, fail_on)
+
+
+def changelog_between(view: View, old: Release, new: Release, selected: Selection) -> Changelog:
+    # It makes a million objects and no garbage, which the collector would search again and again.
+    gc.set_threshold(2_000_000)
+    return build_changelog(view, old, new, *selected)
+
+
+def print_changelog(report: Changelog, output: str) -> None:
     if output == "json":
         say_json(changelog_record(report))
     else:
         click.echo(render_markdown(report), nl=False)
+
+
+def exit_on_failures(report: Changelog, fail_on: Severity | None) -> None:
     if fail_on and (failures := report.failures(fail_on)):
         click.echo(f"failing on {counted(len(failures), 'change')} without a waiver", err=True)
         sys.exit(1)

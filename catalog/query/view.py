@@ -1,9 +1,10 @@
 """The catalog as it stood at one position: every question that can be asked of it."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from catalog.model.changes.change import Change, ChangeFilter
+from catalog.model.changes.tally import Activity, Tally, tally
 from catalog.model.errors import Ambiguous, Candidate, DatabaseUnusable, NotFound
 from catalog.model.log.events import Event
 from catalog.model.log.inventory import Inventory, Project, RecordedSnapshot, Release
@@ -12,8 +13,12 @@ from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases import lifetime
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import State
-from catalog.query import activity, changes, listing, log, names, ops, relatives
-from catalog.query.loading.caches import Activity, ActSpan, Vocabulary, fingerprint
+from catalog.query import listing, log, names, ops, relatives
+from catalog.query.changes.activity import activity
+from catalog.query.changes.between import between
+from catalog.query.changes.evidence import Question, evidence
+from catalog.query.changes.histories import histories
+from catalog.query.loading.caches import ActSpan, Vocabulary, fingerprint
 from catalog.query.loading.loader import Loader, Place
 from catalog.query.loading.memo import Batch
 from catalog.query.ops import Op, Timeline
@@ -38,7 +43,7 @@ class View:
         self._states: Batch[Place, State] = Batch(loader.states)
         self._timelines: Batch[Op, Timeline] = Batch(lambda keys: ops.timelines(loader, keys))
         self._histories: Batch[Op, list[Change]] = Batch(self._load_histories)
-        self._evidence: Batch[Place, int] = Batch(self._load_evidence)
+        self._evidence: Batch[Question, int] = Batch(self._load_evidence)
         self._events: Batch[int, Event] = Batch(self._load_events)
         self._event_bodies: Batch[Event, dict[str, str]] = Batch(
             lambda keys: log.event_bodies(loader, keys)
@@ -46,7 +51,7 @@ class View:
 
     def matches(self, name: str, project: str | None = None) -> list[Op]:
         """The best ops for a name; several on a tie. Raises NotFound, with suggestions."""
-        found = names.best_matches(self.loader, self._projects(project), name)
+        found = names.best_matches(self.loader, self.inventory.chosen(project), name)
         if found:
             self.expect_ops(found)
             return found
@@ -73,7 +78,7 @@ class View:
                 queries.op_terms(connection), queries.parameter_vocabulary(connection)
             ),
         )
-        return search(self.loader, self._projects(project), vocabulary, text)
+        return search(self.loader, self.inventory.chosen(project), vocabulary, text)
 
     def explain(self, hit: Hit) -> tuple[str | None, Lifetime | None]:
         """The parameter that a hit was found by and its lifetime, or else the op's lifetime."""
@@ -135,27 +140,32 @@ class View:
         """The net changes between any two releases of a project, by path."""
         everything = self.loader.caches.changes.obtain(
             (fingerprint(old), fingerprint(new)),
-            lambda: changes.between(self.loader, self.inventory, old, new),
+            lambda: between(self.loader, self.inventory, old, new),
         )
         return chosen.apply(everything)
 
-    def activity(self, project: Project) -> Activity:
-        def compare_all(old: Release, new: Release) -> list[Change]:
-            return self.changes(old, new, ChangeFilter())
+    def tally(self, old: Release, new: Release) -> Tally:
+        """Of all public names and operators."""
+        partial = not (old.complete and new.complete)
+        return self.loader.caches.tallies.obtain(
+            (fingerprint(old), fingerprint(new)),
+            lambda: tally(self.changes(old, new, ChangeFilter()), partial=partial),
+        )
 
+    def activity(self, project: Project) -> Activity:
         # A corrected date changes which release follows which.
         contents = map(fingerprint, project.releases.values())
         return self.loader.caches.activity.obtain(
             (*contents, *project.lineage.previous.values()),
-            lambda: activity.activity(self.loader, project, compare_all),
+            lambda: activity(self.loader, project, self.tally),
         )
 
     def expect_changes(self, expected: Collection[Change]) -> None:
-        self._evidence.expect(map(self._place, expected))
+        self._evidence.expect(map(Question.of, expected))
         self.expect_ops([Op(self.inventory.projects[each.project], each.path) for each in expected])
 
     def evidence(self, change: Change) -> Event:
-        return self.event(self._evidence[self._place(change)])
+        return self.event(self._evidence[Question.of(change)])
 
     def select_events(self, chosen: log.EventFilter) -> log.Selection:
         return log.select_events(self.loader, self.acts, chosen)
@@ -177,23 +187,14 @@ class View:
         index = bisect_left(self.acts, event.position, key=lambda act: act.last_position)
         return self.inventory.snapshots.get(self.acts[index].opening.position)
 
-    def _projects(self, name: str | None) -> Mapping[str, Project]:
-        if name is None:
-            return self.inventory.projects
-        project = self.inventory.project(name)
-        return {project.name: project}
-
-    def _place(self, change: Change) -> Place:
-        return self.inventory.projects[change.project].releases[change.to_release], change.path
-
     def _load_histories(self, wanted: list[Op]) -> dict[Op, list[Change]]:
         self._timelines.expect(wanted)
-        found = changes.histories(self.loader, {op: self.timeline(op) for op in wanted})
-        self._evidence.expect(self._place(each) for history in found.values() for each in history)
+        found = histories(self.loader, {op: self.timeline(op) for op in wanted})
+        self._evidence.expect(Question.of(each) for history in found.values() for each in history)
         return found
 
-    def _load_evidence(self, places: list[Place]) -> dict[Place, int]:
-        positions = changes.evidence(self.loader, places)
+    def _load_evidence(self, questions: list[Question]) -> dict[Question, int]:
+        positions = evidence(self.loader, self.inventory, questions)
         self._events.expect(positions.values())
         return positions
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from catalog.query.loading.caches import Activity
+from catalog.model.changes.tally import Activity
 
 _TALLEST_BAR = 26
 _MOST_LABELS = 12

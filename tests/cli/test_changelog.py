@@ -23,11 +23,15 @@ def test_markdown_has_counts_then_the_worst_first_and_operators_before_other_api
     assert story(*RELEASES).stdout.split("\n\n") == [
         "# mindspore 2.7.0 to 2.7.1",
         "**4 changes**: 2 breaking, 1 risky, 1 safe; 3 of them to operators.",
-        "## Breaking (2)",
+        "## Removed (1)",
+        "Breaking: code that uses one of these paths fails.",
+        "### Operators",
+        f"- `{GENERATED}.TableEvict`: removed.",
+        "## Breaking (1)",
+        "These are still there, but some use of them no longer works.",
         "### Operators",
         "- `mindspore.ops.Transpose`: renamed `input_perm` to `dims`. "
-        "Breaks keyword callers: `Transpose()(input, input_perm=...)`.\n"
-        f"- `{GENERATED}.TableEvict`: removed.",
+        "Breaks keyword callers: `Transpose()(input, input_perm=...)`.",
         "## Risky (1)",
         "### Other API",
         "- `mindspore.ops.pad`: default of `mode` changed from `'constant'` to `'edge'`.",

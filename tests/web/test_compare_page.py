@@ -13,9 +13,12 @@ def test_with_no_releases_named_the_newest_is_compared_with_the_one_before(story
 def test_changes_are_listed_worst_first(story, visit):
     page = visit(f"{COMPARE}?from=2.7.0&to=2.7.1")
     assert page.texts(".totals .tag") == ["2 breaking", "1 risky", "1 safe"]
-    assert page.texts("#breaking .path") == ["mindspore.ops.Transpose", f"{GENERATED}.TableEvict"]
+    assert page.texts("#removed .path") == [f"{GENERATED}.TableEvict"]
+    assert page.texts("#breaking .path") == ["mindspore.ops.Transpose"]
     assert "input_perm=..." in page.words("#breaking .broken")
-    assert "mindspore.ops.Transpose" in visit(page.link("evidence")).words(".answer")
+    assert "mindspore.ops.Transpose" in visit(page.select_one("#breaking .evidence")["href"]).words(
+        ".answer"
+    )
 
 
 def test_filters_stay_in_the_form_and_in_every_link(story, visit, client):

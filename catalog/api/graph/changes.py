@@ -5,19 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import strawberry
 
+from catalog.api.context import Info
 from catalog.api.graph.events import Event, event_node
-from catalog.api.graph.paging import Connection, Start, connect
+from catalog.api.graph.paging import Connection, Start, connect, start
 from catalog.api.graph.releases import (
     Release,
     release_node,
 )
+from catalog.api.graph.scalars import Position
 from catalog.model.changes import change
 from catalog.model.changes.difference import Callers, ChangeKind, Severity
 from catalog.model.log import inventory
 from catalog.model.ops.signature import SignatureRole
 from catalog.query import ops
+from catalog.query.changes.across import changes_across
 from catalog.query.view import View
 from catalog.reports.wording.changes import summary
+from catalog.reports.wording.reasons import reason
 
 if TYPE_CHECKING:
     from catalog.api.graph.ops import Op
@@ -28,6 +32,12 @@ class ChangeFilter:
     kinds: list[ChangeKind] | None = None
     severities: list[Severity] | None = None
     prefix: str | None = None
+    prefixes: list[str] | None = strawberry.field(
+        default=None, description="Any of these; beside `prefix`."
+    )
+    subject: str | None = strawberry.field(
+        default=None, description="The parameter, target or attribute."
+    )
     internal: bool = strawberry.field(
         default=False,
         description="Also list what is neither public nor an operator. "
@@ -38,7 +48,12 @@ class ChangeFilter:
 def chosen_changes(given: ChangeFilter | None, *, internal: bool = False) -> change.ChangeFilter:
     given = given or ChangeFilter()
     return change.ChangeFilter(
-        given.kinds, given.severities, given.prefix, internal or given.internal
+        given.kinds,
+        given.severities,
+        given.prefix,
+        internal or given.internal,
+        given.subject,
+        given.prefixes or (),
     )
 
 
@@ -99,10 +114,39 @@ class Change:
         return self.found.broken_call
 
     @strawberry.field(
-        description="The event that gave the op its state in `to`, else the one that recorded `to`."
+        description="Why it has this severity, where `brokenCall` does not show that."
+    )
+    def reason(self) -> str | None:
+        return reason(self.found)
+
+    @strawberry.field(description="For a removal, a move or a deprecation: what to use instead.")
+    def replacement(self) -> str | None:
+        return self.found.replacement
+
+    @strawberry.field(
+        description="The event that made this change, in a source that still stands; "
+        "else the one that recorded the release that made it."
     )
     def event(self) -> Event | None:
         return event_node(self.view, self.view.evidence(self.found))
+
+
+def changes_across_history(
+    info: Info,
+    *,
+    project: str | None = None,
+    filter: ChangeFilter,
+    first: int = 100,
+    after: str | None = None,
+    as_of: Position | None = None,
+) -> Connection[Change]:
+    begin = start(info, info.context.session.view(as_of), "all-changes", after)
+    return change_page(begin, changes_across(begin.view, project, chosen_changes(filter)), first)
+
+
+ACROSS_HISTORY = (
+    "Each release's own changes through all of history: every op that ever gained `pin_memory`."
+)
 
 
 def change_page(begin: Start, changes: list[change.Change], first: int) -> Connection[Change]:

@@ -3,12 +3,32 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from catalog.model.changes.difference import ChangeKind, Difference, Severity
+from catalog.model.changes.difference import (
+    COMING_AND_GOING,
+    TARGET_KINDS,
+    ChangeKind,
+    Difference,
+    Severity,
+)
 from catalog.model.log.encoding import canonical, sha256
-from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS, Definition
+from catalog.model.ops.chips import target_key
+from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS, Definition, OpKind
 from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import SignatureRole
+from catalog.model.pacing import paced
+
+_CONTAINERS = CLASS_KINDS | {OpKind.MODULE}
+
+
+class ModuleContents(NamedTuple):
+    """Of a module that came or went."""
+
+    names: tuple[str, ...]
+    """The public ones, in it or below it."""
+    moved_to: str | None
+    """The module that now has most of them."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +45,7 @@ class Change:
     """How many of `paths` are public; they come first."""
     elsewhere: str | None = None
     """For a path that came or went: where the same op is in both releases."""
+    contents: ModuleContents | None = None
 
     @property
     def path(self) -> str:
@@ -45,6 +66,17 @@ class Change:
     @property
     def operator(self) -> bool:
         return self.definition.kind in OPERATOR_KINDS
+
+    @property
+    def replacement(self) -> str | None:
+        """For a removal, a move or a deprecation: what to use instead."""
+        found = self.difference
+        if found.kind is ChangeKind.OP_MOVED:
+            return self.elsewhere or found.after
+        named = found.notice.replacement if found.notice else None
+        if found.kind is ChangeKind.OP_REMOVED:
+            return self.elsewhere or named or (self.contents.moved_to if self.contents else None)
+        return named
 
     @cached_property
     def id(self) -> str:
@@ -84,17 +116,49 @@ class ChangeFilter:
     prefix: str | None = None
     internal: bool = False
     """Also list what is neither public nor an operator."""
+    subject: str | None = None
+    """A parameter, by its old or new name; a target, however it is written; or an attribute."""
+    prefixes: Collection[str] = ()
+    """Any of these, or `prefix`."""
+
+    @property
+    def all_prefixes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys([*filter(None, [self.prefix]), *self.prefixes]))
+
+    @property
+    def narrows(self) -> bool:
+        """Whether it leaves out some public changes."""
+        named = self.kinds, self.severities, self.subject
+        return bool(self.all_prefixes) or any(each is not None for each in named)
 
     def apply(self, changes: Collection[Change]) -> list[Change]:
         """With a prefix, each change is headed by the most public path that has it."""
-        chosen = []
-        for change in changes:
-            if (
-                (self.internal or change.public_paths or (change.operator and not change.elsewhere))
-                and (self.kinds is None or change.kind in self.kinds)
-                and (self.severities is None or change.severity in self.severities)
-            ):
-                path = next((p for p in change.paths if p.startswith(self.prefix or "")), None)
-                if path is not None:
-                    chosen.append(change if path == change.path else change.under(path))
+        chosen = [
+            change
+            for change in changes
+            if (self.internal or change.public_paths or (change.operator and not change.elsewhere))
+            and (self.kinds is None or change.kind in self.kinds)
+            and (self.severities is None or change.severity in self.severities)
+            and (self.subject is None or _is_about(change.difference, self.subject))
+        ]
+        if prefixes := self.all_prefixes:
+            return [found for each in paced(chosen) if (found := _under_any(each, prefixes))]
         return chosen
+
+
+def _is_about(found: Difference, subject: str) -> bool:
+    if found.kind in TARGET_KINDS:
+        return target_key(found.subject or "") == target_key(subject)
+    old_name = found.before if found.kind is ChangeKind.PARAMETER_RENAMED else None
+    return subject in (found.subject, old_name)
+
+
+def _under_any(change: Change, prefixes: tuple[str, ...]) -> Change | None:
+    """What comes or goes whole takes along all that a prefix may name inside it."""
+    whole = change.kind in COMING_AND_GOING and change.definition.kind in _CONTAINERS
+    for path in change.paths:
+        if path.startswith(prefixes) or (
+            whole and any(prefix.startswith(f"{path}.") for prefix in prefixes)
+        ):
+            return change if path == change.path else change.under(path)
+    return None

@@ -1,15 +1,19 @@
 """Finding what differs between two states of one path, in what both of them know."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
+from catalog.model.changes.compare_dtypes import compare_dtypes
 from catalog.model.changes.compare_signatures import compare_signatures
-from catalog.model.changes.difference import BREAKING, RISKY, SAFE, ChangeKind, Difference, Verdict
-from catalog.model.log.encoding import canonical
-from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition, OpKind
+from catalog.model.changes.compare_targets import compare_attributes, compare_targets, loss
+from catalog.model.changes.difference import BREAKING, RISKY, ChangeKind, Difference, Reason
+from catalog.model.changes.rules.constants import value_changed
+from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.paths import short_name
 from catalog.model.releases.comparable import comparable
 from catalog.model.releases.presence import Presence, State
+
+_ADDED = Difference(ChangeKind.OP_ADDED)
+_ONLY_RAISES = BREAKING._replace(reason=Reason.ONLY_RAISES)
 
 
 def compare_states(old: State, new: State) -> list[Difference]:
@@ -17,56 +21,62 @@ def compare_states(old: State, new: State) -> list[Difference]:
     if old.definition and new.definition:
         return compare_definitions(old.definition, new.definition)
     if new.definition and old.presence is Presence.ABSENT:
-        return [Difference(ChangeKind.OP_ADDED)]
+        return [_ADDED]
     if old.definition and new.presence is Presence.ABSENT:
-        return [Difference(ChangeKind.OP_REMOVED, verdict=_loss(old.definition))]
+        verdict = _ONLY_RAISES if new.removal else loss(old.definition.claim)
+        # The notice that came before a removal often names the way out.
+        notice = new.removal or old.definition.deprecation
+        return [Difference(ChangeKind.OP_REMOVED, verdict=verdict, notice=notice)]
     return []
 
 
 def compare_definitions(old: Definition, new: Definition) -> list[Difference]:
     if old is new:
         return []
-    return [
-        *_compare_kinds(old, new),
-        *_compare_deprecation(old, new),
-        *compare_signatures(old, new),
-        *_compare_targets(old, new),
-        *_compare_bases(old, new),
-        *_compare_attributes(old, new),
-    ]
-
-
-def _loss(definition: Definition) -> Verdict:
-    """Leaving a list does not prove that something stopped working."""
-    return BREAKING if definition.claim is Claim.DEFINED else RISKY
+    found: list[Difference] = []
+    if old.kind is not new.kind:
+        found += _compare_kinds(old, new)
+    if old.deprecated != new.deprecated:
+        found += _compare_deprecation(old, new)
+    if value_changed(old, new):
+        found.append(Difference(ChangeKind.ATTRIBUTE_CHANGED, "value", old.value, new.value, RISKY))
+    if old.signatures != new.signatures:
+        found += compare_signatures(old, new)
+    if old.targets or new.targets or old.attributes or new.attributes:
+        found += compare_targets(old, new)
+    if old.dtypes != new.dtypes:
+        found += compare_dtypes(old, new)
+    if old.bases != new.bases:
+        found += _compare_bases(old, new)
+    if old.attributes or new.attributes:
+        found += compare_attributes(old, new)
+    return found
 
 
 def _compare_kinds(old: Definition, new: Definition) -> Iterator[Difference]:
     """Only where it is used differently: a function that became an instance is called as before."""
     kinds = {old.kind, new.kind}
-    if len(kinds) == 1 or OpKind.NAME in kinds:
+    if OpKind.NAME in kinds or kinds == {OpKind.CONSTANT, OpKind.PROPERTY}:
         return
-    if OpKind.PROPERTY in kinds or old.first_role is not new.first_role:
-        verdict = BREAKING if OpKind.PROPERTY in kinds else RISKY
-        yield Difference(
-            ChangeKind.ATTRIBUTE_CHANGED, "kind", old.kind.value, new.kind.value, verdict
-        )
+    if OpKind.CONSTANT in kinds:
+        # A variable whose value is not known may hold a function or a class.
+        if old.value is None and new.value is None:
+            return
+        verdict = BREAKING if new.value is not None else RISKY
+    elif OpKind.PROPERTY in kinds:
+        verdict = BREAKING
+    elif OpKind.MODULE in kinds or old.first_role is not new.first_role:
+        verdict = RISKY
+    else:
+        return
+    yield Difference(ChangeKind.ATTRIBUTE_CHANGED, "kind", old.kind.value, new.kind.value, verdict)
 
 
 def _compare_deprecation(old: Definition, new: Definition) -> Iterator[Difference]:
     if old.deprecated is False and new.deprecated:
-        yield Difference(ChangeKind.OP_DEPRECATED, verdict=RISKY)
+        yield Difference(ChangeKind.OP_DEPRECATED, verdict=RISKY, notice=new.deprecation)
     elif old.deprecated and new.deprecated is False:
         yield Difference(ChangeKind.ATTRIBUTE_CHANGED, "deprecated", "true", "false")
-
-
-def _compare_targets(old: Definition, new: Definition) -> Iterator[Difference]:
-    if old.targets is None or new.targets is None:
-        return
-    for target in sorted({*old.targets} - {*new.targets}):
-        yield Difference(ChangeKind.TARGET_REMOVED, target, verdict=_loss(old))
-    for target in sorted({*new.targets} - {*old.targets}):
-        yield Difference(ChangeKind.TARGET_ADDED, target)
 
 
 def _compare_bases(old: Definition, new: Definition) -> Iterator[Difference]:
@@ -83,34 +93,3 @@ def _compare_bases(old: Definition, new: Definition) -> Iterator[Difference]:
             ", ".join(after) or "object",
             RISKY,
         )
-
-
-def _compare_attributes(old: Definition, new: Definition) -> Iterator[Difference]:
-    if old.attributes is None or new.attributes is None:
-        return
-    # A value that came or went with its target is part of that target's change.
-    one_sided = {*(old.targets or ())} ^ {*(new.targets or ())}
-    for name in sorted({*old.attributes, *new.attributes}):
-        before = _without(old.attributes.get(name), one_sided)
-        after = _without(new.attributes.get(name), one_sided)
-        if _text(before) != _text(after):
-            harmless = new.kind is OpKind.SCHEMA or _only_grew(before, after)
-            verdict = SAFE if harmless else RISKY
-            yield Difference(
-                ChangeKind.ATTRIBUTE_CHANGED, name, _text(before), _text(after), verdict
-            )
-
-
-def _without(value: Any, targets: set[str]) -> Any:
-    if isinstance(value, Mapping):
-        return {key: each for key, each in value.items() if key not in targets} or None
-    return value
-
-
-def _only_grew(before: Any, after: Any) -> bool:
-    lists = isinstance(before, list) and isinstance(after, list)
-    return lists and all(each in after for each in before)
-
-
-def _text(value: Any) -> str | None:
-    return None if value is None else canonical(value)

@@ -1,16 +1,43 @@
 """Finding what differs in how two definitions are called."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
-from catalog.model.changes.difference import ChangeKind, Difference
+from catalog.model.changes.defaults import same_default_value, shown_defaults
+from catalog.model.changes.difference import (
+    BREAKING,
+    RISKY,
+    ChangeKind,
+    Difference,
+    Reason,
+    Severity,
+    Verdict,
+)
 from catalog.model.changes.pairing import Pairing, pair_overloads, pair_parameters
-from catalog.model.changes.rules import python as python_rules
-from catalog.model.changes.rules import schemas as schema_rules
+from catalog.model.changes.rules import aclnn, kernels, python, schemas, stubs
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import short_name
-from catalog.model.ops.signature import Parameter, Signature, SignatureRole
-from catalog.model.ops.spelling import is_named_constant, same_default, same_type
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.ops.spelling import is_named_constant, same_type
+
+
+class Rules(NamedTuple):
+    """What counts as a change for one kind of op, and how much it matters."""
+
+    judge: Callable[[Difference, Pairing], Verdict]
+    same_default: Callable[[Parameter, Parameter], bool]
+    same_type: Callable[[str, str], bool]
+
+
+_PYTHON = Rules(python.judge, same_default_value, same_type)
+_SCHEMAS = Rules(schemas.judge, schemas.same_default, schemas.same_type)
+_RULES = {
+    OpKind.SCHEMA: _SCHEMAS,
+    OpKind.KERNEL: Rules(kernels.judge, kernels.same_default, kernels.same_type),
+    OpKind.C_API: Rules(aclnn.judge, same_default_value, aclnn.same_type),
+}
+_ONLY_PROSE = RISKY._replace(reason=Reason.ONLY_PROSE)
 
 
 def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
@@ -20,39 +47,63 @@ def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
     if old.first_role is not new.first_role:
         # A function became a class or the reverse: `path(...)` is what callers wrote.
         roles = [(old.first_role, new.first_role)]
-    schema = OpKind.SCHEMA in (old.kind, new.kind)
+    rules = _RULES.get(new.kind) or _RULES.get(old.kind, _PYTHON)
     differences: list[Difference] = []
     for old_role, new_role in roles:
         before, after = old.overloads(old_role), new.overloads(new_role)
-        if before is not None and after is not None and before != after:
-            found = _compare_overloads(before, after, schema)
-            if any(each.documented for each in (*before, *after)):
-                found = (each._replace(inferred=True, documented=True) for each in found)
-            differences += found
-    return _join_moves_between_roles(differences)
+        if before is None or after is None or before == after:
+            continue
+        found = _compare_overloads(before, after, rules)
+        if any(each.documented for each in (*before, *after)):
+            prose = rules is _PYTHON and (_is_prose(old, before) or _is_prose(new, after))
+            found = (_as_documented(each, prose) for each in found)
+        differences += (
+            each
+            for each in found
+            if each.kind is not ChangeKind.PARAMETER_DEPRECATED or old.deprecated is not None
+        )
+    return _join_moves_between_roles(differences) if differences else differences
+
+
+def _is_prose(definition: Definition, overloads: Sequence[Signature]) -> bool:
+    """From a docstring, which can be corrected while the code stays as it is."""
+    in_stub = (definition.file or "").endswith(".pyi")
+    return not in_stub and any(each.documented and not each.declared for each in overloads)
+
+
+def _as_documented(found: Difference, prose: bool) -> Difference:
+    if found.kind is ChangeKind.PARAMETER_DEPRECATED:
+        return found
+    if prose and found.verdict.severity is Severity.BREAKING:
+        found = found._replace(verdict=_ONLY_PROSE)
+    return found._replace(inferred=True, documented=True)
 
 
 def _compare_overloads(
-    old: Sequence[Signature], new: Sequence[Signature], schema: bool
+    old: Sequence[Signature], new: Sequence[Signature], rules: Rules
 ) -> Iterator[Difference]:
     if len(old) != len(new) and old and new and (_forwards(old) or _forwards(new)):
         return
     pairs, removed, added = pair_overloads(old, new)
     for before, after in pairs:
         pairing = pair_parameters(before, after)
-        siblings = [each for each in new if each != after]
-        for found in _compare_pair(pairing, schema):
+        siblings = [each for each in new if each != after] if rules is _PYTHON else []
+        for found in _compare_pair(pairing, rules):
             yield found._replace(
                 role=after.role,
                 owner=_shared_owner(before, after),
-                verdict=schema_rules.judge(found, pairing)
-                if schema
-                else python_rules.judge(found, pairing, siblings),
+                verdict=python.judge(found, pairing, siblings)
+                if siblings
+                else rules.judge(found, pairing),
             )
     for lost in removed:
-        verdict = python_rules.judge_lost_overload(lost, new)
+        verdict = python.judge_lost_overload(lost, new)
+        if verdict is RISKY and lost.documented and stubs.loses_a_type(lost, old, new):
+            verdict = BREAKING._replace(reason=Reason.TYPES_REFUSED)
         text = _overload_text(lost, [*old, *new])
-        yield Difference(ChangeKind.OVERLOAD_REMOVED, None, text, None, verdict, lost.role)
+        yield Difference(
+            ChangeKind.OVERLOAD_REMOVED, None, text, None, verdict, lost.role, overload=lost
+        )
     for gained in added:
         text = _overload_text(gained, [*old, *new])
         yield Difference(ChangeKind.OVERLOAD_ADDED, after=text, role=gained.role)
@@ -74,14 +125,14 @@ def _shared_owner(before: Signature, after: Signature) -> str | None:
     return now if was and now and short_name(was) == short_name(now) else None
 
 
-def _compare_pair(pairing: Pairing, schema: bool) -> Iterator[Difference]:
+def _compare_pair(pairing: Pairing, rules: Rules) -> Iterator[Difference]:
     old, new = pairing.old, pairing.new
     for lost in pairing.removed:
         yield Difference(ChangeKind.PARAMETER_REMOVED, lost.name, lost.text, old_parameter=lost)
-    # A schema's arguments all have a place; in Python only the positional ones do.
-    reordered = pairing.reordered((lambda _: True) if schema else attrgetter("positional"))
+    # In Python only the positional parameters have a place; elsewhere they all do.
+    reordered = pairing.reordered(attrgetter("positional") if rules is _PYTHON else lambda _: True)
     for before, after in pairing.successor.items():
-        found = list(_compare_parameter(before, after, schema))
+        found = [] if before == after else list(_compare_parameter(before, after, rules))
         if before in reordered:
             places = old.parameters.index(before) + 1, new.parameters.index(after) + 1
             found.append((ChangeKind.PARAMETER_MOVED, str(places[0]), str(places[1])))
@@ -91,7 +142,8 @@ def _compare_pair(pairing: Pairing, schema: bool) -> Iterator[Difference]:
                 after.name,
                 was,
                 now,
-                inferred=_is_judgement(kind, was, now),
+                inferred=_is_judgement(kind, before, after),
+                notice=after.deprecation if kind is ChangeKind.PARAMETER_DEPRECATED else None,
                 old_parameter=before,
                 new_parameter=after,
             )
@@ -99,38 +151,39 @@ def _compare_pair(pairing: Pairing, schema: bool) -> Iterator[Difference]:
         yield Difference(
             ChangeKind.PARAMETER_ADDED, gained.name, after=gained.text, new_parameter=gained
         )
-    if not _same_type(old.returns, new.returns, schema):
+    if not _same_type(old.returns, new.returns, rules):
         yield Difference(ChangeKind.RETURNS_CHANGED, None, old.returns, new.returns)
 
 
 def _compare_parameter(
-    before: Parameter, after: Parameter, schema: bool
+    before: Parameter, after: Parameter, rules: Rules
 ) -> Iterator[tuple[ChangeKind, str | None, str | None]]:
-    if before.name != after.name:
+    # No caller can write the name of `**kwargs`, and it says nothing of what goes there.
+    if before.name != after.name and after.kind is not ParameterKind.VAR_KEYWORD:
         yield ChangeKind.PARAMETER_RENAMED, before.name, after.name
     if before.kind is not after.kind:
         yield ChangeKind.PARAMETER_KIND_CHANGED, before.kind.value, after.kind.value
-    if not same_default(before.default, after.default) and not (before.variadic or after.variadic):
-        yield ChangeKind.DEFAULT_CHANGED, before.default, after.default
+    if not (rules.same_default(before, after) or before.variadic or after.variadic):
+        yield ChangeKind.DEFAULT_CHANGED, *shown_defaults(before, after)
+    if after.deprecation and not before.deprecation:
+        yield ChangeKind.PARAMETER_DEPRECATED, None, None
     types = before.type, after.type
     if before.mutated != after.mutated:
         yield ChangeKind.MUTATION_CHANGED, str(before.mutated).lower(), str(after.mutated).lower()
-        if schema:
-            types = (
-                schema_rules.without_mutation(before.type),
-                schema_rules.without_mutation(after.type),
-            )
-    if not _same_type(*types, schema):
+        if rules is _SCHEMAS:
+            types = schemas.without_mutation(before.type), schemas.without_mutation(after.type)
+    if not _same_type(*types, rules):
         yield ChangeKind.TYPE_CHANGED, before.type, after.type
 
 
-def _same_type(old: str | None, new: str | None, schema: bool) -> bool:
-    return old == new or old is None or new is None if schema else same_type(old, new)
+def _same_type(old: str | None, new: str | None, rules: Rules) -> bool:
+    return old == new or old is None or new is None or rules.same_type(old, new)
 
 
-def _is_judgement(kind: ChangeKind, before: str | None, after: str | None) -> bool:
-    if kind is ChangeKind.DEFAULT_CHANGED and before and after:
-        return is_named_constant(before) != is_named_constant(after)
+def _is_judgement(kind: ChangeKind, before: Parameter, after: Parameter) -> bool:
+    if kind is ChangeKind.DEFAULT_CHANGED and before.default and after.default:
+        unknown = [is_named_constant(p.default) and not p.default_value for p in (before, after)]
+        return unknown[0] != unknown[1]
     return kind is ChangeKind.PARAMETER_RENAMED
 
 

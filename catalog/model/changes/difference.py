@@ -1,9 +1,12 @@
 """What comparing two definitions finds, and how much it matters."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
-from catalog.model.ops.signature import Parameter, SignatureRole
+from catalog.model.ops.definition import Claim
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.signature import Parameter, Signature, SignatureRole
 
 
 class ChangeKind(StrEnum):
@@ -25,6 +28,23 @@ class ChangeKind(StrEnum):
     TARGET_ADDED = "TARGET_ADDED"
     TARGET_REMOVED = "TARGET_REMOVED"
     ATTRIBUTE_CHANGED = "ATTRIBUTE_CHANGED"
+    PARAMETER_DEPRECATED = "PARAMETER_DEPRECATED"
+    DTYPES_ADDED = "DTYPES_ADDED"
+    DTYPES_REMOVED = "DTYPES_REMOVED"
+
+
+COMING_AND_GOING = (ChangeKind.OP_ADDED, ChangeKind.OP_REMOVED)
+TARGET_KINDS = frozenset(
+    {
+        ChangeKind.TARGET_ADDED,
+        ChangeKind.TARGET_REMOVED,
+        ChangeKind.DTYPES_ADDED,
+        ChangeKind.DTYPES_REMOVED,
+    }
+)
+"""Their subject is a target."""
+OWN_ATTRIBUTES = frozenset({"bases", "deprecated", "kind", "value"})
+"""The subjects of ATTRIBUTE_CHANGED that are fields of a definition, not of its `attributes`."""
 
 
 class Severity(StrEnum):
@@ -50,17 +70,43 @@ class Callers(StrEnum):
     BOTH = "BOTH"
 
 
+class Reason(Enum):
+    """Why a verdict is what it is, where the kind of change does not tell."""
+
+    DISPLACES = auto()
+    """A new parameter stands where another's argument goes."""
+    TAKEN_FROM_KWARGS = auto()
+    NOT_APPENDED = auto()
+    """A schema's new argument comes before an old one."""
+    TYPES_REFUSED = auto()
+    """Another overload binds the call, but takes other types."""
+    ONLY_PROSE = auto()
+    """It would be breaking, were it more than a docstring that says so."""
+    ONLY_RAISES = auto()
+    MAY_BE_INHERITED = auto()
+    """A member is gone from its class, which has a base in another package."""
+
+
 class Verdict(NamedTuple):
     severity: Severity
     callers: Callers | None = None
     broken_arguments: str | None = None
     """Of a call that worked and no longer does the same: `input, input_perm=...`."""
     broken_role: SignatureRole | None = None
+    reason: Reason | None = None
 
 
 SAFE = Verdict(Severity.SAFE)
 RISKY = Verdict(Severity.RISKY)
 BREAKING = Verdict(Severity.BREAKING)
+
+
+class DtypeShift(NamedTuple):
+    """The combinations that came or went on one chip, over the parameters that both sides have."""
+
+    table: Dtypes
+    wholly: tuple[tuple[str, tuple[str, ...]], ...]
+    """Each dtype that some parameters have on one side only, with those parameters."""
 
 
 class Difference(NamedTuple):
@@ -78,3 +124,10 @@ class Difference(NamedTuple):
     """The class whose change this is, where the signature is inherited."""
     documented: bool = False
     """A docstring or a stub gives one of the signatures, so the code may not have changed."""
+    notice: Deprecation | None = None
+    """For a deprecation or a removal: what the source says of it."""
+    claim: Claim | None = None
+    """For a target: what its source asserts, where that is not the definition's own claim."""
+    overload: Signature | None = None
+    """The one that is gone."""
+    dtypes: DtypeShift | None = None

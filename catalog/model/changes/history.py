@@ -4,9 +4,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from catalog.model.changes.compare import compare_states
-from catalog.model.changes.difference import ChangeKind, Difference
+from catalog.model.changes.compare_targets import listed_targets, own_targets
+from catalog.model.changes.difference import OWN_ATTRIBUTES, ChangeKind, Difference
+from catalog.model.ops.chips import current_name
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.signature import SignatureRole
+from catalog.model.releases.comparable import comparable
 from catalog.model.releases.lineage import Lineage
 from catalog.model.releases.presence import Presence, State
 
@@ -37,7 +40,7 @@ def steps(lineage: Lineage, states: Mapping[str, State]) -> Iterator[Step]:
 def _steps_to(version: str, lineage: Lineage, states: Mapping[str, State]) -> Iterator[Step]:
     unanswered = None
     for ancestor in lineage.ancestors(version):
-        state = states[ancestor]
+        state, _ = comparable(states[ancestor], states[version])
         if state.presence is Presence.UNKNOWN:
             continue
         known = _known_facets(state.definition)
@@ -56,8 +59,11 @@ def _known_facets(definition: Definition | None) -> frozenset[str]:
         return frozenset()
     values = {
         **{role.value: definition.overloads(role) for role in SignatureRole},
-        "targets": definition.targets,
+        **{f"dtypes on {current_name(chip)}": chip for chip in definition.dtypes or ()},
+        "targets": own_targets(definition),
+        "listed targets": listed_targets(definition),
         "deprecated": definition.deprecated,
+        "value": definition.value,
         "bases": definition.bases,
         "attributes": definition.attributes,
     }
@@ -65,11 +71,13 @@ def _known_facets(definition: Definition | None) -> frozenset[str]:
 
 
 def _facet(difference: Difference) -> str:
+    if difference.kind in (ChangeKind.OP_DEPRECATED, ChangeKind.PARAMETER_DEPRECATED):
+        return "deprecated"
     if difference.role:
         return difference.role.value
-    if difference.kind is ChangeKind.OP_DEPRECATED:
-        return "deprecated"
+    if difference.dtypes:
+        return f"dtypes on {difference.subject}"
     if difference.kind is not ChangeKind.ATTRIBUTE_CHANGED:
-        return "targets"
+        return "listed targets" if difference.claim else "targets"
     subject = difference.subject or ""
-    return subject if subject in ("bases", "deprecated", "kind") else "attributes"
+    return subject if subject in OWN_ATTRIBUTES else "attributes"

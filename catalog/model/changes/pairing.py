@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from difflib import SequenceMatcher
+from operator import itemgetter
 from typing import NamedTuple
 
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature
@@ -35,6 +36,9 @@ class Pairing(NamedTuple):
 
 
 def pair_parameters(old: Signature, new: Signature) -> Pairing:
+    new_names = {each.name for each in new.parameters}
+    if [(p.name, p.kind) for p in old.parameters] == [(p.name, p.kind) for p in new.parameters]:
+        return Pairing(old, new, dict(zip(old.parameters, new.parameters, strict=True)))
     successor: dict[Parameter, Parameter] = {}
     free = list(new.parameters)
 
@@ -47,7 +51,6 @@ def pair_parameters(old: Signature, new: Signature) -> Pairing:
                     free.remove(after)
 
     old_names = {each.name for each in old.parameters}
-    new_names = {each.name for each in new.parameters}
 
     def renamed(before: Parameter, after: Parameter) -> bool:
         if before.name in new_names or after.name in old_names:
@@ -69,14 +72,14 @@ def pair_parameters(old: Signature, new: Signature) -> Pairing:
 def pair_overloads(
     old: Sequence[Signature], new: Sequence[Signature]
 ) -> tuple[list[tuple[Signature, Signature]], list[Signature], list[Signature]]:
-    """(pairs, removed, added). The most alike are paired first; their order plays no part."""
+    """(changed pairs, removed, added). The most alike are paired first, in whatever order."""
     if len(old) == len(new) == 1:
         return [(old[0], new[0])], [], []
-    removed, added = sorted(set(old), key=repr), sorted(set(new), key=repr)
-    options = [(before, after) for before in removed for after in added]
+    removed, added = sorted({*old} - {*new}, key=repr), sorted({*new} - {*old}, key=repr)
+    options = [(_likeness(before, after), before, after) for before in removed for after in added]
     pairs = []
-    for before, after in sorted(options, key=lambda pair: _likeness(*pair), reverse=True):
-        if before in removed and after in added and _likeness(before, after)[0] >= 0.5:
+    for likeness, before, after in sorted(options, key=itemgetter(0), reverse=True):
+        if likeness[0] >= 0.5 and before in removed and after in added:
             pairs.append((before, after))
             removed.remove(before)
             added.remove(after)

@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import RecordedSnapshot, Release
-from catalog.model.ops.definition import Definition, Entry
+from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.paths import is_schema_path, module_key, parent, scopes
+from catalog.model.pacing import paced
 from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.merging import SourceState, merge
 from catalog.model.releases.presence import UNKNOWN, State, look_up, state_of
@@ -21,7 +22,7 @@ Place = tuple[Release, str]
 """A path in a release."""
 
 
-class _Needs(NamedTuple):
+class Needs(NamedTuple):
     paths: set[str]
     digests: set[str]
 
@@ -39,11 +40,13 @@ class Loader:
 
     def states(self, places: Collection[Place]) -> dict[Place, State]:
         """Works in rounds: each tries every lookup, then loads all that they say they need."""
+        if not places:
+            return {}
         self.load_paths({path for _, path in places})
         rows = {place: self.stored_row(*place) for place in places}
         self._load(self._likely_needs(rows))
         states = {}
-        for (release, path), row in rows.items():
+        for (release, path), row in paced(rows.items()):
             # Most paths are stored, in a release with one source: that leaves nothing to look up.
             if row and row.digest and len(release.snapshots) == 1:
                 state = state_of(self.definition(row.digest), bool(row.public), path)
@@ -51,9 +54,9 @@ class Loader:
                 states[release, path] = state._replace(unsought=unsought) if unsought else state
         unsettled = [place for place in rows if place not in states]
         while unsettled:
-            wanted = _Needs(set(), set())
-            for place in unsettled:
-                needs = _Needs(set(), set())
+            wanted = Needs(set(), set())
+            for place in paced(unsettled):
+                needs = Needs(set(), set())
                 state = self._look_up(*place, needs)
                 if any(needs):
                     wanted.paths.update(needs.paths)
@@ -79,6 +82,36 @@ class Loader:
             if row and row.digest:
                 return row
         return None
+
+    def digests(self, release: Release, path: str) -> list[str]:
+        """Of the ops that the release's sources have at a loaded path."""
+        found = []
+        for snapshot in release.snapshots:
+            row = self.row(snapshot, path)
+            if row and row.digest and row.kind != OpKind.TOMBSTONE:
+                found.append(row.digest)
+        return found
+
+    def paths_with_digests(self, digests: Collection[str]) -> set[str]:
+        """In any release."""
+        rows = queries.rows_with_digests(self.connection, digests) if digests else []
+        return {row.path for row in rows}
+
+    def public_classes(self, release: Release) -> dict[str, str]:
+        """Digests by path."""
+        rows = (self.stored_row(release, path) for path in self._class_paths(release))
+        return {
+            row.path: row.digest
+            for row in rows
+            if row and row.digest and row.public and row.kind in CLASS_KINDS
+        }
+
+    def _class_paths(self, release: Release) -> Iterable[str]:
+        """Loaded paths, among them those of all its public classes."""
+        positions = {position for each in release.snapshots for position in each.chain}
+        paths = queries.public_class_paths(self.connection, positions)
+        self.load_paths(paths)
+        return paths
 
     def module_row(self, release: Release, name: str) -> OpRow | None:
         """Of a module whose key is loaded."""
@@ -133,12 +166,9 @@ class Loader:
                 self.caches.snapshot_rows.put(each.event.hash, rows[each.position])
         return rows
 
-    def entry(self, snapshot: RecordedSnapshot, path: str, needs: _Needs) -> Entry | None:
+    def entry(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> Entry | None:
         """What is not loaded goes into `needs` and reads as missing, so one try finds many."""
-        if path not in self._rows:
-            needs.paths.add(path)
-            return None
-        row = self.row(snapshot, path)
+        row = self._wanted_row(snapshot, path, needs)
         if row is None or row.digest is None:
             return None
         definition = self._decoded(row.digest)
@@ -147,7 +177,13 @@ class Loader:
             return None
         return Entry(definition, bool(row.public))
 
-    def _likely_needs(self, rows: Mapping[Place, OpRow | None]) -> _Needs:
+    def _wanted_row(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> OpRow | None:
+        if path in self._rows:
+            return self.row(snapshot, path)
+        needs.paths.add(path)
+        return None
+
+    def _likely_needs(self, rows: Mapping[Place, OpRow | None]) -> Needs:
         """What most lookups need: a stored path's definition, or else what contains the path."""
         digests = {row.digest for row in rows.values() if row and row.digest}
         unstored = [place for place, row in rows.items() if not (row or is_schema_path(place[1]))]
@@ -157,13 +193,13 @@ class Loader:
         for release, owner in {(release, parent(path)) for release, path in unstored}:
             nearby.update([(release, owner), (release, module_key(owner))] if owner else ())
         digests |= {row.digest for each in nearby if (row := self.stored_row(*each)) and row.digest}
-        return _Needs(set(), digests)
+        return Needs(set(), digests)
 
-    def _load(self, needs: _Needs) -> None:
+    def _load(self, needs: Needs) -> None:
         self.load_paths(needs.paths)
         self.load_definitions(needs.digests)
 
-    def _look_up(self, release: Release, path: str, needs: _Needs) -> State:
+    def _look_up(self, release: Release, path: str, needs: Needs) -> State:
         """The answer stands only if it added nothing to `needs`."""
         sources = [
             SourceState(
@@ -197,7 +233,7 @@ class _Stored(NamedTuple):
     loader: Loader
     snapshot: RecordedSnapshot
     coverage: Coverage
-    needs: _Needs
+    needs: Needs
 
     def entry(self, path: str) -> Entry | None:
         return self.loader.entry(self.snapshot, path, self.needs)

@@ -5,14 +5,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.paths import is_namespace
 from catalog.model.text import counted
+from catalog.query.changes.causes import common_causes
 from catalog.query.view import View
 from catalog.reports.changelogs.waivers import Waiver
 from catalog.reports.records import change_record
+from catalog.reports.wording.reasons import cause_summary
 
 _SCOPES_NAMED = 6
 
@@ -35,6 +38,21 @@ class Changelog:
     """Changes to internal API that pass the filter in every other way."""
     waivers: Mapping[str, Waiver] = field(default_factory=dict)
     """Those in force, by change id."""
+    chosen: ChangeFilter = field(default_factory=ChangeFilter)
+    unfiltered: int = 0
+    """How many changes there are without the filter."""
+    causes: list[Cause] = field(default_factory=list)
+    """Of the changes that have no waiver."""
+
+    @property
+    def partial(self) -> list[Release]:
+        return [each for each in dict.fromkeys([self.old, self.new]) if not each.complete]
+
+    @property
+    def without_cause(self) -> list[Change]:
+        """Those that are neither told with their cause nor waived."""
+        told = {id(change) for cause in self.causes for change in cause.changes}
+        return _unwaived([each for each in self.changes if id(each) not in told], self.waivers)
 
     @property
     def counts(self) -> dict[Severity, int]:
@@ -62,7 +80,15 @@ def build_changelog(
 ) -> Changelog:
     changes = view.changes(old, new, chosen)
     hidden = len(view.changes(old, new, replace(chosen, internal=True))) - len(changes)
-    return Changelog(old, new, changes, list(_gaps(old, new)), hidden, waivers or {})
+    unfiltered = len(view.changes(old, new, ChangeFilter(internal=chosen.internal)))
+    waivers = waivers or {}
+    causes = common_causes(view.loader, new, _unwaived(changes, waivers))
+    gaps = list(_gaps(old, new))
+    return Changelog(old, new, changes, gaps, hidden, waivers, chosen, unfiltered, causes)
+
+
+def _unwaived(changes: list[Change], waivers: Mapping[str, Waiver]) -> list[Change]:
+    return [each for each in changes if each.id not in waivers] if waivers else changes
 
 
 def changelog_record(changelog: Changelog) -> dict[str, Any]:
@@ -78,6 +104,13 @@ def changelog_record(changelog: Changelog) -> dict[str, Any]:
         "from": changelog.old.version,
         "to": changelog.new.version,
         "counts": {severity.lower(): count for severity, count in changelog.counts.items()},
+        "filtered": changelog.chosen.narrows,
+        "unfilteredCount": changelog.unfiltered,
+        "partlyKnown": [release.version for release in changelog.partial],
+        "causes": [
+            {"summary": cause_summary(cause), "changes": [change.id for change in cause.changes]}
+            for cause in changelog.causes
+        ],
         "changes": [{**change_record(c), "waiver": waived(c)} for c in changelog.changes],
         "notCovered": [{"text": gap.text, "names": list(gap.names)} for gap in changelog.gaps],
     }
@@ -89,6 +122,17 @@ def _gaps(old: Release, new: Release) -> Iterator[Gap]:
         if not release.complete:
             names = tuple(snapshot.source.name for snapshot in release.snapshots)
             yield Gap(f"Only part of {release.version} was seen, in", names)
+        if release.unread_parts:
+            yield Gap(
+                f"Of {release.version}, these parts were not read:",
+                (*sorted(release.unread_parts),),
+            )
+    if outdated := tuple(each.version for each in releases if each.outdated):
+        yield Gap(
+            "Constants, most deprecations and functions that only raise were not compared, "
+            "since an older reader read:",
+            outdated,
+        )
     unread = {release: _unread_scopes(release) for release in releases}
     shared = set.intersection(*unread.values())
     groups = [("either release", shared), *((r.version, unread[r] - shared) for r in releases)]

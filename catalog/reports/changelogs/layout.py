@@ -2,28 +2,41 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from catalog.model.changes.change import Change
 from catalog.model.changes.difference import ChangeKind, Severity
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import container, is_namespace, parts, short_name
+from catalog.model.pacing import paced
 from catalog.reports.wording.changes import summary
 
 LONG_RUN = 3
 """This many like changes are worth a shared line."""
-WHOLE_OP_KINDS = (ChangeKind.OP_ADDED, ChangeKind.OP_REMOVED, ChangeKind.OP_MOVED)
+WHOLE_OP_KINDS = (
+    ChangeKind.OP_ADDED,
+    ChangeKind.OP_REMOVED,
+    ChangeKind.OP_MOVED,
+    ChangeKind.OP_DEPRECATED,
+)
+CAUSES = "Common causes"
 ANNOTATIONS = "Type annotations"
+_REMOVED = "Removed"
+_DEPRECATED = "Deprecated"
 _PARAMETERS = "New parameters and overloads"
 _SAFE_TITLES = {
     ChangeKind.OP_ADDED: "Added",
     ChangeKind.OVERLOAD_ADDED: _PARAMETERS,
     ChangeKind.PARAMETER_ADDED: _PARAMETERS,
     ChangeKind.TARGET_ADDED: "New targets",
+    ChangeKind.DTYPES_ADDED: "New dtypes",
 }
 _OTHER = "Other compatible changes"
 _NEW_PATHS = "New paths to existing ops"
 _TITLES = [
+    _REMOVED,
+    _DEPRECATED,
     "Breaking",
     "Risky",
     *dict.fromkeys(_SAFE_TITLES.values()),
@@ -31,6 +44,15 @@ _TITLES = [
     _NEW_PATHS,
     ANNOTATIONS,
 ]
+_LEADS = {
+    _REMOVED: "Breaking: code that uses one of these paths fails.",
+    _DEPRECATED: "Risky: these still work, but may warn, and may be removed.",
+    "Breaking": "These are still there, but some use of them no longer works.",
+    ANNOTATIONS: "No call binds differently.",
+}
+_NOUNS = {OpKind.MODULE: "module", OpKind.CONSTANT: "constant"}
+_TYPED = (OpKind.SCHEMA, OpKind.KERNEL, OpKind.C_API)
+"""Their types are more than annotations."""
 
 
 class Run(NamedTuple):
@@ -49,9 +71,18 @@ class Section(NamedTuple):
     size: int
     groups: list[Group]
 
+    @property
+    def lead(self) -> str | None:
+        """What holds for all of it, and so need not be said of each change."""
+        return _LEADS.get(self.title)
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for group in self.groups for run in group.runs for change in run.changes]
+
 
 def sections(changes: Sequence[Change]) -> Iterator[Section]:
-    """Worst first, and in each the operators before other API."""
+    """What matters most first, and in each the operators before other API."""
     by_title = grouped(changes, _title)
     for title in _TITLES:
         if members := by_title.get(title):
@@ -67,7 +98,7 @@ def grouped(
     changes: Iterable[Change], key: Callable[[Change], Hashable]
 ) -> dict[Hashable, list[Change]]:
     groups: dict[Hashable, list[Change]] = defaultdict(list)
-    for change in changes:
+    for change in paced(changes):
         groups[key(change)].append(change)
     return dict(groups)
 
@@ -83,13 +114,38 @@ def other_names(change: Change) -> list[str]:
     return others
 
 
+def noun(change: Change) -> str:
+    return _NOUNS.get(change.definition.kind, "op")
+
+
+def typical(change: Change) -> Change:
+    """As it reads for a whole run: `torch.nn.*` for a path that ends in the op's own name."""
+    if change.kind not in WHOLE_OP_KINDS:
+        return change
+
+    def abridged(path: str | None) -> str | None:
+        same_name = path and short_name(path) == short_name(change.path)
+        return f"{container(path)}*" if path and same_name else path
+
+    found = change.difference
+    if not (found.after or found.notice or change.elsewhere):
+        return change
+    notice = found.notice and found.notice.changed(replacement=abridged(found.notice.replacement))
+    found = found._replace(after=abridged(found.after), notice=notice)
+    return replace(change, difference=found, elsewhere=abridged(change.elsewhere))
+
+
 def _title(change: Change) -> str:
+    if change.kind in (ChangeKind.OP_DEPRECATED, ChangeKind.PARAMETER_DEPRECATED):
+        return _DEPRECATED
+    if change.kind in WHOLE_OP_KINDS and change.severity is Severity.BREAKING:
+        return _REMOVED
     if change.severity is not Severity.SAFE:
         return change.severity.title()
     if change.kind is ChangeKind.OP_ADDED and change.elsewhere:
         return _NEW_PATHS
     typing = change.kind in (ChangeKind.TYPE_CHANGED, ChangeKind.RETURNS_CHANGED)
-    if typing and change.definition.kind is not OpKind.SCHEMA:
+    if typing and change.definition.kind not in _TYPED:
         return ANNOTATIONS
     return _SAFE_TITLES.get(change.kind, _OTHER)
 
@@ -98,7 +154,7 @@ def _runs(changes: Sequence[Change]) -> list[Run]:
     """Changes within ops come before comings and goings; the shortest paths lead."""
     runs = []
     for alike in grouped(changes, _likeness).values():
-        together = len(alike) >= LONG_RUN or alike[0].kind in WHOLE_OP_KINDS
+        together = len({each.path for each in alike}) >= LONG_RUN or alike[0].kind in WHOLE_OP_KINDS
         runs += [Run(alike)] if together else [Run([change]) for change in alike]
 
     def order(run: Run) -> tuple[object, ...]:
@@ -113,13 +169,9 @@ def _runs(changes: Sequence[Change]) -> list[Run]:
 
 
 def _likeness(change: Change) -> Hashable:
+    verdict = change.difference.verdict
     if change.kind not in WHOLE_OP_KINDS:
-        return summary(change), change.difference.verdict.callers
-    places = change.path, change.elsewhere, change.difference.after
-    return change.kind, change.definition.claim, *(abridged(each, change) for each in places)
-
-
-def abridged(path: str | None, change: Change) -> str | None:
-    """`torch.nn.*` for a path that ends in the changed op's own name: true of a whole run."""
-    same_name = path and short_name(path) == short_name(change.path)
-    return f"{container(path)}*" if path and same_name else path
+        return summary(change), verdict.callers, verdict.reason
+    if change.contents and change.kind is ChangeKind.OP_REMOVED:
+        return change.path  # What was in it is told.
+    return summary(typical(change)), container(change.path), noun(change), verdict.reason

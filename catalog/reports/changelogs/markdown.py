@@ -2,26 +2,37 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
+from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change
-from catalog.model.changes.difference import ChangeKind
 from catalog.model.ops.paths import container
+from catalog.model.pacing import paced
 from catalog.model.releases.versions import version_key
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs.changelog import Changelog
+from catalog.reports.changelogs.entries import (
+    cause_proof,
+    cause_totals,
+    caveats,
+    details,
+    effects,
+    proof,
+)
 from catalog.reports.changelogs.layout import (
     ANNOTATIONS,
+    CAUSES,
     WHOLE_OP_KINDS,
     Group,
     Run,
-    abridged,
     grouped,
+    noun,
     other_names,
     sections,
+    typical,
 )
-from catalog.reports.wording.changes import CALLER_WORDS, shared_wording, summarise
+from catalog.reports.wording.changes import shared_wording, summarise
+from catalog.reports.wording.reasons import cause_summary
 
 _OTHER_NAMES_SHOWN = 8
 
@@ -40,16 +51,18 @@ def prose(text: str) -> str:
 
 
 def render_markdown(changelog: Changelog) -> str:
-    blocks = [_heading(changelog), _counts(changelog)]
-    waived = [change for change in changelog.changes if change.id in changelog.waivers]
-    for section in sections([c for c in changelog.changes if c.id not in changelog.waivers]):
-        blocks.append(f"## {section.title} ({section.size:,})")
+    blocks = [_heading(changelog), " ".join([_counts(changelog), *caveats(changelog, code, prose)])]
+    if causes := changelog.causes:
+        blocks.append(f"## {CAUSES} ({sum(len(each.changes) for each in causes):,})")
+        blocks.append("\n".join(line for cause in causes for line in _cause_lines(cause)))
+    for section in sections(changelog.without_cause):
+        blocks += filter(None, [f"## {section.title} ({section.size:,})", section.lead])
         if section.title == ANNOTATIONS:
-            changes = [c for group in section.groups for run in group.runs for c in run.changes]
-            blocks += ["No call binds differently.", "\n".join(_annotation_lines(changes))]
+            blocks.append("\n".join(_annotation_lines(section.changes)))
             continue
         for group in section.groups:
             blocks += [f"### {group.title}", "\n".join(_group_lines(group))]
+    waived = changelog.waivers and [c for c in changelog.changes if c.id in changelog.waivers]
     if waived:
         reasons = (
             f"- {_name(c)}: {_summary(c)}. Waived: {prose(changelog.waivers[c.id].reason)}"
@@ -68,7 +81,7 @@ def _heading(changelog: Changelog) -> str:
 
 def _counts(changelog: Changelog) -> str:
     if not changelog.changes:
-        return "No changes."
+        return "No changes pass the filter." if changelog.chosen.narrows else "No changes."
     counts = ", ".join(
         f"{count:,} {severity.lower()}" for severity, count in changelog.counts.items()
     )
@@ -86,6 +99,13 @@ def _gap_lines(changelog: Changelog) -> Iterator[str]:
         yield f"- Left out: {counted(changelog.hidden, 'change')} to internal API."
 
 
+def _cause_lines(cause: Cause) -> Iterator[str]:
+    opening = f"- **{cause_summary(cause, code)}**: {cause_totals(cause)}."
+    yield " ".join([opening, *cause_proof(cause, code)])
+    for effect in effects(cause):
+        yield f"  - {effect.words},{_where(effect.changes[0])}: {_names(effect.changes)}"
+
+
 def _group_lines(group: Group) -> Iterator[str]:
     """The changes of one op stand together, unless they are part of a run over several ops."""
 
@@ -93,7 +113,7 @@ def _group_lines(group: Group) -> Iterator[str]:
         first = run.changes[0]
         return id(run) if run.changes[1:] or first.kind in WHOLE_OP_KINDS else first.paths
 
-    for _, runs in groupby(group.runs, subject):
+    for _, runs in paced(groupby(group.runs, subject)):
         changes = [change for run in runs for change in run.changes]
         if len({change.path for change in changes}) > 1:
             yield from _run_lines(changes)
@@ -108,28 +128,36 @@ def _op_sentences(changes: Sequence[Change]) -> Iterator[str]:
 
     def likeness(change: Change) -> tuple[object, ...]:
         found = change.difference
-        return found.verdict.callers, found.role, shared_wording(found) or change.id
+        return (
+            found.verdict.callers,
+            found.verdict.reason,
+            found.role,
+            shared_wording(found) or found,
+        )
 
-    for alike in grouped(changes, likeness).values():
-        first, *others = (change.difference for change in alike)
-        summary = summarise(first, alike[0].definition, alike[0].elsewhere, code, others)
-        yield f"{summary}.{_proof(alike[0])}"
+    said: set[str] = set()
+    for head, *alike in grouped(changes, likeness).values():
+        others = [change.difference for change in alike]
+        summary = summarise(head.difference, head.definition, head.elsewhere, code, others)
+        more = [
+            each for each in (*proof(head, code), *details(head, code, prose)) if each not in said
+        ]
+        said.update(more)
+        yield " ".join([f"{summary}.", *more])
 
 
 def _run_lines(changes: Sequence[Change]) -> Iterator[str]:
     first = changes[0]
-    found = first.difference
-    if first.kind is ChangeKind.OP_MOVED:
-        found = found._replace(after=abridged(found.after, first))
-    summary = _summary(replace(first, difference=found, elsewhere=abridged(first.elsewhere, first)))
-    if callers := found.verdict.callers:
-        summary += f", which breaks {CALLER_WORDS[callers]}"
+    changes = list({change.path: change for change in changes}.values())
+    ops, summary = counted(len(changes), noun(first)), _summary(typical(first))
+    why = list(proof(first, code, example=True))
     places = grouped(changes, lambda change: container(change.path))
     if len(places) == 1:
         where = _where(first) if container(first.path) else ""
-        yield f"- {len(changes):,} ops{where}, {summary}: {_names(changes)}"
+        line = f"- {ops}{where}, {summary}: {_names(changes)}"
+        yield " ".join([f"{line}.", *why]) if why else line
     else:
-        yield f"- {len(changes):,} ops, {summary}:"
+        yield " ".join([f"- {ops}, {summary}.", *why]) if why else f"- {ops}, {summary}:"
         yield from (f"  -{_where(each[0])}: {_names(each)}" for each in places.values())
 
 
@@ -163,13 +191,3 @@ def _name(change: Change, place: str = "") -> str:
 
 def _summary(change: Change) -> str:
     return summarise(change.difference, change.definition, change.elsewhere, code)
-
-
-def _proof(change: Change) -> str:
-    callers, added = change.difference.verdict.callers, change.difference.new_parameter
-    if not (change.broken_call and callers):
-        return ""
-    who = CALLER_WORDS[callers]
-    if change.kind is ChangeKind.PARAMETER_ADDED and added and not added.required:
-        who += ", whose argument went to another parameter"
-    return f" Breaks {who}: {code(change.broken_call)}."

@@ -1,17 +1,19 @@
 """How a difference reads to a person."""
 
-import json
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
 from catalog.model.changes.change import Change
-from catalog.model.changes.difference import Callers, ChangeKind, Difference
-from catalog.model.log.encoding import canonical
+from catalog.model.changes.difference import Callers, ChangeKind, Difference, Reason
 from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition, OpKind
 from catalog.model.ops.signature import ParameterKind, SignatureRole
-
-Quote = Callable[[str], str]
-"""Marks text from a source, as Markdown does with backticks."""
+from catalog.reports.wording.values import (
+    Quote,
+    behind_defaults,
+    edited_members,
+    new_value,
+    shifted_dtypes,
+)
 
 
 class ClaimWords(NamedTuple):
@@ -39,10 +41,16 @@ CLAIM_WORDS = {
         "no longer implemented for",
     ),
 }
+# A chip that a kernel's definition does not name may be served by another package.
+_KERNEL_WORDS = ClaimWords("added", "removed", "now stated for", "no longer stated for")
 CALLER_WORDS = {
     Callers.POSITIONAL: "positional callers",
     Callers.KEYWORD: "keyword callers",
     Callers.BOTH: "positional and keyword callers",
+}
+_REMOVALS: dict[Reason | None, str] = {
+    Reason.ONLY_RAISES: "removed (it only raises an error)",
+    Reason.MAY_BE_INHERITED: "removed from its class",
 }
 _ROLE_WORDS = {SignatureRole.INIT: "constructor", SignatureRole.CALL: "call"}
 _KIND_WORDS: dict[str | None, str] = {
@@ -71,13 +79,20 @@ def summarise(
     """
     words = _Words.of([found, *alike], quote)
     if found.role is None:
-        return _about_op(found, words, CLAIM_WORDS[definition.claim], elsewhere, quote)
+        text = _about_op(found, words, _claim_words(found, definition), elsewhere, quote)
+        return f"{text}, as documented" if found.documented else text
     if found.from_role:
         roles = f"from the {_ROLE_WORDS[found.from_role]} to the {_ROLE_WORDS[found.role]}"
         return f"{words.subject} moved {roles}"
     text = _about_signature(found, words, "are" if alike else "is")
+    if definition.kind in (OpKind.KERNEL, OpKind.C_API):
+        text = _about_compiled(found, words, definition.kind) or text
+    if found.kind is ChangeKind.DEFAULT_CHANGED and found.before and found.after:
+        text += behind_defaults(found, quote)
     if found.role is SignatureRole.INIT and definition.kind in CLASS_KINDS:
         text += " in the constructor"
+    if found.kind is ChangeKind.PARAMETER_DEPRECATED:
+        text += _way_out(found, quote)
     return f"{text}, as documented" if found.documented else text
 
 
@@ -86,12 +101,17 @@ def shared_wording(found: Difference) -> Hashable | None:
     match found.kind:
         case ChangeKind.PARAMETER_ADDED:
             return found.kind, found.new_parameter and found.new_parameter.required
-        case ChangeKind.PARAMETER_KIND_CHANGED | ChangeKind.TYPE_CHANGED:
+        case (
+            ChangeKind.PARAMETER_KIND_CHANGED
+            | ChangeKind.TYPE_CHANGED
+            | ChangeKind.DTYPES_ADDED
+            | ChangeKind.DTYPES_REMOVED
+        ):
             return found.kind, found.before, found.after
         case ChangeKind.PARAMETER_MOVED:
             return found.from_role
         case ChangeKind.PARAMETER_REMOVED | ChangeKind.TARGET_ADDED | ChangeKind.TARGET_REMOVED:
-            return found.kind
+            return found.kind, found.claim
     return None
 
 
@@ -106,6 +126,17 @@ class _Words(NamedTuple):
         return cls(*(", ".join(quote(t or "") for t in dict.fromkeys(each)) for each in columns))
 
 
+def _claim_words(found: Difference, definition: Definition) -> ClaimWords:
+    claim = found.claim or definition.claim
+    kernel = claim is Claim.DEFINED and definition.kind is OpKind.KERNEL
+    return _KERNEL_WORDS if kernel else CLAIM_WORDS[claim]
+
+
+def _way_out(found: Difference, quote: Quote) -> str:
+    replacement = found.notice and found.notice.replacement
+    return f"; use {quote(replacement)}" if replacement else ""
+
+
 def _about_op(
     found: Difference, words: _Words, claim: ClaimWords, elsewhere: str | None, quote: Quote
 ) -> str:
@@ -113,12 +144,17 @@ def _about_op(
     match found.kind:
         case ChangeKind.OP_ADDED:
             return f"added as a new path to {quote(elsewhere)}" if elsewhere else claim.added
+        case ChangeKind.OP_REMOVED if elsewhere:
+            return f"removed here; still at {quote(elsewhere)}"
         case ChangeKind.OP_REMOVED:
-            return f"removed here; still at {quote(elsewhere)}" if elsewhere else claim.removed
+            return _REMOVALS.get(found.verdict.reason, claim.removed) + _way_out(found, quote)
         case ChangeKind.OP_MOVED:
             return f"moved to {after}" + (f"; still at {quote(elsewhere)}" if elsewhere else "")
         case ChangeKind.OP_DEPRECATED:
-            return "deprecated"
+            return "deprecated" + _way_out(found, quote)
+        case ChangeKind.DTYPES_ADDED | ChangeKind.DTYPES_REMOVED if found.dtypes:
+            verb = "now takes" if found.kind is ChangeKind.DTYPES_ADDED else "no longer takes"
+            return f"on {subject}, {verb} {shifted_dtypes(found.dtypes, quote)}"
         case ChangeKind.TARGET_ADDED:
             return f"{claim.target_added} {subject}"
         case ChangeKind.TARGET_REMOVED:
@@ -127,7 +163,9 @@ def _about_op(
         return "no longer deprecated"
     if found.subject == "kind" and {found.before, found.after} <= {*OpKind}:
         return f"is now {_a(found.after)} (was {_a(found.before)})"
-    if edits := _edits(found.before, found.after, quote):
+    if found.subject == "value" and found.before and found.after:
+        return new_value(found.before, found.after, quote)
+    if edits := edited_members(found.before, found.after, quote):
         return f"{subject} {edits}"
     if found.before is None:
         return f"attribute {subject} is now {after}"
@@ -140,28 +178,16 @@ def _a(kind: str | None) -> str:
     return f"{'an' if kind == OpKind.INSTANCE else 'a'} {str(kind).lower()}"
 
 
-def _edits(before: str | None, after: str | None, quote: Quote) -> str | None:
-    """For an attribute that is a list or a map: only the members that differ."""
-    try:
-        old, new = json.loads(before or "null"), json.loads(after or "null")
-    except ValueError:
-        return None
-
-    def spelled(value: object) -> str:
-        return quote(value if isinstance(value, str) else canonical(value))
-
-    if isinstance(old, list) and isinstance(new, list):
-        ends = ("gained", new, old), ("lost", old, new)
-        members = (
-            (verb, [spelled(m) for m in ours if m not in other]) for verb, ours, other in ends
-        )
-        return " and ".join(f"{verb} {', '.join(some)}" for verb, some in members if some)
-    if isinstance(old, dict) and isinstance(new, dict):
-        return "; ".join(
-            f"for {quote(key)} is now {spelled(new.get(key))} (was {spelled(old.get(key))})"
-            for key in sorted({*old, *new})
-            if old.get(key) != new.get(key)
-        )
+def _about_compiled(found: Difference, words: _Words, kind: OpKind) -> str | None:
+    """Where the words for a Python signature would not do."""
+    subject, before, after = words
+    match found.kind:
+        case ChangeKind.PARAMETER_ADDED if kind is OpKind.C_API:
+            return f"gained {after}"
+        case ChangeKind.RETURNS_CHANGED if kind is OpKind.KERNEL:
+            return f"its outputs are now {after} (were {before})"
+        case ChangeKind.DEFAULT_CHANGED if "None" in (found.before, found.after):
+            return f"{subject} is now {'optional' if found.after else 'required'}"
     return None
 
 
@@ -177,6 +203,8 @@ def _about_signature(found: Difference, words: _Words, verb: str) -> str:
             return f"gained the required {after}" if required else f"gained {after}"
         case ChangeKind.PARAMETER_REMOVED:
             return f"lost {before}"
+        case ChangeKind.PARAMETER_DEPRECATED:
+            return f"{subject} is deprecated"
         case ChangeKind.PARAMETER_RENAMED:
             return f"renamed {before} to {after}"
         case ChangeKind.PARAMETER_MOVED:

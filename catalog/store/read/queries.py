@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Executable, bindparam, select
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.events import Checkpoint, Event
 from catalog.model.log.payloads import refuse_newer
-from catalog.model.ops.definition import OPERATOR_KINDS
+from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS
 from catalog.store.db.dialects import among
 from catalog.store.db.tables import acts, calls, definitions, events, op_states, parameter_terms
 from catalog.store.read.rows import OpRow
@@ -59,6 +59,16 @@ _OF_SNAPSHOTS = (
     select(op_states)
     .join_from(acts, op_states, op_states.c.position.between(acts.c.position, acts.c.last_position))
     .where(among(acts.c.position, "snapshots"))
+)
+_PUBLIC_CLASSES = _OF_SNAPSHOTS.with_only_columns(op_states.c.path).where(
+    op_states.c.public, among(op_states.c.kind, "kinds")
+)
+_WITH_SETTINGS = select(op_states.c.path).where(
+    op_states.c.digest.in_(
+        select(definitions.c.digest).where(
+            definitions.c.body.contains('"targets":') | definitions.c.body.contains('"attributes":')
+        )
+    )
 )
 _CALLERS = (
     select(op_states)
@@ -147,6 +157,16 @@ def operator_rows(connection: Connection, project: str) -> list[OpRow]:
     """All rows of the paths that ever led to an operator in a project."""
     kinds = sorted(map(str, OPERATOR_KINDS))
     return _rows(connection, _OF_OPERATORS, {"project": project, "kinds": kinds})
+
+
+def public_class_paths(connection: Connection, snapshots: Collection[int]) -> set[str]:
+    values = {"snapshots": snapshots, "kinds": sorted(map(str, CLASS_KINDS))}
+    return set(connection.execute(_PUBLIC_CLASSES, values).scalars())
+
+
+def paths_with_targets_or_attributes(connection: Connection) -> set[str]:
+    """It reads every definition, which still costs far less than comparing them."""
+    return set(connection.execute(_WITH_SETTINGS).scalars())
 
 
 def op_terms(connection: Connection) -> list[str]:

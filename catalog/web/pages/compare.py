@@ -1,5 +1,6 @@
 """The net changes between any two releases."""
 
+from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -7,29 +8,52 @@ from catalog.model.changes.change import ChangeFilter
 from catalog.model.changes.difference import ChangeKind, Severity
 from catalog.model.log.inventory import Project
 from catalog.model.releases.versions import version_key
+from catalog.model.text import printable
 from catalog.query.view import View
+from catalog.reports.changelogs import entries
 from catalog.reports.changelogs.changelog import Changelog, build_changelog, release_pair
-from catalog.reports.changelogs.layout import sections
+from catalog.reports.changelogs.layout import CAUSES, noun, sections, typical
 from catalog.reports.changelogs.markdown import render_markdown
+from catalog.reports.wording.reasons import cause_summary
 from catalog.web import links, parameters
 from catalog.web.rendering import HEADERS, render
 
 _CHANGES_A_PAGE = 2000
+_WORDS = {
+    "causes_title": CAUSES,
+    "cause": lambda cause: marked(cause_summary(cause, mark)),
+    "cause_totals": entries.cause_totals,
+    "cause_proof": lambda cause: marked(" ".join(entries.cause_proof(cause, mark))),
+    "effects": entries.effects,
+    "caveats": lambda changelog: marked(" ".join(entries.caveats(changelog, mark, printable))),
+    "proof": lambda change, example: marked(" ".join(entries.proof(change, mark, example=example))),
+    "details": lambda change: marked(" ".join(entries.details(change, mark, printable))),
+    "noun": noun,
+    "typical": typical,
+}
+
+
+def mark(text: str) -> str:
+    """No printable text has a NUL, so it can mark where code starts and ends."""
+    return f"\0{printable(text)}\0"
+
+
+def marked(text: str) -> Markup:
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if index % 2 else piece
+        for index, piece in enumerate(text.split("\0"))
+    )
 
 
 def page(request: Request, view: View) -> Response:
     project, chosen = parameters.project(request, view), _filter(request)
     changelog = _changelog(request, view, project, chosen)
     old, new = changelog.old.version, changelog.new.version
-    worst_first = [
-        change
-        for section in sections(changelog.changes)
-        for group in section.groups
-        for run in group.runs
-        for change in run.changes
-    ]
-    paged = parameters.page_of(request, worst_first, _CHANGES_A_PAGE)
-    view.expect_changes(paged.items)
+    in_order = [change for each in sections(changelog.without_cause) for change in each.changes]
+    paged = parameters.page_of(request, in_order, _CHANGES_A_PAGE)
+    shown = list(sections(paged.items))
+    runs = (run for section in shown for group in section.groups for run in group.runs)
+    view.expect_changes([change for run in runs if len(run.changes) == 1 for change in run.changes])
 
     def between(old: str, new: str) -> str:
         return parameters.same_page_with(request, **{"from": old, "to": new}, page=None)
@@ -41,14 +65,19 @@ def page(request: Request, view: View) -> Response:
         "chosen": chosen,
         "kinds": list(ChangeKind),
         "paged": paged,
-        "sections": list(sections(paged.items)),
+        "causes": changelog.causes if paged.first == 1 else [],
+        "sections": shown,
+        "words": _WORDS,
         "evidence": view.evidence,
         "reversed_url": between(new, old),
         "internal_url": parameters.same_page_with(request, internal=1, page=None),
         "markdown_url": f"{links.project(project.name)}/compare.md{between(old, new)}",
         "markdown": render_markdown(changelog) if paged.total <= _CHANGES_A_PAGE else None,
     }
-    return render("compare.html", context)
+    response = render("compare.html", context)
+    # Or Back would show the form as it was left, above the results of what it was before.
+    response.headers["Cache-Control"] = "no-store"
+    return response
 
 
 def markdown(request: Request, view: View) -> Response:
@@ -62,12 +91,15 @@ def _filter(request: Request) -> ChangeFilter:
     return ChangeFilter(
         parameters.choices(request, "kind", ChangeKind) or None,
         parameters.choices(request, "severity", Severity) or None,
-        parameters.text(request, "prefix"),
-        parameters.flag(request, "internal"),
+        internal=parameters.flag(request, "internal"),
+        subject=parameters.text(request, "subject"),
+        prefixes=" ".join(request.query_params.getlist("prefix")).replace(",", " ").split(),
     )
 
 
 def _changelog(request: Request, view: View, project: Project, chosen: ChangeFilter) -> Changelog:
     new = parameters.text(request, "to") or project.lineage.versions[-1]
     old = parameters.text(request, "from")
+    for version in filter(None, (old, new)):
+        parameters.release(view, project, version)  # It says who withdrew one, and why.
     return build_changelog(view, *release_pair(project, old, new), chosen)

@@ -8,23 +8,14 @@
   <link href="{{ site }}{{ links.project(project.name) }}"/>
   {% for entry in entries %}
   {% set version = entry.release.version %}
-  {% set previous, tally = project.lineage.previous[version], activity.tallies.get(version) %}
+  {% set previous = project.lineage.previous[version] %}
   <entry>
     <id>{{ entry.id }}</id>
     <title>{{ project.name }} {{ version }}</title>
     <published>{{ entry.published.isoformat(timespec="seconds") }}</published>
     <updated>{{ entry.updated.isoformat(timespec="seconds") }}</updated>
     <link href="{{ site }}{{ links.compare(project.name, previous, version) if previous else links.release(project.name, version) }}"/>
-    <summary>
-      {%- if tally -%}
-      {{ "Operators" if activity.operators_only else "Public ops" }} since {{ previous }}: {{ tally.added|number }} added, {{ tally.changed|number }} changed, {{ tally.removed|number }} removed; {{ tally.broken|number }} with breaking changes.
-      {%- elif previous -%}
-      What changed since {{ previous }} is not known.
-      {%- else -%}
-      The catalog has no earlier release to compare it with.
-      {%- endif %}
-      {%- if not entry.release.complete %} Only part of this release was seen.{% endif -%}
-    </summary>
+    <summary>{{ entry.summary }}</summary>
   </entry>
   {% endfor %}
 </feed>

@@ -13,6 +13,7 @@ from catalog.model.changes.difference import (
     Callers,
     ChangeKind,
     Difference,
+    Reason,
     Severity,
     Verdict,
 )
@@ -43,10 +44,11 @@ def judge(difference: Difference, pairing: Pairing, siblings: Sequence[Signature
     if siblings and any(witnesses):
         witnesses = _not_taken_over(witnesses, pairing, siblings)
     if any(witnesses):
-        return breaking(witnesses, pairing.old)
+        verdict = breaking(witnesses, pairing.old)
+        return verdict._replace(reason=_capture(difference, witnesses, pairing))
     if difference.kind is ChangeKind.DEFAULT_CHANGED and difference.before is not None:
         return RISKY
-    if difference.kind is ChangeKind.MUTATION_CHANGED:
+    if difference.kind in (ChangeKind.MUTATION_CHANGED, ChangeKind.PARAMETER_DEPRECATED):
         return RISKY
     after = difference.new_parameter
     if difference.kind is ChangeKind.PARAMETER_KIND_CHANGED and after and after.variadic:
@@ -59,6 +61,15 @@ def judge_lost_overload(lost: Signature, remaining: Sequence[Signature]) -> Verd
     """Where another overload binds every call, it may still refuse the types."""
     witnesses = _search(lost, remaining, lambda call: not _taken(lost, call, remaining))
     return breaking(witnesses, lost) if any(witnesses) else RISKY
+
+
+def _capture(difference: Difference, witnesses: Witnesses, pairing: Pairing) -> Reason | None:
+    """For a call that still binds, and so does not show what is wrong with it."""
+    added = difference.new_parameter
+    if difference.kind is not ChangeKind.PARAMETER_ADDED or not added or added.required:
+        return None
+    absorbed = witnesses.keyword and variadic(pairing.old, ParameterKind.VAR_KEYWORD)
+    return Reason.TAKEN_FROM_KWARGS if absorbed else Reason.DISPLACES
 
 
 def breaking(witnesses: Witnesses, old: Signature) -> Verdict:

@@ -3,7 +3,14 @@
 import re
 from typing import NamedTuple
 
-from catalog.model.changes.difference import BREAKING, RISKY, SAFE, ChangeKind, Difference, Verdict
+from catalog.model.changes.difference import (
+    BREAKING,
+    SAFE,
+    ChangeKind,
+    Difference,
+    Reason,
+    Verdict,
+)
 from catalog.model.changes.pairing import Pairing
 from catalog.model.changes.rules import python as python_rules
 from catalog.model.ops.binding import smallest_call
@@ -31,19 +38,32 @@ def judge(difference: Difference, pairing: Pairing) -> Verdict:
     before, after = difference.old_parameter, difference.new_parameter
     match difference.kind:
         case ChangeKind.PARAMETER_ADDED if after:
-            return SAFE if _appended(after, pairing) else BREAKING
+            return (
+                SAFE if _appended(after, pairing) else BREAKING._replace(reason=Reason.NOT_APPENDED)
+            )
         case ChangeKind.PARAMETER_MOVED:
             return BREAKING
         case ChangeKind.PARAMETER_KIND_CHANGED if before:
             return BREAKING if _is_out(before) else SAFE
         case ChangeKind.TYPE_CHANGED if before and after:
             return _judge_type(before, after, pairing.old)
-        case ChangeKind.DEFAULT_CHANGED if before and after and before.default is not None:
-            return SAFE if _value(before) == _value(after) else RISKY
         case ChangeKind.RETURNS_CHANGED:
             narrowed = _returns_narrow(difference.before or "", difference.after or "")
             return SAFE if narrowed else BREAKING
     return by_binding
+
+
+def same_default(before: Parameter, after: Parameter) -> bool:
+    return before.default == after.default or _value(before) == _value(after)
+
+
+def same_type(old: str, new: str) -> bool:
+    return old == new
+
+
+def base_type(text: str) -> str:
+    """`Dimname` of `Dimname[1]?`."""
+    return _parse(text).base
 
 
 def without_mutation(type_text: str | None) -> str | None:
@@ -119,4 +139,6 @@ def _value(parameter: Parameter) -> str | None:
             return f"[{','.join([default] * int(length[1]))}]"
         if base == "float":
             return f"{default}.0"
+    if base == "float" and re.fullmatch(r"-?\d+\.0*", default):
+        return default.partition(".")[0] + ".0"
     return default.replace(" ", "") if default.startswith("[") else default

@@ -1,46 +1,33 @@
 """How many ops each release of a project added, changed and removed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from itertools import product
 
 from catalog.model.changes.change import Change, ChangeFilter
-from catalog.model.changes.difference import ChangeKind, Severity
+from catalog.model.changes.tally import Activity, Tally, tally
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import OPERATOR_KINDS
-from catalog.query import changes
-from catalog.query.loading.caches import Activity, Tally
+from catalog.model.pacing import paced
+from catalog.query.changes.between import at_paths
 from catalog.query.loading.loader import Loader
 from catalog.store.read import queries
 
-Comparison = Callable[[Release, Release], list[Change] | None]
-"""None where the two releases' sources show nothing in common."""
 
-
-def activity(loader: Loader, project: Project, compare_all: Comparison) -> Activity:
+def activity(
+    loader: Loader, project: Project, tally_all: Callable[[Release, Release], Tally]
+) -> Activity:
     """Of the operators if it has any, which are far quicker to compare than a whole API."""
     operators = _Operators(loader, project)
-    compare = operators.compare if operators.paths else compare_all
     tallies = {}
-    for version, release in project.releases.items():
+    for version, release in paced(project.releases.items()):
         previous = project.previous(release)
-        found = compare(previous, release) if previous else None
-        if found is not None:
-            tallies[version] = _tally(ChangeFilter().apply(found))
+        if previous and not operators.paths:
+            tallies[version] = tally_all(previous, release)
+        elif previous and (found := operators.compare(previous, release)) is not None:
+            partial = not (previous.complete and release.complete)
+            tallies[version] = tally(ChangeFilter().apply(found), partial=partial)
     return Activity(bool(operators.paths), tallies)
-
-
-def _tally(found: Iterable[Change]) -> Tally:
-    """An op counts once, however many changes it had. Gaining or losing a path is a change."""
-    paths: Mapping[ChangeKind | None, set[str]] = defaultdict(set)
-    broken = set()
-    for change in found:
-        whole = change.kind in (ChangeKind.OP_ADDED, ChangeKind.OP_REMOVED) and not change.elsewhere
-        paths[change.kind if whole else None].add(change.definition.defined_at)
-        if change.severity is Severity.BREAKING:
-            broken.add(change.definition.defined_at)
-    added, removed = paths[ChangeKind.OP_ADDED], paths[ChangeKind.OP_REMOVED]
-    return Tally(len(added), len(paths[None]), len(removed), len(broken))
 
 
 class _Operators:
@@ -61,6 +48,7 @@ class _Operators:
                 self._touched_by[row.snapshot].add(path)
 
     def compare(self, old: Release, new: Release) -> list[Change] | None:
+        """None where the two releases' sources show no operator in common."""
         if not any(self._shown(old, path) and self._shown(new, path) for path in self.paths):
             return None
         touched = {
@@ -69,7 +57,7 @@ class _Operators:
             for position in first.chain ^ second.chain
             for path in self._touched_by[position]
         }
-        return [each for each in changes.at_paths(self._loader, old, new, touched) if each.operator]
+        return [each for each in at_paths(self._loader, old, new, touched) if each.operator]
 
     def _is_operator(self, release: Release, path: str) -> bool:
         row = self._loader.stored_row(release, path)

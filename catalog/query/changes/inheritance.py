@@ -1,0 +1,90 @@
+"""Changes to a class that show in its bases, or hide behind them."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from catalog.model.log.inventory import Release
+from catalog.model.ops.definition import CLASS_KINDS, Definition
+from catalog.model.ops.paths import parent, parts, short_name
+from catalog.model.pacing import paced
+from catalog.model.releases.presence import Presence, State
+from catalog.query.loading.loader import Loader, Place
+
+
+def inherited_paths(
+    loader: Loader, old: Release, new: Release, touched: Collection[str]
+) -> set[str]:
+    """The paths at which public classes inherit touched members of private ones."""
+    members = defaultdict(list)
+    for path in paced(touched):
+        owner, _, name = path.rpartition(".")
+        if name.isidentifier() and not name.startswith("_"):
+            members[owner].append(name)
+    if not members:
+        return set()
+    before, after = (_private_bases(loader, release) for release in (old, new))
+    return {
+        f"{heir}.{name}"
+        for heir in before.keys() & after.keys()
+        for base in before[heir] | after[heir]
+        for name in members.get(base, ())
+    }
+
+
+def _private_bases(loader: Loader, release: Release) -> dict[str, set[str]]:
+    """By the path of each public class, those that no public ancestor answers for."""
+    digests = loader.public_classes(release)
+    loader.load_definitions(digests.values())
+    classes = {path: loader.definition(digest) for path, digest in digests.items()}
+    public = {each.defined_at: each for each in classes.values()}
+    private = {
+        place: {base for base in each.mro if base not in public}.difference(
+            *(public[base].mro for base in each.mro if base in public)
+        )
+        for place, each in paced(public.items())
+    }
+    return {path: private[each.defined_at] for path, each in classes.items()}
+
+
+def left_to_foreign_bases(
+    loader: Loader, candidates: Iterable[tuple[State, State, Place]]
+) -> dict[Place, State]:
+    """Of (state before, state now, place now): the members that their class no longer defines,
+    and that are UNKNOWN only because it has a base in another package. Each with the state that
+    it would have otherwise."""
+    places = [
+        (release, path)
+        for before, now, (release, path) in candidates
+        if now.presence is Presence.UNKNOWN
+        and before.definition
+        and not short_name(path).startswith("__")
+        and any(each.coverage.covers(path) for each in release.snapshots)
+    ]
+    owners = loader.states({(release, parent(path)) for release, path in places})
+    ancestors = loader.states(
+        {
+            (release, base)
+            for (release, _), owner in owners.items()
+            for base in (owner.definition.mro if owner.definition else ())
+        }
+    )
+    return {
+        (release, path): State(Presence.ABSENT, unsought=owner.unsought)
+        for release, path in places
+        if (owner := owners[release, parent(path)]).definition
+        and _only_foreign_may_have(owner.definition, short_name(path), release, ancestors)
+    }
+
+
+def _only_foreign_may_have(
+    owner: Definition, name: str, release: Release, ancestors: Mapping[Place, State]
+) -> bool:
+    if owner.kind not in CLASS_KINDS or (owner.file or "").endswith(".pyi"):
+        return False
+    line = [owner, *(ancestors[release, base].definition for base in owner.mro)]
+    if any(each is None or name in each.names for each in line):
+        return False
+    package = parts(owner.defined_at)[0]
+    outside = [base for each in line if each for base in each.bases or () if base not in owner.mro]
+    # With a compiled base of the same package, a method may have moved there.
+    return bool(outside) and all(parts(base)[0] != package for base in outside)

@@ -1,0 +1,113 @@
+"""The sentences of a changelog, which Markdown and the page share."""
+
+from collections.abc import Iterator
+from textwrap import shorten
+from typing import NamedTuple
+
+from catalog.model.changes.causes import Cause
+from catalog.model.changes.change import Change, ChangeFilter
+from catalog.model.changes.difference import ChangeKind, Reason, Severity
+from catalog.model.ops.paths import container
+from catalog.model.text import counted
+from catalog.reports.changelogs.changelog import Changelog
+from catalog.reports.changelogs.layout import WHOLE_OP_KINDS, grouped
+from catalog.reports.wording.changes import CALLER_WORDS
+from catalog.reports.wording.reasons import reason
+from catalog.reports.wording.values import Quote
+
+_NAMES_SHOWN = 8
+_LONGEST_MESSAGE = 200
+_EFFECTS = {
+    ChangeKind.OP_REMOVED: "removed",
+    ChangeKind.OVERLOAD_REMOVED: "lost overloads",
+    ChangeKind.PARAMETER_REMOVED: "lost a parameter",
+    ChangeKind.PARAMETER_ADDED: "gained it",
+    ChangeKind.PARAMETER_RENAMED: "renamed it",
+    ChangeKind.TARGET_REMOVED: "no longer stated",
+    ChangeKind.DTYPES_REMOVED: "lost dtypes",
+}
+
+
+class Effect(NamedTuple):
+    """What a cause did to the ops of one module, class or namespace."""
+
+    words: str
+    place: str
+    changes: list[Change]
+    """One for each op."""
+
+
+def filter_words(chosen: ChangeFilter, quote: Quote) -> str:
+    """`breaking; paths that start with mindspore.mint`."""
+    said = [
+        " or ".join(each.lower().replace("_", " ") for each in named) or "none"
+        for named in (chosen.severities, chosen.kinds)
+        if named is not None
+    ]
+    if chosen.subject is not None:
+        said.append(f"about {quote(chosen.subject)}")
+    if chosen.all_prefixes:
+        said.append(f"paths that start with {' or '.join(map(quote, chosen.all_prefixes))}")
+    return "; ".join(said)
+
+
+def caveats(changelog: Changelog, quote: Quote, plain: Quote) -> Iterator[str]:
+    """What a reader must know beside the totals. `plain` is for a name that is not code."""
+    if changelog.chosen.narrows:
+        total = counted(changelog.unfiltered, "change")
+        yield f"Filtered from {total} in all: {filter_words(changelog.chosen, quote)}."
+    if partial := changelog.partial:
+        versions = " and ".join(plain(each.version) for each in partial)
+        verb = "are" if partial[1:] else "is"
+        yield f"{versions} {verb} only partly known, so there may be more changes."
+
+
+def proof(change: Change, quote: Quote, *, example: bool = False) -> Iterator[str]:
+    """The call that breaks, and the reason where neither that nor the section shows it."""
+    verdict = change.difference.verdict
+    if change.broken_call and verdict.callers:
+        joint = ", as in" if example else ":"
+        yield f"Breaks {CALLER_WORDS[verdict.callers]}{joint} {quote(change.broken_call)}."
+    breaking = change.severity is Severity.BREAKING and change.kind not in WHOLE_OP_KINDS
+    stated = verdict.reason not in (None, Reason.ONLY_RAISES)
+    if (stated or (breaking and not change.broken_call)) and (why := reason(change)):
+        yield why
+
+
+def details(change: Change, quote: Quote, plain: Quote) -> Iterator[str]:
+    """What a module held, and what the source says of something that names no replacement."""
+    if contents := change.contents:
+        shown = ", ".join(map(quote, contents.names[:_NAMES_SHOWN]))
+        rest = len(contents.names) - _NAMES_SHOWN
+        verb = "has" if change.kind is ChangeKind.OP_ADDED else "had"
+        yield f"The module {verb} {shown}{f' and {rest:,} more' if rest > 0 else ''}."
+        if contents.moved_to:
+            yield f"Most of that is now in {quote(contents.moved_to)}."
+    notice = change.difference.notice
+    if notice and notice.message and not change.replacement:
+        yield f'"{plain(shorten(notice.message, _LONGEST_MESSAGE))}"'
+
+
+def cause_totals(cause: Cause) -> str:
+    share = "all" if cause.breaking == len(cause.changes) else f"{cause.breaking or 'none'}"
+    return f"{counted(len(cause.changes), 'change')}, {share} breaking"
+
+
+def cause_proof(cause: Cause, quote: Quote) -> list[str]:
+    """The shortest call that it breaks, else a reason."""
+    if shown := [each for each in cause.changes if each.broken_call]:
+        example = min(shown, key=lambda each: len(each.broken_call or ""))
+        return list(proof(example, quote, example=True))
+    worst = min(cause.changes, key=lambda each: each.severity.rank)
+    return list(filter(None, [reason(worst)]))
+
+
+def effects(cause: Cause) -> list[Effect]:
+    def likeness(change: Change) -> tuple[str, str]:
+        return _EFFECTS.get(change.kind, "changed"), container(change.path)
+
+    found = [
+        Effect(*likeness(alike[0]), list({each.path: each for each in alike}.values()))
+        for alike in grouped(cause.changes, likeness).values()
+    ]
+    return sorted(found, key=lambda each: (not each.changes[0].operator, each.words, each.place))
