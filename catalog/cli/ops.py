@@ -7,12 +7,14 @@ import click
 from catalog.cli.options import as_of_option, format_option, project_option, reading
 from catalog.cli.terminal import say, say_json, say_table
 from catalog.model.changes.change import Change
+from catalog.model.changes.difference import Severity
 from catalog.model.releases.presence import Presence
 from catalog.query.catalog import AsOf
 from catalog.query.ops import Op
 from catalog.query.view import View
 from catalog.reports.records import change_record, state_record
 from catalog.reports.wording.changes import summary
+from catalog.reports.wording.reasons import reason
 from catalog.reports.wording.states import facts, presence
 
 
@@ -45,6 +47,8 @@ def _history_record(view: View, op: Op) -> dict[str, object]:
 
 def _history_row(view: View, change: Change) -> list[str]:
     broken = f"; breaks {change.broken_call}" if change.broken_call else ""
+    if not broken and change.severity is Severity.BREAKING and (why := reason(change)):
+        broken = f"; {why}"
     return [
         f"{change.from_release} -> {change.to_release}",
         change.severity.lower(),

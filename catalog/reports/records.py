@@ -17,6 +17,7 @@ from catalog.model.releases.snapshot import Source
 from catalog.query.lifetimes import Answer
 from catalog.reports.wording.changes import summary
 from catalog.reports.wording.lifetimes import sentence
+from catalog.reports.wording.reasons import reason
 
 Record = dict[str, Any]
 
@@ -41,6 +42,10 @@ def change_record(change: Change) -> Record:
         "brokenCall": change.broken_call,
         "callers": found.verdict.callers,
         "inferred": found.inferred,
+        "documented": found.documented,
+        "reason": reason(change),
+        "replacement": change.replacement,
+        "message": found.notice and found.notice.message,
     }
 
 

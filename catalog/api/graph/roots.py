@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 import strawberry
 
 from catalog.api.context import Caller, Info
+from catalog.api.graph.changes import ACROSS_HISTORY, changes_across_history
 from catalog.api.graph.events import Event, event_node, events_page, follow
 from catalog.api.graph.ops import Match, Op, Project, match_node, op_node, project_node
 from catalog.api.graph.paging import Connection, Edge, connect, start
@@ -80,6 +81,8 @@ class Query:
             return [op_node(begin.view, hit.op) for hit in hits]
 
         return connect(begin, begin.view.search(text, project), first, wrap)
+
+    changes = strawberry.field(resolver=changes_across_history, description=ACROSS_HISTORY)
 
     @strawberry.field(description="The log itself, oldest first, withdrawn snapshots included.")
     def events(
