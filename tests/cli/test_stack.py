@@ -1,10 +1,12 @@
 """`opcat stack`."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from sqlalchemy import Engine, event
 
+from catalog.model.releases.coverage import Coverage, Fact
 from tests.support import ascend
 from tests.support.ascend import HALF, aclnn, kernel
 from tests.support.snapshots import function, record, snapshot
@@ -70,7 +72,7 @@ def test_a_target_may_be_written_as_people_see_it_and_lists_each_combination(sta
 
 
 def test_what_is_not_stated_is_not_called_unsupported(stack):
-    assert "ascend910b  dtypes not stated (only for ascend950)" in stack(
+    assert "ascend910b  dtypes not stated; they are stated for ascend950" in stack(
         "torch.blend", "--target", "910b"
     )
     assert "does not run on ascend310p" in stack("aclnnLevel", "--target", "310P3")
@@ -135,6 +137,14 @@ def test_pre_releases_and_releases_that_cannot_tell_are_passed_over(stack):
     assert stack("aclnnLevel", within=catalog).count("cann 9.1.0") == 2
     assert "Level  (kernel, cann 9.1.0)" in stack("Level", within=catalog)
     assert "cann 9.2.0b1" in stack("aclnnNew", within=catalog)
+
+
+def test_a_caller_that_its_newest_release_dropped_is_left_out(stack):
+    older = snapshot("7.0", ascend.schema("npu::gone", calls=("aclnnLevel",)), project="op-plugin")
+    newest = replace(ascend.op_plugin(), coverage=Coverage({"": True}, frozenset([Fact.KERNELS])))
+    catalog = [*ascend.cann(), older, newest]
+    assert "npu::gone" not in stack("aclnnLevel", within=catalog)
+    assert "npu::gone" in stack("aclnnLevel", "--release", "op-plugin==7.0", within=catalog)
 
 
 def test_functions_that_call_each_other_end(stack):

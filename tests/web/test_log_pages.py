@@ -56,3 +56,42 @@ def test_an_event_shows_its_place_in_the_chain(story, visit):
     first, second = visit("/log/1"), visit("/log/2")
     own_hash = first.find("dt", string="Hash").find_next("code").get_text()
     assert second.find("dt", string="Follows").find_next("code").get_text() == own_hash
+
+
+def test_newer_never_repeats_the_events_just_shown(database, visit):
+    record(database, snapshot("1", *(function(f"demo.f{number}") for number in range(79))))
+    page = visit("/log", all=1, before=71)
+    newer = visit("/log" + page.link("Newer"))
+    assert positions(newer) == list(range(80, 70, -1))
+    assert not newer.select("[rel=prev]")
+    assert positions(visit("/log" + newer.link("Older"))) == positions(page)
+
+
+def test_a_link_to_a_withdrawn_release_says_who_withdrew_it_and_why(database, story, visit):
+    record(database, snapshot("1", function("demo.f")))
+    recorder = Recorder(database, Author("auditor", "the wrong wheel"))
+    recorder.withdraw("mindspore", "2.8.0")
+    recorder.withdraw("demo", "1")
+    for url in (
+        "/projects/mindspore/releases/2.8",
+        "/projects/mindspore/ops/mindspore.mint.imag?release=2.8.0",
+        "/projects/demo/releases/1",
+        "/projects/demo",
+    ):
+        said = visit(url, 404).words(".notice")
+        assert "withdrawn by auditor" in said and said.endswith("the wrong wheel")
+    assert "withdrawn" not in visit("/projects/mindspore/releases/9", 404).words()
+
+
+def test_an_event_whose_sides_look_the_same_shows_what_differs(database, visit):
+    old = function("demo.f", "x, y", calls=("a", "b"))
+    (own,) = old.signatures
+    x, y = own.parameters
+    written_to = own.changed(parameters=(x, y.changed(mutated=True)))
+    new = old.changed(signatures=(written_to,), calls=("a", "c"), open=True)
+    record(database, snapshot("1", old), snapshot("2", new))
+    assert visit("/log/4").texts("#differences tbody > tr > *") == [
+        *["calls only here", '"b"', '"c"'],
+        *["signatures 1 parameters y mutated", "not set", "true"],
+        *["open", "not set", "true"],
+    ]

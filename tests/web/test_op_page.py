@@ -1,6 +1,9 @@
+from dataclasses import replace
+
 import pytest
 
 from catalog.model.ops.definition import Claim, Definition, OpKind
+from catalog.model.ops.deprecation import Deprecation
 from tests.support.snapshots import function, klass, method, module, primitive, record, snapshot
 from tests.support.story import GENERATED
 
@@ -169,3 +172,54 @@ def test_an_ambiguous_name_gets_a_choice(database, story, visit):
 
 def test_a_misspelt_name_gets_suggestions(story, visit):
     assert visit("/op/Transpoze", 404).texts(".results a") == ["mindspore.ops.Transpose"]
+
+
+def test_each_parameter_and_target_has_a_pin_of_its_own(database, visit):
+    old, new = (
+        function("demo.f", "x, y", targets=()),
+        function("demo.f", "x, z=1", targets=("CPU",)),
+    )
+    record(database, snapshot("1", old), snapshot("2", new))
+    page = visit("/op/f")
+    assert list(zip(page.texts(".pins dt"), page.texts(".pins dd"), strict=True)) == [
+        ("x", "Pin demo>=1"),
+        ("z, CPU", "Pin demo>=2"),
+        ("y", "Pin demo>=1,<2"),
+    ]
+
+
+def test_a_constant_shows_its_value_and_a_module_leads_to_its_members(database, visit):
+    constant = Definition(OpKind.CONSTANT, "demo.nn.EPS", value="1e-06")
+    modules = module("demo"), module("demo.nn")
+    public = snapshot("1", *modules, constant, function("demo.nn.f"))
+    entries = {path: each._replace(public=True) for path, each in public.entries.items()}
+    record(database, replace(public, entries=entries))
+    assert visit("/op/EPS").words(".signature") == "EPS = 1e-06"
+    page = visit("/op/demo.nn")
+    assert not page.select(".signature, #stack")
+    assert visit(page.link("constants")).texts(".columns a") == ["demo.nn.EPS"]
+    assert visit(page.link("Functions and classes")).texts(".columns a") == ["demo.nn.f"]
+
+
+def test_a_deprecation_has_the_sources_words_and_the_way_out(database, visit):
+    going = Deprecation("It is slow.", "demo.g")
+    f = function("demo.f", "x", deprecated=True, deprecation=going)
+    (own,) = f.signatures
+    x = own.parameters[0].changed(deprecation=Deprecation(replacement="input"))
+    f = f.changed(signatures=(own.changed(parameters=(x,)),))
+    record(database, snapshot("1", function("demo.f", "x", deprecated=False)), snapshot("2", f))
+    page = visit("/op/f")
+    assert page.words(".answer").endswith("It is deprecated since 2; use demo.g.")
+    assert "It is slow." in page.words(".notice")
+    assert page.words(".remark") == "Deprecated; use input."
+
+
+def test_a_function_that_only_raises_says_what_it_says(database, visit):
+    def raising(path):
+        return Definition(OpKind.TOMBSTONE, path, deprecation=Deprecation(replacement="demo.g"))
+
+    never = raising("demo.never")
+    record(database, snapshot("1", function("demo.f")), snapshot("2", raising("demo.f"), never))
+    assert "It now only raises; use demo.g." in visit("/op/f").words(".answer")
+    assert "only raises; use demo.g." in visit("/op/f", release="2").words("#signature")
+    assert "in 2 it only raises; use demo.g." in visit("/op/never", 404).words()

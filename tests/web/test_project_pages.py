@@ -9,6 +9,7 @@ from catalog.api.context import Service
 from catalog.query.catalog import Catalog
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder
+from tests.support import ascend
 from tests.support.snapshots import function, primitive, record, snapshot
 from tests.support.story import GENERATED, MIDDLE, NEW, OLD
 
@@ -110,3 +111,19 @@ def test_the_feed_has_an_entry_for_each_release_newest_first(story, client, visi
     assert len(set(field("id"))) == 3
     link = entries[1].find("atom:link", NAMESPACES).get("href")
     assert visit(link).words("h1") == "mindspore 2.7.0 to 2.7.1"
+
+
+def test_a_release_offers_its_targets_and_ignores_their_case(database, visit):
+    record(database, *ascend.cann())
+    url = "/projects/cann/releases/9.0.0"
+    offered = [each["value"] for each in visit(url).select("[name=target] option")]
+    assert offered == ["", "aicpu", "ascend310p", "ascend910b", "ascend950"]
+    page = visit(url, target="Ascend950")
+    assert page.texts(".columns a") == ["Level", "Mix"]
+    assert page.texts("[name=target] [selected]") == ["ascend950"]
+    assert visit(url, target="ASCEND910B").texts(".columns a") == ["Level", "aclnnLevel"]
+
+
+def test_a_release_lists_what_is_deprecated(database, visit):
+    record(database, snapshot("1", function("demo.f", deprecated=True), function("demo.g")))
+    assert visit("/projects/demo/releases/1", deprecated=1).texts(".columns a") == ["demo.f"]

@@ -1,6 +1,6 @@
 """The way from a framework's op down to kernels, and from a kernel up to its callers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from catalog.model.errors import NotFound
 from catalog.model.log.inventory import Release
@@ -28,10 +28,11 @@ def stacks(
         ops = view.matches(schema, project)
     # A schema is one op, however many projects define or implement it.
     distinct = {op.path if is_schema_path(op.path) else op: op for op in ops}
-    return [stack_of(view, op, chosen) for op in distinct.values()]
+    return stacks_of(view, distinct.values(), chosen)
 
 
-def stack_of(view: View, op: Op, chosen: Mapping[str, Release]) -> Stack:
+def stacks_of(view: View, ops: Iterable[Op], chosen: Mapping[str, Release]) -> list[Stack]:
+    """What an earlier one has followed down, a later one only names."""
     locator = Locator(view, chosen)
-    top = Descent(locator).start(op)
-    return Stack(top, Ascent(locator).callers(top))
+    tops = map(Descent(locator).start, ops)
+    return [Stack(top, Ascent(locator).callers(top)) for top in tops]

@@ -59,12 +59,12 @@ class Descent:
         last = step.found[-1]
         key = tuple((each.definition.defined_at, each.release) for each in step.found)
         calls = self._calls(step)
-        if key in self._followed and (calls or last.definition.kind is OpKind.KERNEL):
+        if depth and key in self._followed and (calls or last.definition.kind is OpKind.KERNEL):
             return step._replace(repeated=True)
         self._followed.add(key)
         if not calls:
             return step._replace(gap=_why_unlinked(last))
-        if len(self._followed) > MOST_STEPS or depth >= _DEEPEST:
+        if depth and (len(self._followed) > MOST_STEPS or depth >= _DEEPEST):
             return step._replace(gap=Gap(Why.TOO_MANY))
         used = {**above, **{each.op.project.name: each.release for each in step.found}}
         return step._replace(beyond=tuple(self._callees(calls, last.op.project, used, depth + 1)))

@@ -1,6 +1,7 @@
 """Which project is expected to hold each layer of the Ascend stack."""
 
 from catalog.model.ops.paths import is_schema_path, namespace_of, parent, parts, schema_path
+from catalog.model.releases.coverage import Fact
 from catalog.query.stack.steps import Found
 
 PLUGIN = "op-plugin"
@@ -21,6 +22,15 @@ def expected_project(path: str) -> str | None:
     """Of a path that a link names. Only aclnn functions and kernels have one part."""
     first, *others = parts(path)
     return _BY_FIRST_PART.get(first) if others else TOOLKIT
+
+
+def fact_behind(path: str) -> Fact | None:
+    """What a reader must have looked for, if its silence on a path is to mean anything."""
+    if is_schema_path(path):
+        return Fact.REGISTRATIONS
+    if parent(path):
+        return None
+    return Fact.C_APIS if path.startswith("aclnn") else Fact.KERNELS
 
 
 def same_schema(path: str) -> str | None:

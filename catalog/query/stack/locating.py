@@ -1,24 +1,22 @@
 """For a path that a link names: the ops that it means, and the release in which to read each."""
 
 from collections.abc import Collection, Mapping
+from itertools import chain
 
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import Claim
 from catalog.model.ops.paths import is_schema_path, without_overload
-from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import Presence, State
 from catalog.model.releases.versions import pep440
 from catalog.query import names
 from catalog.query.calls import ops_at
 from catalog.query.ops import Op
-from catalog.query.stack.layers import expected_project
+from catalog.query.stack.layers import expected_project, fact_behind
 from catalog.query.stack.steps import Found, Gap, Why
 from catalog.query.view import View
 
 Chosen = Mapping[str, Release]
 """By project."""
-
-_FACTS_OF_LINKS = {Fact.KERNELS, Fact.C_APIS, Fact.REGISTRATIONS}
 
 
 class Locator:
@@ -57,13 +55,19 @@ class Locator:
         name = op.project.name
         fixed = self.chosen.get(name) or above.get(name)
         releases = [fixed] if fixed else preferred(op.project)
-        release = next(
-            (each for each in releases if _tells(self.view.state(each, op.path), anywhere)), None
-        ) or next((r for r in releases if self.view.state(r, op.path).definition), releases[0])
+
+        def tells(release: Release) -> bool:
+            state = self.view.state(release, op.path)
+            if state.definition:
+                return state.definition.claim is not Claim.LISTED
+            return not anywhere and _why_missing(state, op.path) is Why.ABSENT
+
+        lists_it = (each for each in releases if self.view.state(each, op.path).definition)
+        release = next(chain(filter(tells, releases), lists_it), releases[0])
         state = self.view.state(release, op.path)
         if state.definition:
             return Found(op, release, state.definition)
-        return Gap(_why_missing(state), name, release, self.view.lifetime(op))
+        return Gap(_why_missing(state, op.path), name, release, self.view.lifetime(op))
 
     def lack(self, project_name: str | None, path: str, above: Chosen) -> Gap:
         """Why a project has nothing to say of a path that it never stored."""
@@ -71,7 +75,7 @@ class Locator:
         if project is None:
             return Gap(Why.NO_PROJECT if project_name else Why.NOT_COVERED, project_name)
         release = self.chosen.get(project.name) or above.get(project.name) or preferred(project)[0]
-        return Gap(_why_missing(self.view.state(release, path)), project.name, release)
+        return Gap(_why_missing(self.view.state(release, path), path), project.name, release)
 
 
 def preferred(project: Project) -> list[Release]:
@@ -84,13 +88,7 @@ def _is_prerelease(release: Release) -> bool:
     return version is not None and version.is_prerelease
 
 
-def _tells(state: State, only_if_there: bool) -> bool:
-    if state.definition:
-        return state.definition.claim is not Claim.LISTED
-    return _why_missing(state) is Why.ABSENT and not only_if_there
-
-
-def _why_missing(state: State) -> Why:
+def _why_missing(state: State, path: str) -> Why:
     """A source that only lists some kernels, or some public names, proves nothing of the rest."""
-    looked = not state.unsought & _FACTS_OF_LINKS
+    looked = fact_behind(path) not in state.unsought
     return Why.ABSENT if state.presence is Presence.ABSENT and looked else Why.NOT_COVERED

@@ -112,7 +112,7 @@ def chip_lines(kernel: Definition, target: str | None = None) -> list[ChipLine]:
     """Chips that take the same dtypes share a line."""
     if target and not kernel.dtypes_on(target):
         stated = sorted(map(current_name, kernel.dtypes or ()))
-        others = f" (only for {versions(stated)})" if stated else ""
+        others = f"; they are stated for {versions(stated)}" if stated else ""
         return [ChipLine(target_key(target), f"dtypes not stated{others}")]
     chips: dict[Dtypes | None, list[str]] = defaultdict(list)
     for chip in [target_key(target)] if target else chips_of(kernel):

@@ -14,7 +14,7 @@ from catalog.model.releases.parameters import Parameters
 from catalog.query import lifetimes
 from catalog.query.ops import Op
 from catalog.query.relatives import Relative
-from catalog.query.stack import stack_of
+from catalog.query.stack import stacks_of
 from catalog.query.stack.dtypes import dtype_grid
 from catalog.query.view import View
 from catalog.reports.wording.changes import summary
@@ -91,7 +91,7 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
         "overloads": list(overloads(found, release.version, lifetime, known)) if found else [],
         "grid": build_grid(view, op, lifetime, known),
         "dtypes": dtype_grid(op.project.lineage, timeline, release.version),
-        "stack": stack_of(view, op, {op.project.name: release}) if linked else None,
+        "stack": stacks_of(view, [op], {op.project.name: release})[0] if linked else None,
         "episodes": _episodes(view, op),
         "other_paths": others,
         "namesakes": _by_project(view.namesakes(op), {each.op for each in others}),

@@ -1,0 +1,86 @@
+"""A kernel's dtypes by chip, and the stack on any op's page."""
+
+import pytest
+
+from tests.support import ascend
+from tests.support.ascend import HALF, SINGLE, kernel
+from tests.support.snapshots import record, snapshot
+
+LEVEL = "/projects/cann/ops/Level"
+
+
+@pytest.fixture
+def stack(database):
+    record(database, *ascend.whole_stack())
+
+
+def dtypes(page):
+    """As a screen reader is told it."""
+    return {
+        row.th.get_text(): [
+            cell.span["aria-label"] if cell.span else cell.get_text() for cell in row.select("td")
+        ]
+        for row in page.select(".dtypes tbody tr:not(.group)")
+    }
+
+
+def test_the_grid_has_dtypes_against_chips_and_since_when(stack, visit):
+    page = visit(LEVEL)
+    assert page.texts(".dtypes thead th") == [
+        "ascend310pAtlas inference series",
+        "ascend910bAtlas A2",
+        "ascend950",
+    ]
+    assert page.texts(".dtypes .group") == ["x, y"]
+    assert dtypes(page) == {
+        "bfloat16": ["no", "since 9.1.0", "no"],
+        "float16": ["yes", "yes", "yes"],
+        "float32": ["no", "lost in 9.1.0", "no"],
+    }
+    assert dtypes(visit(LEVEL, release="9.0.0"))["float32"] == ["no", "yes", "no"]
+
+
+def test_each_release_says_what_it_changed_and_a_new_name_is_no_change(stack, visit):
+    assert visit(LEVEL).texts(".revisions > *") == [
+        "9.1.0",
+        "ascend910b: x, y gained bfloat16; x, y lost float32 after 9.0.0",
+    ]
+
+
+def test_a_chip_that_is_not_stated_is_neither_lost_nor_unsupported(database, visit):
+    both, one = kernel("K", a1=[HALF], b1=[HALF]), kernel("K", a1=[HALF], b1=None)
+    again = kernel("K", a1=[HALF], b1=[HALF, SINGLE])
+    record(database, *(snapshot(str(n), each) for n, each in enumerate([both, one, again], 1)))
+    page = visit("/op/K", release="2")
+    assert dtypes(page) == {"float16": ["yes", "not stated"]}
+    assert page.texts(".revisions dd") == [
+        "b1: x, y gained float32 after 1",
+        "b1: dtypes no longer stated after 1",
+    ]
+
+
+def test_a_kernel_needs_a_release_where_a_package_has_a_pin(stack, visit):
+    assert visit("/op/aclnnLevelV2").words(".pin") == "It needs CANN 9.1.0 or later."
+
+
+def test_the_stack_is_a_picture_whose_links_lead_to_each_layer(stack, visit):
+    page = visit("/projects/torch-npu/ops/torch_npu.npu_level")
+    assert page.texts("#calls .path") == [
+        "npu::npu_level",
+        *["aclnnLevel", "Level"],
+        *["aclnnLevelV2", "Level"],
+    ]
+    assert "x, y: bfloat16, float16" in page.texts("#calls .chips dd")
+    below = visit(page.link("Level"))
+    assert "mindspore.mint.level" in below.texts("#callers .path")
+
+
+def test_the_stack_follows_the_release_that_is_shown(stack, visit):
+    assert "cann 9.0.0" in visit("/op/aclnnLevel", release="9.0.0").words("#calls li")
+
+
+def test_the_picture_says_where_the_way_ends_and_how_to_go_on(database, visit):
+    record(database, ascend.op_plugin())
+    page = visit("/op/npu_level")
+    assert "cann is not in the catalog" in page.words("#calls .gap")
+    assert "--part ops-nn" in page.words("#stack pre")
