@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from catalog.model.changes.net_changes import Side, net_changes
 from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.paths import written_path
 from catalog.model.releases.presence import look_up
 from catalog.store.audit.verifying import verify
 from catalog.store.read import replay
@@ -145,11 +146,12 @@ def test_the_store_answers_as_the_snapshots_themselves_do(database):
         cut_after(database, 0)
         record(database, *only.values())
         found = answers(database, PATHS)["demo"]
-        states = {v: {path: look_up(each, path) for path in PATHS} for v, each in only.items()}
+        paths = [*PATHS, "demo.a", "demo.b"]
+        states = {v: {path: look_up(each, path) for path in paths} for v, each in only.items()}
         for path in PATHS:
             assert found["states", path] == {v: states[v][path] for v in only}
         for old, new in permutations(only, 2):
-            stored = {path for path in PATHS if only[old].entry(path) or only[new].entry(path)}
+            stored = {written_path(path) for v in (old, new) for path in only[v].entries} & {*paths}
             sides = (Side(v, {path: states[v][path] for path in stored}) for v in (old, new))
             assert found["changes", old, new] == net_changes("demo", *sides)
 
