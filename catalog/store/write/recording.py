@@ -149,10 +149,10 @@ class Recorder:
 
         base = choose_base(inventory, snapshot, dated)
         before = self._manifest(connection, base) if base else {}
-        if len(before.keys() - new.manifest.keys()) > len(new.manifest) and not (
-            snapshot.coverage.complete
-        ):
-            # Two partial views of different files: starting afresh says less.
+        lacking, coverage = before.keys() - new.manifest.keys(), snapshot.coverage
+        unseen = sum(not (coverage.complete and coverage.covers(path)) for path in lacking)
+        if unseen > len(new.manifest) or (unseen and len(lacking) == len(before)):
+            # Two views of different files: starting afresh says less.
             base, before = None, {}
         drafts = list(deltas.drafts(before, new, inventory.position + 1))
         data = SnapshotRecorded(

@@ -244,3 +244,9 @@ def test_paths_that_look_like_array_syntax_are_looked_up_as_text(database):
     with database.reading() as connection:
         for asked in (paths, paths[:1], []):
             assert {row.path for row in queries.rows_at_paths(connection, asked)} == set(asked)
+
+
+def test_a_source_that_shows_other_names_is_not_stored_against_the_first(database):
+    schemas = snapshot("1.0", function("npu::f"), covers={"": True, "demo": False})
+    _, receipt = record(database, schemas, snapshot("1.0", F, G, covers={"": True, "npu::": False}))
+    assert (receipt.base, receipt.unseen) == (None, 0)
