@@ -17,7 +17,9 @@ class Bar(NamedTuple):
     """In percent of the width, so that the bars stretch and the text does not."""
     height: float
     ops: int | None
-    """None where there is no release to compare with."""
+    """None where it is not known."""
+    at_least: bool
+    """One of the two releases is only partly known."""
     labelled: bool
 
 
@@ -29,10 +31,6 @@ class Chart(NamedTuple):
     """The centres of the releases that are named."""
 
 
-def count_text(ops: int | None, at_least: bool) -> str:
-    return "?" if ops is None else f"{'≥' if at_least else ''}{ops:,}"
-
-
 def draw(versions: Sequence[str], activity: Activity) -> Chart:
     tallies = [activity.tallies.get(version) for version in versions]
     counts = {
@@ -40,6 +38,7 @@ def draw(versions: Sequence[str], activity: Activity) -> Chart:
         "changed": [tally and tally.changed for tally in tallies],
         "removed": [tally and tally.removed for tally in tallies],
     }
+    partial = [bool(tally and tally.partial) for tally in tallies]
     highest = max((count for row in counts.values() for count in row if count), default=1)
     total = len(versions)
     named = total if total <= _MOST_LABELS else _SPARSE_LABELS
@@ -47,12 +46,12 @@ def draw(versions: Sequence[str], activity: Activity) -> Chart:
     return Chart(
         "operators" if activity.operators_only else "public ops",
         min(70 / total, 6),
-        {name: _bars(row, highest) for name, row in counts.items()},
+        {name: _bars(row, partial, highest) for name, row in counts.items()},
         {versions[index]: _centre(index, total) for index in indexes},
     )
 
 
-def _bars(counts: Sequence[int | None], highest: int) -> list[Bar]:
+def _bars(counts: Sequence[int | None], partial: Sequence[bool], highest: int) -> list[Bar]:
     peak = max(range(len(counts)), key=lambda index: counts[index] or 0)
     return [
         Bar(
@@ -60,6 +59,7 @@ def _bars(counts: Sequence[int | None], highest: int) -> list[Bar]:
             # On a linear scale, one large release would flatten all the others.
             round(max(2, _TALLEST_BAR * sqrt(count / highest)), 1) if count else 0,
             count,
+            partial[index],
             count is None or len(counts) <= _MOST_LABELS or (index == peak and count > 0),
         )
         for index, count in enumerate(counts)

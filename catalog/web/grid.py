@@ -9,6 +9,7 @@ from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.lifetime import lifetime as lifetime_of
 from catalog.model.releases.parameters import Parameters
+from catalog.model.releases.versions import version_key
 from catalog.query.ops import Op
 from catalog.query.view import View
 
@@ -59,7 +60,9 @@ def build_grid(view: View, op: Op, lifetime: Lifetime, known: Parameters) -> Gri
         if (rows := [row for name in names if (row := parameter_row(name, role))])
     }
     targets = [
-        _row(name, found) for name in view.target_names(op) if (found := view.target(op, name))
+        _row(name, found, changed_in[None, name])
+        for name in sorted(view.target_names(op), key=version_key)
+        if (found := view.target(op, name))
     ]
     previous = op.project.lineage.previous
     columns = [

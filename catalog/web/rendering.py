@@ -13,16 +13,17 @@ from catalog.model.log.encoding import sha256
 from catalog.model.ops.chips import PRODUCT_NAMES
 from catalog.model.ops.paths import container, short_name
 from catalog.model.pacing import pace
+from catalog.model.releases.versions import version_key
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs import layout
 from catalog.reports.stacks import kernel_of
 from catalog.reports.wording import lifetimes as sentences
 from catalog.reports.wording import stacks as stack_words
 from catalog.reports.wording.changes import CALLER_WORDS, summarise, summary
-from catalog.reports.wording.kinds import kind_name
+from catalog.reports.wording.kinds import count_text, kind_name
+from catalog.reports.wording.reasons import reason
 from catalog.reports.wording.releases import extent
 from catalog.web import links
-from catalog.web.chart import count_text
 
 HEADERS = {
     "Content-Security-Policy": (
@@ -44,6 +45,18 @@ def render(
     return Response(_TEMPLATES.get_template(template).render(context), status, HEADERS, media_type)
 
 
+def mark(text: str) -> str:
+    """No printable text has a NUL, so it can mark where code starts and ends."""
+    return f"\0{printable(text)}\0"
+
+
+def marked(text: str) -> Markup:
+    return Markup().join(
+        Markup("<code>{}</code>").format(piece) if index % 2 else piece
+        for index, piece in enumerate(text.split("\0"))
+    )
+
+
 def _static_url(name: str) -> str:
     """Changes with the file, so that browsers may keep it for good."""
     return links.url(f"/static/{name}", v=sha256(STATIC[name])[:8])
@@ -58,17 +71,7 @@ def _harmless(value: object) -> object:
 
 
 def _summary(change: Change) -> Markup:
-    # No printable text has a NUL, so it can mark where code starts and ends.
-    marked = summarise(
-        change.difference,
-        change.definition,
-        change.elsewhere,
-        lambda text: f"\0{printable(text)}\0",
-    )
-    return Markup().join(
-        Markup("<code>{}</code>").format(piece) if index % 2 else piece
-        for index, piece in enumerate(marked.split("\0"))
-    )
+    return marked(summarise(change.difference, change.definition, change.elsewhere, mark))
 
 
 def _breakable(path: str) -> Markup:
@@ -111,6 +114,8 @@ _TEMPLATES.filters.update(
     number="{:,}".format,
     day="{:%Y-%m-%d}".format,
     kind=kind_name,
+    reason=reason,
+    naturally=lambda names: sorted(names, key=version_key),
     words=lambda name: name.lower().replace("_", " "),
     json=lambda value, indent=None: json.dumps(value, ensure_ascii=False, indent=indent),
 )

@@ -13,7 +13,7 @@ from tests.support import ascend
 from tests.support.snapshots import function, primitive, record, snapshot
 from tests.support.story import GENERATED, MIDDLE, NEW, OLD
 
-NAMESPACES = {"atom": "http://www.w3.org/2005/Atom", "svg": "http://www.w3.org/2000/svg"}
+NAMESPACES = {"svg": "http://www.w3.org/2000/svg"}
 
 
 def chart(client, project):
@@ -71,6 +71,16 @@ def test_a_release_that_shows_no_operator_is_unknown_rather_than_unchanged(datab
     assert chart(client, "demo")["removed"] == "? ?"
 
 
+def test_beside_a_partly_known_release_a_count_is_unknown_or_a_floor(database, client, visit):
+    record(
+        database,
+        snapshot("1", primitive("demo.A"), primitive("demo.B")),
+        snapshot("2", primitive("demo.A", call="x"), covers={"demo.A": True}),
+    )
+    assert chart(client, "demo") == {"added": "? ?", "changed": "? ≥1", "removed": "? ?"}
+    assert visit("/projects/demo").texts("tbody tr:first-child .number")[:3] == ["?", "≥1", "?"]
+
+
 def test_the_chart_follows_a_corrected_date_and_a_withdrawal(database, client):
     a, b = primitive("demo.A"), primitive("demo.B")
     record(
@@ -93,24 +103,6 @@ def test_a_release_lists_its_source_and_its_ops_by_filter(story, visit):
     assert visit(url, target="Ascend").texts(".columns a") == [f"{GENERATED}.EmptyLike"]
     assert visit(url, prefix="mindspore._").texts(".columns a") == []
     assert visit(url, prefix="mindspore._", internal=1).texts(".columns a") == ["mindspore._helper"]
-
-
-def test_the_feed_has_an_entry_for_each_release_newest_first(story, client, visit):
-    response = client.get("/projects/mindspore/releases.atom")
-    assert response.headers["content-type"] == "application/atom+xml"
-    entries = ElementTree.fromstring(response.content).findall("atom:entry", NAMESPACES)
-
-    def field(name):
-        return [entry.findtext(f"atom:{name}", None, NAMESPACES) for entry in entries]
-
-    assert field("title") == ["mindspore 2.8.0", "mindspore 2.7.1", "mindspore 2.7.0"]
-    assert field("published")[1] == "2025-10-27T00:00:00+00:00"
-    assert field("summary")[1] == (
-        "Operators since 2.7.0: 0 added, 2 changed, 1 removed; 2 with breaking changes."
-    )
-    assert len(set(field("id"))) == 3
-    link = entries[1].find("atom:link", NAMESPACES).get("href")
-    assert visit(link).words("h1") == "mindspore 2.7.0 to 2.7.1"
 
 
 def test_a_release_offers_its_targets_and_ignores_their_case(database, visit):

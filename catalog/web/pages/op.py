@@ -11,6 +11,7 @@ from catalog.model.errors import NotFound
 from catalog.model.ops.definition import OpKind
 from catalog.model.releases.lifetime import lifetime as lifetime_of
 from catalog.model.releases.parameters import Parameters
+from catalog.model.releases.versions import version_key
 from catalog.query import lifetimes
 from catalog.query.ops import Op
 from catalog.query.relatives import Relative
@@ -103,7 +104,8 @@ def _pins(view: View, op: Op, known: Parameters) -> dict[Pin, list[str]]:
     """Each with the parameters and targets that it gives."""
     lineage = op.project.lineage
     found = [(name, lifetime_of(lineage, known.known(name))) for name in view.parameter_names(op)]
-    found += [(name, view.target(op, name)) for name in view.target_names(op)]
+    targets = sorted(view.target_names(op), key=version_key)
+    found += [(name, view.target(op, name)) for name in targets]
     names = defaultdict(list)
     for name, lifetime in found:
         if specifier := lifetime and lifetime.specifier:
