@@ -19,7 +19,7 @@ from ingest.readers.frameworks.op_plugin import readers as op_plugin
 from ingest.readers.reader import Document, Reader, Request
 from ingest.readers.snapshots import reading as snapshot_format
 
-__all__ = ["READERS", "decode_document", "is_patched", "read_document", "read_file"]
+__all__ = ["READERS", "decode_document", "holds_diff", "is_patched", "read_document", "read_file"]
 
 # The first to recognise a file reads it. A diff or a snapshot may quote any of those after it.
 READERS: Mapping[str, Reader] = {
@@ -51,6 +51,10 @@ def read_document(
     if format not in READERS:
         raise BadInput(f"There is no format {quoted(format)}. Use one of: {', '.join(READERS)}.")
     return READERS[format].read(document, request)
+
+
+def holds_diff(name: str, data: bytes) -> bool:
+    return diffs.READER.recognises(decode_any_bytes(name, data))
 
 
 def is_patched(path: str) -> bool:

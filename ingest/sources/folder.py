@@ -42,6 +42,11 @@ class FolderFiles:
         self._budget.spend({path: place.stat().st_size for path, place in places.items()})
         return {path: places[path].read_bytes() if path in places else b"" for path in paths}
 
+    def in_repository(self, path: str) -> str:
+        place = Path(self._places[path])
+        root = next((folder for folder in place.parents if (folder / ".git").exists()), None)
+        return place.relative_to(root).as_posix() if root else path
+
     def _walk(self, place: str, path: str, above: tuple[Path, ...]) -> None:
         """Follows links, as an import would, but not back into a folder that it is already in."""
         if is_hidden(path.rpartition("/")[2]):
@@ -81,7 +86,7 @@ def local_folder(path: Path, wanted: Wanted, fallback: Metadata) -> Package:
                 raise BadInput(f"{name} changed while it was being read; run again")
             return _digest(seen, layout)
 
-        yield Contents(files, layout, verified_sha256)
+        yield Contents(files, layout, verified_sha256, in_repository=files.in_repository)
 
     return Package(project, release, name, lambda: sha256, opened)
 

@@ -31,6 +31,8 @@ class Contents(NamedTuple):
     """About the files that have been read so far."""
     elsewhere: Collection[str] = ()
     """Paths that lead out of the tree: submodules, and links to what it does not hold."""
+    in_repository: Callable[[str], str] = str
+    """A file's path from the root of the repository, of which the tree may be a subfolder."""
 
 
 Wanted = Callable[[str, Files, Layout], Collection[str]]

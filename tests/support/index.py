@@ -30,6 +30,11 @@ class Upload:
     uploaded: str | None
     yanked: bool
     url: str
+    md5: str | None = None
+
+    @property
+    def hashes(self):
+        return {name: value for name in ("sha256", "md5") if (value := getattr(self, name))}
 
 
 class Seen(NamedTuple):
@@ -39,13 +44,17 @@ class Seen(NamedTuple):
 
 
 class LoopbackIndex:
-    """`faults` is called with each request, and may return a status, "cut", "stall" or None."""
+    """`faults` is called with each request, and may return a status, "cut", "stall" or None.
+
+    `fault_headers` are sent with that status.
+    """
 
     def __init__(self, *, form="json", ranges=True, credentials=None):
         self.form = form
         self.ranges = ranges
         self.credentials = credentials
         self.faults = lambda request: None
+        self.fault_headers = {}
         self.uploads = {}
         self.requests = []
         self.bytes_served = 0
@@ -97,7 +106,8 @@ class _Handler(BaseHTTPRequestHandler):
         if fault == "stall":
             index.closing.wait()
             return
-        status, headers, body = (fault, {}, b"") if isinstance(fault, int) else self._answer(index)
+        refusal = fault, index.fault_headers, b""
+        status, headers, body = refusal if isinstance(fault, int) else self._answer(index)
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(body)}.items():
             self.send_header(name, value)
@@ -136,7 +146,7 @@ def _json_page(project, uploads):
         {
             "filename": each.filename,
             "url": each.url,
-            "hashes": {"sha256": each.sha256} if each.sha256 else {},
+            "hashes": each.hashes,
             "size": len(each.data),
             "yanked": each.yanked,
             "upload-time": each.uploaded and f"{each.uploaded}T12:00:00Z",
@@ -149,7 +159,7 @@ def _json_page(project, uploads):
 
 def _html_page(uploads):
     def link(upload):
-        url = upload.url + (f"#sha256={upload.sha256}" if upload.sha256 else "")
+        url = upload.url + "".join(f"#{name}={value}" for name, value in upload.hashes.items())
         yanked = ' data-yanked=""' if upload.yanked else ""
         return f'<a href="{html.escape(url)}"{yanked}>{html.escape(upload.filename)}</a>'
 

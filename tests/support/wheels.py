@@ -1,8 +1,12 @@
-"""Small wheels and source folders, built on the spot."""
+"""Small wheels, sdists and source folders, built on the spot."""
 
 import base64
+import bz2
+import gzip
 import hashlib
 import io
+import lzma
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -34,6 +38,26 @@ def zipped(members, compression=zipfile.ZIP_DEFLATED):
         for path, content in members.items():
             archive.writestr(zipfile.ZipInfo(path), content, compression)
     return buffer.getvalue()
+
+
+def sdist_members(project, version, files):
+    described = {"PKG-INFO": f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n"}
+    return {f"{project}-{version}/{path}": each for path, each in (described | files).items()}
+
+
+def tarred(members, compression="gz", special=()):
+    """`special` are the headers of members that have no content, such as links."""
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
+        for path, content in members.items():
+            info = tarfile.TarInfo(path)
+            info.size = len(_as_bytes(content))
+            archive.addfile(info, io.BytesIO(_as_bytes(content)))
+        for info in special:
+            archive.addfile(info)
+    if compression == "gz":
+        return gzip.compress(buffer.getvalue(), mtime=0)
+    return {"bz2": bz2, "xz": lzma}[compression].compress(buffer.getvalue())
 
 
 def wheel_bytes(project, version, files, tags="py3-none-any"):

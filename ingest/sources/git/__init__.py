@@ -30,10 +30,7 @@ def git_packages(
     address: Address, fallback: Metadata, cleanup: ExitStack, note: Callable[[str], None]
 ) -> list[Package]:
     """They can be opened until `cleanup` is closed."""
-    if address.repository.startswith("-") or (address.ref or "").startswith("-"):
-        raise BadInput("neither the REPO nor the REF of a git source may start with -")
-    if not f"{address.repository}{address.ref}".isprintable():
-        raise BadInput("the REPO or the REF of a git source has characters that cannot be printed")
+    address.check()
     if address.is_remote:
         folder = tempfile.TemporaryDirectory(prefix="opcat-", ignore_cleanup_errors=True)
         git = Git(cleanup.enter_context(folder), address.shown, address.redacted)
@@ -72,7 +69,7 @@ def _packages(
     project = fallback.project or _survey(git, address, revisions[-1], None)[1].metadata.project
     if not project:
         raise BadInput(f"{git.shown} has no metadata that names its project; give --project")
-    subfolder = git.run("rev-parse", "--show-prefix").strip()
+    subfolder = os.fsencode(git.subfolder())
     commits = git.objects(sorted({each.commit for each in revisions}))
     for each in revisions:
         release = each.version or fallback.release
@@ -108,4 +105,11 @@ def _opened(
     git: Git, address: Address, revision: Revision, project: str, sha256: str, progress: Progress
 ) -> Iterator[Contents]:
     files, checkout = _survey(git, address, revision, project)
-    yield Contents(files, checkout.layout, lambda _: sha256, elsewhere=files.elsewhere)
+    subfolder = git.subfolder()
+    yield Contents(
+        files,
+        checkout.layout,
+        lambda _: sha256,
+        elsewhere=files.elsewhere,
+        in_repository=lambda path: subfolder + path,
+    )

@@ -12,6 +12,7 @@ GIT_PREFIX = "git:"
 
 _URL = re.compile(r"(?P<scheme>\w[\w+.-]*://)(?:(?P<secret>.*)@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)")
 _SCP_LIKE = re.compile(r"(?P<scheme>)(?:(?P<secret>[^/]*)@)?(?P<host>[^/:]{2,}:)(?P<path>[^?#]*)")
+_BROKEN_LOGIN = re.compile(r"[^/:]*:(?!\d+/).*[/?#]|[^/]*@")
 
 
 class Address(NamedTuple):
@@ -37,12 +38,20 @@ class Address(NamedTuple):
         name = path.rstrip("/").removesuffix(".git").rstrip("/").rpartition("/")[2]
         return printable(name) or "repository"
 
+    def check(self) -> None:
+        if self.repository.startswith("-") or (self.ref or "").startswith("-"):
+            raise BadInput("neither the REPO nor the REF of a git source may start with -")
+        if not f"{self.repository}{self.ref}".isprintable():
+            raise BadInput("the REPO or the REF has characters that cannot be printed")
+        # git would take a part of the password for the name of a host, and look that up.
+        if (url := self._url) and url["scheme"] and _BROKEN_LOGIN.match(url["secret"] or ""):
+            raise BadInput("special characters in a password must be percent-encoded")
+
     def redacted(self, message: str) -> str:
         url = self._url
         if url is None:
             return message
         message = message.replace(self.repository, self.shown.removeprefix(GIT_PREFIX))
-        # git cuts a URL at the first character that should have been percent-encoded.
         pieces = re.split(r"[:/@?#]", f"{url['secret'] or ''}?{self.repository[url.end() :]}")
         secrets = {each for piece in pieces for each in (piece, unquote(piece))} - {"", "git"}
         for secret in sorted(secrets, key=len, reverse=True):

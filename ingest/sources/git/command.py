@@ -53,6 +53,10 @@ class Git(NamedTuple):
     def text(self, *arguments: str, lines: Sequence[str] = ()) -> str:
         return os.fsdecode(self.run(*arguments, lines=lines)).removesuffix("\n")
 
+    def subfolder(self) -> str:
+        """Where `folder` is in its work tree, ending in `/`. Empty at the root."""
+        return self.text("rev-parse", "--show-prefix")
+
     def sizes(self, ids: Sequence[str]) -> dict[str, int]:
         """Of those objects that the repository has."""
         rows = map(str.split, self.text("cat-file", "--batch-check", lines=ids).splitlines())

@@ -104,7 +104,8 @@ class Index:
             if refusal.status == 404:
                 return None
             if refusal.status == 403:
-                raise BadInput(f"{refusal}, and that it has a project named {project}") from None
+                other_cause = f"Some indexes also say this if they have no project named {project}"
+                raise BadInput(f"{refusal}. {other_cause}") from None
             raise
 
     @contextmanager

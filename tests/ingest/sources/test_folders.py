@@ -116,3 +116,24 @@ def test_a_pipe_among_the_files_is_refused_rather_than_waited_for(tmp_path, refu
     write_folder(tmp_path, INSTALLED)
     os.mkfifo(tmp_path / "demo/pipe.py")
     assert "demo/pipe.py is a broken link, or not a regular file" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "declared",
+    [
+        {"pyproject.toml": PYPROJECT + '[tool.setuptools]\npy-modules = ["extra"]\n'},
+        {"pyproject.toml": PYPROJECT, "setup.py": "setup(py_modules=['extra'])"},
+        {"pyproject.toml": PYPROJECT, "demo.egg-info/top_level.txt": "demo\nextra\n"},
+    ],
+)
+def test_loose_python_beside_the_package_is_read_only_if_declared(tmp_path, snapshot, declared):
+    files = dict.fromkeys(["demo/__init__.py", "extra.py", "release.py", "ci/run.py"], CODE)
+    assert ops(snapshot(write_folder(tmp_path, files | declared))) == ["demo.f", "extra.f"]
+
+
+def test_scripts_beside_code_of_another_kind_are_no_api(tmp_path, snapshot):
+    functions = "custom:\n  - func: npu_mix(Tensor x) -> Tensor\n    op_api: all_version\n"
+    files = {"op_plugin/config/op_plugin_functions.yaml": functions, "codegen/__init__.py": CODE}
+    read = snapshot(write_folder(tmp_path, files), "--project", "op-plugin", "--release", "1")
+    assert "npu::npu_mix" in ops(read)
+    assert "codegen.f" not in ops(read)

@@ -1,5 +1,8 @@
+import hashlib
 import random
 import socket
+import time
+from email.utils import formatdate
 
 import pytest
 
@@ -207,3 +210,61 @@ def test_a_wheel_that_is_not_what_its_name_says_is_refused(index, refusal):
 def test_a_truncated_wheel_on_the_index_is_refused(index, refusal):
     index.upload("demo", "demo-1.0-py3-none-any.whl", wheel_bytes("demo", "1.0", FILES)[:300])
     assert "not a whole zip archive" in refusal("pypi:demo")
+
+
+def test_the_highest_build_tag_wins(index, snapshot):
+    for build in ("", "-2", "-10", "-9z"):
+        files = {"demo/__init__.py": f"def build{build.replace('-', '_')}(): ..."}
+        index.upload("demo", f"demo-1.0{build}-py3-none-any.whl", wheel_bytes("demo", "1.0", files))
+    assert "demo.build_10" in snapshot("pypi:demo")["ops"]
+
+
+@pytest.mark.parametrize("form", ["json", "html"])
+def test_an_index_may_give_only_md5(index, snapshot, refusal, form):
+    index.form = form
+    upload = index.publish("demo", "1.0", FILES)
+    upload.sha256, upload.md5 = None, hashlib.md5(upload.data).hexdigest()
+    for index.ranges in (True, False):
+        assert "demo.f" in snapshot("pypi:demo")["ops"]
+    upload.md5 = "0" * 32
+    assert "has the MD5" in refusal("pypi:demo")
+
+
+@pytest.mark.parametrize(
+    ("asked", "least", "most"),
+    [
+        (lambda: "7", 7, 7),
+        (lambda: formatdate(time.time() + 25, usegmt=True), 5, 25),
+        (lambda: formatdate(0, usegmt=True), 0, 0),
+        (lambda: "soon", 0.25, 0.25),
+    ],
+    ids=["seconds", "date", "past", "nonsense"],
+)
+def test_retry_after_is_seconds_or_a_date(index, refusal, monkeypatch, asked, least, most):
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    index.faults, index.fault_headers = lambda request: 429, {"Retry-After": asked()}
+    refusal("pypi:demo")
+    assert least <= pauses[0] <= most
+
+
+def test_a_403_may_mean_an_unknown_project(index, refusal):
+    index.faults = lambda request: 403
+    message = refusal("pypi:demo")
+    assert "credentials" in message
+    assert "no project named demo" in message
+
+
+def test_a_server_may_stop_sending_ranges_midway(index, snapshot):
+    index.publish("demo", "1.0", BULKY)
+    index.faults = lambda request: 416 if request.range and len(index.requests) > 3 else None
+    assert "demo.m49.g" in snapshot("pypi:demo")["ops"]
+
+
+def test_a_local_version_that_the_index_lacks_falls_back_to_the_public_one(index, snapshot):
+    index.publish("demo", "1.0", FILES)
+    read = snapshot("pypi:demo==1.0+cpu")
+    assert read["release"] == "1.0"
+    assert "does not have demo==1.0+cpu" in read["stderr"]
+    index.publish("demo", "1.0+cpu", FILES)
+    assert snapshot("pypi:demo==1.0+cpu")["release"] == "1.0+cpu"

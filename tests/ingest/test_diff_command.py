@@ -1,0 +1,127 @@
+import json
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from catalog.cli.main import main
+from tests.support.repositories import Repository
+from tests.support.wheels import write_folder, write_wheel
+
+SCHEMAS = "src/torchgen/packaged/ATen/native/native_functions.yaml"
+OPS = """\
+def f(a): ...
+
+
+class Pool:
+    def __init__(self, size): ...
+
+    def forward(self, x): ...
+
+
+def gone(): ...
+"""
+PROJECT = {
+    "pyproject.toml": '[project]\nname = "demo"\nversion = "1.0"\n',
+    "src/demo/__init__.py": "\nfrom demo.ops import (\n    Pool,\n    f,\n)\n",
+    "src/demo/ops.py": OPS,
+    SCHEMAS: "- func: abs(Tensor x) -> Tensor\n- func: abs.out(Tensor x) -> Tensor\n",
+}
+
+
+@pytest.fixture
+def run(monkeypatch):
+    monkeypatch.setenv("OPCAT_DATABASE_URL", "no database is needed")
+
+    def run(*arguments, status=0):
+        result = CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
+@pytest.fixture
+def repository(tmp_path, monkeypatch):
+    made = Repository(tmp_path / "demo")
+    made.commit(PROJECT, "v1.0")
+    monkeypatch.chdir(made.folder)
+    return made
+
+
+def annotated(result):
+    pattern = r"^::(\w+) file=([^,]+),line=(\d+),title=[^:]*::(\S+): "
+    found = re.findall(pattern, result.stdout, re.MULTILINE)
+    return [(level, path, f"{file}:{line}") for level, file, line, path in found]
+
+
+def test_moving_a_function_is_no_change(run, repository):
+    write_folder(".", {"src/demo/ops.py": "\n\n" + OPS[OPS.index("class") :] + "def f(a): ...\n"})
+    assert run("diff", "git:.#v1.0", ".", "--fail-on", "risky", "--format", "github").stdout == ""
+
+
+@pytest.mark.parametrize("old", ["git:.#v1.0", "git:.#main", "git:.#HEAD"])
+def test_a_breaking_change_fails_the_gate_until_it_is_waived(run, repository, old):
+    write_folder(".", {"src/demo/ops.py": OPS.replace("f(a)", "f(renamed)")})
+    gate = ["diff", old, ".", "--fail-on", "breaking"]
+    assert "renamed" in run(*gate, status=1).stdout
+    run(*gate, "--prefix", "demo.Pool")
+    (change,) = json.loads(run("diff", old, ".", "--format", "json").stdout)["changes"]
+    write_folder(
+        ".", {"waivers.toml": f'[[waiver]]\nid = "{change["id"]}"\nreason = "100%\\nok"\n'}
+    )
+    waived = run(*gate, "--waivers", "waivers.toml", "--format", "github")
+    assert annotated(waived) == [("notice", "demo.f", "src/demo/ops.py:1")]
+    assert waived.stdout.count("\n") == 1
+    assert "100%25" in waived.stdout
+
+
+@pytest.mark.parametrize("new", [".", "git:.#HEAD"])
+def test_each_change_is_annotated_at_its_line_the_worst_first(run, repository, new):
+    ops = OPS.replace("size", "width").replace("x)", "x, pad=0)").replace("def gone(): ...\n", "")
+    repository.commit(
+        {
+            "src/demo/ops.py": f"# A comment.\n{ops}",
+            "src/demo/__init__.py": "from demo.ops import Pool\n",
+            SCHEMAS: PROJECT[SCHEMAS].replace("out(Tensor x", "out(Tensor y"),
+        }
+    )
+    found = annotated(run("diff", "git:.#v1.0", new, "--format", "github"))
+    assert found[-1] == ("notice", "demo.Pool", "src/demo/ops.py:8")
+    assert sorted(found[:-1]) == [
+        ("error", "aten::abs.out", f"{SCHEMAS}:2"),
+        ("error", "demo.Pool", "src/demo/ops.py:6"),
+        ("error", "demo.f", "src/demo/__init__.py:4"),
+        ("error", "demo.ops.gone", "src/demo/ops.py:10"),
+    ]
+
+
+@pytest.mark.parametrize("new", ["libs/a", "git:libs/a#HEAD"])
+def test_files_are_named_from_the_root_of_the_repository(run, repository, new):
+    repository.commit({f"libs/a/{path}": text for path, text in PROJECT.items()}, "v2")
+    repository.commit({"libs/a/src/demo/ops.py": OPS.replace("f(a)", "f(b)")})
+    found = annotated(run("diff", "git:libs/a#v2", new, "--format", "github"))
+    assert found == [("error", "demo.f", "libs/a/src/demo/ops.py:1")]
+
+
+def test_two_wheels_are_compared_in_the_order_given(run, tmp_path):
+    one = write_wheel(tmp_path, "demo", "1", {"demo/__init__.py": "def f(): ..."})
+    two = write_wheel(tmp_path, "demo", "2", {"demo/__init__.py": "def f(): ...\ndef g(): ..."})
+    for old, new, expected in ((one, two, "12OP_ADDED"), (two, one, "21OP_REMOVED")):
+        report = json.loads(run("diff", old, new, "--format", "json").stdout)
+        assert report["from"] + report["to"] + report["changes"][0]["kind"] == expected
+    run("diff", one, one, "--fail-on", "risky")
+
+
+def test_a_saved_snapshot_is_a_baseline(run, repository, tmp_path):
+    (tmp_path / "api.json").write_text(run("snapshot", ".").stdout)
+    run("diff", tmp_path / "api.json", ".", "--fail-on", "risky")
+    write_folder(".", {"src/demo/ops.py": OPS.replace("f(a)", "f()")})
+    run("diff", tmp_path / "api.json", ".", "--fail-on", "breaking", status=1)
+
+
+def test_a_side_that_is_not_one_release_is_refused(run, repository):
+    repository.commit({"src/demo/ops.py": ""}, "v2.0")
+    assert "holds 2 releases" in run("diff", "git:.", ".", status=2).stderr
+    write_folder(".", {"change.diff": repository.git("diff", "v1.0")})
+    assert "is itself a diff" in run("diff", "change.diff", ".", status=2).stderr
