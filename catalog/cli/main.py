@@ -22,6 +22,7 @@ COMMANDS = {
     "search": "catalog.cli.search:search",
     "releases": "catalog.cli.releases:releases",
     "changelog": "catalog.cli.changelog:changelog",
+    "diff": "ingest.diff_command:diff",
     "check": "catalog.cli.check:check",
     "query": "catalog.cli.query:query",
     "serve": "catalog.cli.serve:serve",
