@@ -1,15 +1,17 @@
-"""What someone is looking for: a name, or a Python error that they pasted."""
+"""What someone is searching for: a name, a name and its parameter, or the name in an error."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.model.ops.paths import short_name, without_overload
 
 _LONGEST_TEXT = 2000
+_MOST_WORDS = 5
 _NAME = r"""['"‘’`](?P<name>\w+)['"‘’`]"""  # noqa: RUF001
 _OWNER = r"""['"‘’`](?P<owner>[\w.]+)['"‘’`]"""  # noqa: RUF001
 _KEYWORD = re.compile(
-    rf"(?:\b(?P<callee>[\w.]+)\(\) )?(?:got an )?unexpected keyword argument {_NAME}"
+    rf"(?:(?<![\w.])(?P<callee>[\w.]+)\(\) )?(?:got an )?unexpected keyword argument {_NAME}"
 )
 _MISSING = [
     re.compile(rf"(?:{_OWNER} (?:object )?)?has no attribute {_NAME}"),
@@ -36,6 +38,20 @@ def understand(text: str) -> Wanted:
     for pattern in _MISSING:
         if found := pattern.search(text):
             return Wanted(found["name"], found["owner"] or "", from_error=True)
+    return _named(text)
+
+
+def in_two_parts(text: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a few words as an op and something about it: `Abs Atlas A2`."""
+    words = re.split(
+        r"[\s,(]+", text[:_LONGEST_TEXT].strip().rstrip("=)").strip(), maxsplit=_MOST_WORDS
+    )
+    cuts = range(1, len(words)) if len(words) <= _MOST_WORDS and all(words) else ()
+    yield from (("".join(words[:cut]), " ".join(words[cut:])) for cut in reversed(cuts))
+    yield from (("".join(words[cut:]), " ".join(words[:cut])) for cut in cuts)
+
+
+def _named(text: str) -> Wanted:
     path = without_overload("".join(text.split()).removesuffix("()"))
     name = short_name(path)
     return Wanted(name, path.removesuffix(name).rstrip(".:"))

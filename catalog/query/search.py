@@ -1,36 +1,51 @@
 """Finding ops by name or parameter, forgiving case, underscores and a typo."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
-from typing import NamedTuple
-
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from typing import Any, NamedTuple
 
 from catalog.model.log.inventory import Project
-from catalog.model.ops.definition import OPERATOR_KINDS
-from catalog.model.ops.paths import is_module_key, parts, short_name
-from catalog.query.loading.caches import Vocabulary
+from catalog.model.ops.aliases import meanings
+from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS, Definition, OpKind
+from catalog.model.ops.dtypes import dtype_name
+from catalog.model.ops.paths import (
+    container,
+    module_key,
+    namespace_of,
+    parts,
+    short_name,
+    written_path,
+)
+from catalog.model.pacing import paced
+from catalog.model.releases.versions import project_name
 from catalog.query.loading.loader import Loader
-from catalog.query.ops import Op, newest_row
-from catalog.query.pasted import Wanted, understand
+from catalog.query.loading.vocabulary import Vocabulary, misspelt
+from catalog.query.names import best_matches, plausible
+from catalog.query.ops import Op, newest_row, timelines
+from catalog.query.pasted import Wanted, in_two_parts, understand
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
+from catalog.store.read.terms import NAMES, PARAMETERS
+
+Projects = Mapping[str, Project]
 
 _MOST_NAMES = 300
 """Of the names that contain a short text, only the shortest are of any use."""
+_SUGGESTIONS = 5
+_NOT_CALLED = frozenset({OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE})
 
 
 class Match(IntEnum):
     """Best first."""
 
-    NAME_AND_PARAMETER = 0
-    NAME = 1
-    PARAMETER = 2
-    NAME_PREFIX = 3
-    NAME_PART = 4
-    NAME_TYPO = 5
-    PARAMETER_TYPO = 6
+    PATH = 0
+    NAME_AND_PARAMETER = 1
+    NAME = 2
+    PARAMETER = 3
+    NAME_PREFIX = 4
+    NAME_PART = 5
+    NAME_TYPO = 6
+    PARAMETER_TYPO = 7
 
 
 class Hit(NamedTuple):
@@ -39,15 +54,150 @@ class Hit(NamedTuple):
     match: Match
     parameter_term: str | None = None
     """Set when a parameter matched; `term(name)` of that parameter."""
+    subject: str | None = None
+    """The parameter, target or dtype that was asked for, as it was typed."""
 
 
-def search(
-    loader: Loader, projects: Mapping[str, Project], vocabulary: Vocabulary, text: str
-) -> list[Hit]:
+def search(loader: Loader, projects: Projects, vocabulary: Any, text: str) -> list[Hit]:
+    return hits(loader, projects, Vocabulary(), text)
+
+
+def hits(loader: Loader, projects: Projects, vocabulary: Vocabulary, text: str) -> list[Hit]:
     """One hit for each definition, under the path that fits best."""
     wanted = understand(text)
-    names = _name_matches(wanted, vocabulary)
-    parameters = _parameter_matches(wanted, vocabulary)
+    if wanted.from_error:
+        names = _near_names(loader, wanted, exact_is_enough=True)
+        return _ranked(loader, projects, wanted, names, _near_parameters(loader, wanted))
+    exact = _at_path(loader, projects, text.strip())
+    names = _near_names(loader, wanted)
+    if Match.NAME not in names.values() and not exact:
+        for name, subject in in_two_parts(text):
+            if found := _with_subject(loader, projects, name, subject):
+                return found
+    if not exact and len(part := term(wanted.name or "")) > 2:
+        inside = _shortest(vocabulary.containing(loader.connection, part), _MOST_NAMES)
+        names |= {each: Match.NAME_PART for each in inside if not each.startswith(part)}
+    return _ranked(loader, projects, wanted, names, _near_parameters(loader, wanted), exact)
+
+
+def suggestions(loader: Loader, projects: Projects, name: str) -> list[Op]:
+    """For a name that matches nothing, from the project that it begins with."""
+    name = next(iter(meanings(name)), name)
+    if not plausible(name):
+        return []
+    wanted, package = understand(name), parts(name)[0]
+    loader.load_paths([module_key(package)])
+    owners = {
+        key: project
+        for key, project in projects.items()
+        if key == project_name(package) or newest_row(loader, Op(project, module_key(package)))
+    }
+    names = _near_names(loader, wanted, most=_SUGGESTIONS)
+    if not names and len(part := term(wanted.name or "")) > 2:
+        inside = _shortest(NAMES.containing(loader.connection, part), _SUGGESTIONS)
+        names = dict.fromkeys(inside, Match.NAME_PART)
+    chosen = owners if wanted.owner and owners else projects
+    found = [hit.op for hit in _ranked(loader, chosen, wanted, names, {})]
+    alike = [op for op in found if namespace_of(op.path) == namespace_of(name)]
+    return (alike if namespace_of(name) and alike else found)[:_SUGGESTIONS]
+
+
+def near_spelling(loader: Loader, op: Op) -> str | None:
+    """For a path that never was: a name like it in the same place, or the same one elsewhere."""
+    name, place = short_name(op.path), container(op.path)
+    rows = queries.rows_with_terms(
+        loader.connection, misspelt(loader.connection, NAMES, term(name))
+    )
+    rows = [row for row in rows if row.project == op.project.name]
+    spellings = {short_name(written_path(row.path)) for row in rows} - {name}
+    spellings = {each for each in spellings if len(term(name)) > 3 or term(each) == term(name)}
+    beside = timelines(loader, [Op(op.project, place + each) for each in spellings])
+    near = [
+        each.path for each, states in beside.items() if any(s.definition for s in states.values())
+    ]
+    elsewhere = [
+        row.path
+        for row in rows
+        if row.public and row.kind not in _NOT_CALLED | MEMBER_KINDS
+        if short_name(row.path) == name and namespace_of(row.path) == namespace_of(op.path)
+    ]
+    found = near or ([] if namespace_of(op.path) else elsewhere)
+    return min(found, key=lambda path: (len(parts(path)), path), default=None)
+
+
+def _near_names(
+    loader: Loader, wanted: Wanted, most: int = _MOST_NAMES, *, exact_is_enough: bool = False
+) -> dict[str, Match]:
+    text = term(wanted.name or "")
+    if not text:
+        return {}
+    names = dict.fromkeys(misspelt(loader.connection, NAMES, text), Match.NAME_TYPO)
+    if exact_is_enough and (wanted.parameter or text in names):
+        return {text: Match.NAME}
+    longer = _shortest(NAMES.beginning(loader.connection, text), most)
+    return names | {each: Match.NAME if each == text else Match.NAME_PREFIX for each in longer}
+
+
+def _shortest(terms: Iterable[str], most: int) -> list[str]:
+    return sorted(terms, key=lambda each: (len(each), each))[:most]
+
+
+def _near_parameters(loader: Loader, wanted: Wanted) -> dict[str, Match]:
+    text = term(wanted.parameter or wanted.name or "")
+    if not text or (wanted.parameter is None and (wanted.owner or wanted.from_error)):
+        return {}
+    near = misspelt(loader.connection, PARAMETERS, text)
+    return {text: Match.PARAMETER} if text in near else dict.fromkeys(near, Match.PARAMETER_TYPO)
+
+
+def _at_path(loader: Loader, projects: Projects, text: str) -> dict[Hit, str | None]:
+    """What a dotted name means, inherited or not, each with the digest of its definition."""
+    ops = best_matches(loader, projects, text) if plausible(text) and len(parts(text)) > 1 else []
+    found = {}
+    for op, timeline in timelines(loader, ops).items():
+        version, state = [each for each in timeline.items() if each[1].stored_at][-1]
+        loader.load_paths([state.stored_at or ""])
+        row = loader.stored_row(op.project.releases[version], state.stored_at or "")
+        kind = state.definition.kind if state.definition else OpKind.TOMBSTONE
+        found[Hit(op, str(kind), Match.PATH)] = row and row.digest
+    return {hit: found[hit] for hit in sorted(found, key=lambda hit: ops.index(hit.op))}
+
+
+def _with_subject(loader: Loader, projects: Projects, name: str, subject: str) -> list[Hit]:
+    """The ops of that name that ever had such a parameter, target or dtype."""
+    wanted, exact = understand(name), _at_path(loader, projects, name)
+    text = term(wanted.name or "")
+    near = misspelt(loader.connection, NAMES, text) if text and not exact else []
+    names = {text: Match.NAME} if text in near else dict.fromkeys(near, Match.NAME_TYPO)
+    named = _ranked(loader, projects, wanted, names, {}, exact)
+    if owned := [hit for hit in named if project_name(subject) == hit.op.project.name]:
+        return owned
+    history = timelines(loader, [hit.op for hit in named])
+    spellings = misspelt(loader.connection, PARAMETERS, term(subject))
+    spellings = [term(subject)] if term(subject) in spellings else spellings
+    found = []
+    for hit in named:
+        versions = [state.definition for state in history[hit.op].values() if state.definition]
+        had = {term(p.name) for d in versions for s in d.signatures or () for p in s.parameters}
+        parameter = next((each for each in spellings if each in had), None)
+        if parameter or any(_states(each, subject) for each in versions):
+            found.append(Hit(hit.op, hit.kind, Match.NAME_AND_PARAMETER, parameter, subject))
+    return found
+
+
+def _states(definition: Definition, subject: str) -> bool:
+    rows = (row for table in (definition.dtypes or {}).values() for row in table.combinations)
+    return definition.has_target(subject) or any(dtype_name(subject) in row for row in rows)
+
+
+def _ranked(
+    loader: Loader,
+    projects: Projects,
+    wanted: Wanted,
+    names: Mapping[str, Match],
+    parameters: Mapping[str, Match],
+    exact: Mapping[Hit, str | None] = {},
+) -> list[Hit]:
     named = queries.rows_with_terms(loader.connection, names) if names else []
     loader.keep(named)
     found = {(row.project, row.path): (names[row.term], None) for row in named}
@@ -60,53 +210,23 @@ def search(
             found_by[key] = parameters[parameter], parameter
     if any(match is Match.NAME_AND_PARAMETER for match, _ in found_by.values()):
         found_by = {k: v for k, v in found_by.items() if v[0] is Match.NAME_AND_PARAMETER}
+    found_by = {key: found_by[key] for key in found_by if key[0] in projects}
     loader.load_paths(path for _, path in found_by)
 
     ranked = []
-    for (project, path), (match, parameter_term) in found_by.items():
-        if project in projects and not is_module_key(path):
-            op = Op(projects[project], path)
-            if newest := newest_row(loader, op):
-                hit = Hit(op, newest.kind or "", match, parameter_term)
-                ranked.append((_rank(wanted, match, newest), newest, hit))
-    best: dict[object, Hit] = {}
+    for (project, path), (match, parameter_term) in paced(found_by.items()):
+        if newest := newest_row(loader, Op(projects[project], path)):
+            op = Op(projects[project], written_path(path))
+            subject = wanted.parameter or (wanted.name if parameter_term else None)
+            hit = Hit(op, newest.kind or "", match, parameter_term, subject)
+            ranked.append((_rank(wanted, match, newest), newest, hit))
+    best = {hit.op: hit for hit in exact}
+    shown = {(hit.op.project.name, exact[hit], term(short_name(hit.op.path))) for hit in exact}
     for _, row, hit in sorted(ranked, key=lambda each: each[0]):
-        best.setdefault((row.project, row.digest, row.term), hit)
+        if (row.project, row.digest, row.term) not in shown:
+            shown.add((row.project, row.digest, row.term))
+            best.setdefault(hit.op, hit)
     return list(best.values())
-
-
-def _name_matches(wanted: Wanted, vocabulary: Vocabulary) -> dict[str, Match]:
-    text = term(wanted.name or "")
-    if not text:
-        return {}
-    if wanted.from_error and (wanted.parameter or text in vocabulary.ops):
-        return {text: Match.NAME}
-    matches = dict.fromkeys(_typos(text, vocabulary.ops), Match.NAME_TYPO)
-    containing = sorted(
-        (each for each in vocabulary.ops if text in each), key=lambda t: (len(t), t)
-    )
-    for each in containing[:_MOST_NAMES]:
-        if each.startswith(text):
-            matches[each] = Match.NAME if each == text else Match.NAME_PREFIX
-        elif len(text) > 2:
-            matches[each] = Match.NAME_PART
-    return matches
-
-
-def _parameter_matches(wanted: Wanted, vocabulary: Vocabulary) -> dict[str, Match]:
-    if wanted.parameter is None and (wanted.owner or wanted.from_error):
-        return {}
-    text = term(wanted.parameter or wanted.name or "")
-    if text in vocabulary.parameters:
-        return {text: Match.PARAMETER} if text else {}
-    return dict.fromkeys(_typos(text, vocabulary.parameters), Match.PARAMETER_TYPO)
-
-
-def _typos(text: str, terms: list[str]) -> list[str]:
-    slips = 0 if len(text) < 3 else 1 if len(text) < 10 else 2
-    near = process.extract(text, terms, scorer=OSA.distance, score_cutoff=slips, limit=None)
-    fewest = min((distance for _, distance, _ in near if distance), default=0)
-    return sorted(each for each, distance, _ in near if each and distance == fewest)
 
 
 def _users(loader: Loader, parameters: Mapping[str, Match]) -> Iterator[tuple[OpRow, str]]:
@@ -117,18 +237,22 @@ def _users(loader: Loader, parameters: Mapping[str, Match]) -> Iterator[tuple[Op
 
 
 def _rank(wanted: Wanted, match: Match, row: OpRow) -> tuple[object, ...]:
-    name, operator = short_name(row.path), row.kind in OPERATOR_KINDS
-    owner, parent = term(wanted.owner), term(".".join(parts(row.path)[:-1]))
+    path, operator = written_path(row.path), row.kind in OPERATOR_KINDS
+    owner, parent = term(wanted.owner), term(".".join(parts(path)[:-1]))
+    # Some project has a variable of almost any name, and that must not hide the ops.
+    minor = row.kind in _NOT_CALLED and not row.public
     return (
+        minor and not wanted.owner,
         match,
         not parent.endswith(owner),
         owner not in parent,
         not (row.public or operator),
-        name != wanted.name,
+        row.kind in _NOT_CALLED,
+        short_name(path) != wanted.name,
         len(row.term) if match in (Match.NAME_PREFIX, Match.NAME_PART) else 0,
         not operator,
         not row.public,
-        len(parts(row.path)),
-        row.path,
+        len(parts(path)),
+        path,
         row.project,
     )
