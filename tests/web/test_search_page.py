@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from catalog.model.ops.definition import OpKind
@@ -43,8 +45,8 @@ def test_a_missing_schema_is_found_by_its_namespace(database, visit):
 )
 def test_no_pin_is_offered_where_no_release_would_help(story, visit, error):
     page = visit("/search", q=error)
-    assert not page.select(".explanation")
-    assert "No release is known to have" in page.words(".notice")
+    assert not page.select(".pin")
+    assert re.search("No (recorded )?release", page.words(".explanation, .notice"))
     assert "mindspore.ops.imag" in page.texts(".results .path")
 
 

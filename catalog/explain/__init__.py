@@ -1,0 +1,58 @@
+"""A pasted error against the catalog: its cause, and the releases on which it does not occur."""
+
+from catalog.explain import calls, kernels, missing, operators, removed
+from catalog.explain.diagnosis import Diagnosis, Doubt, Finding, Obstacle
+from catalog.explain.reading import symptoms as s
+from catalog.explain.reading.paste import Paste
+from catalog.explain.scene import Scene
+from catalog.model.errors import BadInput
+from catalog.query.view import View
+
+LONGEST_PASTE = 10_000_000
+
+
+def explain(view: View, text: str, project: str | None = None) -> Finding:
+    """Of the last error that the catalog can explain; of warnings, each one."""
+    if len(text) > LONGEST_PASTE:
+        raise BadInput(f"the text is over {LONGEST_PASTE:,} characters long; give the end of it")
+    projects, paste = view.inventory.chosen(project), Paste(text)
+    doubts: list[Doubt] = []
+    warnings: list[Diagnosis] = []
+    for sighting in paste.sightings():
+        found = _diagnose(Scene(view, projects, paste, sighting), sighting.symptom)
+        if isinstance(found, Doubt):
+            doubts.append(found)
+        elif isinstance(sighting.symptom, s.NotOnNpu):
+            warnings += found
+        else:
+            return found + warnings
+    told = (each for each in doubts if each.obstacle is not Obstacle.UNRECOGNISED)
+    return warnings or next(told, Doubt(Obstacle.UNRECOGNISED))
+
+
+def _diagnose(scene: Scene, symptom: s.Symptom) -> Finding:
+    match symptom:
+        case s.NoModule():
+            return missing.no_module(scene, symptom)
+        case s.NoName():
+            return missing.no_name(scene, symptom)
+        case s.NoMember():
+            return missing.no_member(scene, symptom)
+        case s.HalfImported(module):
+            return Doubt(Obstacle.HALF_IMPORTED, module)
+        case s.BadCall():
+            return calls.bad_call(scene, symptom)
+        case s.NoOperator():
+            return operators.no_operator(scene, symptom)
+        case s.BadOperatorCall():
+            return operators.bad_operator_call(scene, symptom)
+        case s.NotOnNpu():
+            return operators.not_on_npu(scene, symptom)
+        case s.Removed():
+            return removed.removed(scene)
+        case s.NoAclnnFunction():
+            return kernels.no_aclnn_function(scene, symptom)
+        case s.DtypeRefused():
+            return kernels.dtype_refused(scene, symptom)
+        case s.NoKernel():
+            return kernels.no_kernel(scene, symptom)

@@ -1,0 +1,79 @@
+"""What explaining an error comes to."""
+
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import NamedTuple
+
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.signature import Signature
+from catalog.model.releases.lifetime import Lifetime
+from catalog.query.ops import Op
+
+
+class Cause(Enum):
+    NAME = auto()
+    KEYWORD = auto()
+    ARGUMENTS = auto()
+    NOT_IMPORTED = auto()
+    """It is there, once its module or the package that adds it has been imported."""
+    FALLBACK = auto()
+    DTYPE = auto()
+    CHIP = auto()
+
+
+class Diagnosis(NamedTuple):
+    op: Op
+    """The catalog need not have it."""
+    cause: Cause
+    lifetime: Lifetime | None = None
+    """Of the releases that are free of the error. None if there are none."""
+    failing: tuple[str, ...] = ()
+    """The releases that are known to fail."""
+    specifier: str | None = None
+    subject: str | None = None
+    replacement: str | None = None
+    guess: str | None = None
+    """A near spelling of what never existed."""
+    installed: str | None = None
+    """The release that the paste names."""
+    removal: Deprecation | None = None
+    """What it says where it only raises."""
+    also_needs: Mapping[str, str] = {}
+    """By release that is past this error, what else of the failing line it lacks."""
+    to_import: str | None = None
+    signature: Signature | None = None
+    """As it is in a release that fails."""
+    chip: str | None = None
+    """The one that the paste names."""
+    chips: Mapping[str, Lifetime] = {}
+    """On which chips, and when, the kernel is stated to run or to take the dtype."""
+
+
+class Obstacle(Enum):
+    UNRECOGNISED = auto()
+    NO_PROJECT = auto()
+    NOT_INSTALLED = auto()
+    HALF_IMPORTED = auto()
+    UNNAMED = auto()
+    """The paste does not say which op is meant."""
+    NOT_RECORDED = auto()
+    NOT_KNOWN = auto()
+    NOT_STATED = auto()
+    NO_RELEASE_FAILS = auto()
+    INSTALLED_RELEASE_WORKS = auto()
+    AMBIGUOUS = auto()
+
+
+class Doubt(NamedTuple):
+    """Why the catalog cannot tell."""
+
+    obstacle: Obstacle
+    name: str = ""
+    ops: tuple[Op, ...] = ()
+    project: str | None = None
+    """One that is not in the catalog."""
+    releases: tuple[str, ...] = ()
+
+
+Finding = list[Diagnosis] | Doubt
+"""The diagnoses are best first, and there is at least one."""

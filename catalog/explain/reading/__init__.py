@@ -1,0 +1,1 @@
+"""From pasted text to what it says. Nothing here looks at the catalog."""

@@ -1,0 +1,173 @@
+"""The errors in a paste, and what else it tells: versions, imports, the chip."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from catalog.explain.reading.cleaning import clean
+from catalog.explain.reading.forms import FORMS
+from catalog.explain.reading.frames import Frame, frames
+from catalog.explain.reading.symptoms import DtypeRefused, NoKernel, NotOnNpu, Removed, Symptom
+from catalog.model.ops.chips import target_key
+from catalog.model.pacing import paced
+from catalog.model.releases.versions import project_name, without_local
+
+# Only the end of a long log is searched for errors, and only so far around each for its parts.
+_MOST_OF_A_FORM = 20
+_MOST_ERRORS = 10
+_MESSAGE_REACH = 700
+_TRACEBACK_REACH = 20_000
+
+_TRACEBACK = "Traceback (most recent call last)"
+_HANDLED = "During handling of the above exception"
+_GRAPH_TRACEBACK = "The Traceback of Net Construct Code"
+_ERROR_TYPE = re.compile(r"(?<![\w.'\"])[\w.]{0,80}(?:Error|Exception): ")
+_VERSION = re.compile(
+    r"(?P<before>(?:\w+ ){0,2}|[/\\])\b(?P<name>[A-Za-z][\w-]{0,40}?)"
+    r"(?:\.__version__| [Vv]ersion)?[\"']?(?: ?(?:==|[:=]) ?|[ /-])[\"'v]?$"
+)
+_WISHED_FOR = re.compile(r"\b(requires?|needs?|to|since|least|works?|worked|fine|from)\b", re.I)
+_OTHER_NAMES = {"pytorch": "torch", "ascend-toolkit": "cann", "pta": "torch-npu"}
+_CHIP = re.compile(r"(?i)\b(?:ascend ?)?(?:910[a-c_]\w*|310[pb]\d?)\b|\bascend ?950\w*|Atlas A[23]")
+_IMPORT = re.compile(r"(?m)^(?:❱ )?(?:\d+ )?(?:from ([\w.]+) )?import ([\w., ]+)$")
+
+
+class Sighting(NamedTuple):
+    """One error."""
+
+    symptom: Symptom
+    frames: list[Frame]
+    """Outermost first."""
+    message: str
+    """From where it was recognised, with what follows."""
+
+
+class _Match(NamedTuple):
+    start: int
+    end: int
+    symptom: Symptom
+
+
+class Paste:
+    def __init__(self, text: str) -> None:
+        self.text = clean(text)
+        # A terminal may have wrapped a message anywhere. Positions are the same in both.
+        self.flat = self.text.replace("\n", " ")
+
+    def sightings(self) -> list[Sighting]:
+        """Errors before warnings, and of each the last first. One that was handled is left out."""
+        best: dict[Symptom, Sighting] = {}
+        for found in paced(sorted(self._matches(), key=_order)):
+            known = best.get(found.symptom)
+            if (known is None and len(best) == _MOST_ERRORS) or self._was_handled(found):
+                continue
+            sighting = self._sighting(found)
+            # An error is often repeated: by other ranks, in a summary, or when raised again.
+            if known is None or (_shows_code(sighting) and not _shows_code(known)):
+                best[found.symptom] = sighting
+        if last := self._last_raise():
+            best.setdefault(last.symptom, last)
+        return list(best.values())
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        """By project, the release that the paste says is installed, if it names just one."""
+        named: dict[str, set[str]] = {}
+        for number in paced(re.finditer(r"(?<![\d.])\d+\.\d+\.\d+(?:\.?[a-z]+\.?\d+)*", self.flat)):
+            if self.flat[max(number.start() - 1, 0)] in " =:/-\"'v" and (
+                found := _VERSION.search(self.flat, max(number.start() - 70, 0), number.start())
+            ):
+                name = project_name(found["name"])
+                name = _OTHER_NAMES.get(name, name)
+                # The folder of an environment often outlives the release that it was named for.
+                in_path = found["before"] in ("/", "\\") and name != "cann"
+                egg = self.flat.startswith(("-py", "+", ".dist-info"), number.end())
+                if (egg or not in_path) and not _WISHED_FOR.search(found["before"]):
+                    named.setdefault(name, set()).add(without_local(number[0]))
+        return {name: found.pop() for name, found in named.items() if len(found) == 1}
+
+    @cached_property
+    def chip(self) -> str | None:
+        """If it names just one. People write `Ascend910B` for the family, not the old device."""
+        chips = {target_key(each.lower()) for each in _CHIP.findall(self.flat)}
+        return chips.pop() if len(chips) == 1 else None
+
+    @cached_property
+    def imports(self) -> dict[str, str]:
+        """What the names stand for that the code in the paste imports."""
+        bound = {}
+        for module, names in paced(_IMPORT.findall(self.text)):
+            for each in names.split(","):
+                name, _, alias = each.strip().partition(" as ")
+                if module or alias:
+                    bound[alias or name] = f"{module}.{name}" if module else name
+        return bound
+
+    def _matches(self) -> Iterator[_Match]:
+        taken: list[tuple[int, int]] = []
+        for form in FORMS:
+            place = len(self.flat)
+            for _ in paced(range(_MOST_OF_A_FORM)):
+                if (place := self.flat.rfind(form.cue, 0, place)) < 0:
+                    break
+                if any(start <= place < end for start, end in taken):
+                    continue
+                reach = max(place - _MESSAGE_REACH, 0), place + _MESSAGE_REACH
+                for found in form.regex.finditer(self.flat, *reach):
+                    if found.start("cue") == place:
+                        taken.append(found.span())
+                        yield _Match(*found.span(), form.symptom(found))
+
+    def _sighting(self, found: _Match) -> Sighting:
+        before = self._traceback_before(found.start)
+        after = self.text[found.start : found.start + _TRACEBACK_REACH].partition(_TRACEBACK)[0]
+        in_graph = after.partition(_GRAPH_TRACEBACK)[2]
+        shown = [*frames(before), *(frame for frame in frames(in_graph) if frame.file)]
+        return Sighting(found.symptom, shown, after.replace("\n", " "))
+
+    def _traceback_before(self, position: int) -> str:
+        """What stands between the error before this one and this one's type."""
+        text = self.text[max(position - _TRACEBACK_REACH, 0) : position]
+        prompt, header, text = text.rpartition(_TRACEBACK)
+        if errors := list(_ERROR_TYPE.finditer(text)):
+            # Of errors in a row, or of one that quotes another, the first has the frames.
+            last_frame = max(text.rfind("File "), text.rfind(".py"), 0)
+            own = next((each for each in errors if each.start() > last_frame), None)
+            earlier = [each.end() for each in errors if each.end() < last_frame]
+            text = text[max(earlier, default=0) : own.start() if own else None]
+        if header and ("<stdin>" in text or "<string>" in text):
+            return f"{prompt}\n{text}"
+        return text
+
+    def _was_handled(self, found: _Match) -> bool:
+        """Caught, and followed by an error of its own rather than by the same in other words."""
+        after = self.flat[found.end : found.end + 2 * _TRACEBACK_REACH]
+        between, _, following = after.partition(_TRACEBACK)
+        if _HANDLED not in between:
+            return False
+        caught = frames(self._traceback_before(found.start))
+        start = found.end + len(between) + len(_TRACEBACK)
+        handler = frames(self.text[start : start + len(following.partition(_TRACEBACK)[0])])
+        if not (caught and handler and handler[-1].source.startswith("raise ")):
+            return True
+        return all(each[:2] != handler[-1][:2] for each in caught[:2])
+
+    def _last_raise(self) -> Sighting | None:
+        """A function that only raises may say so in any words."""
+        tail = max(len(self.text) - _TRACEBACK_REACH, 0)
+        errors = [each.start() for each in _ERROR_TYPE.finditer(self.text, tail)]
+        return self._sighting(_Match(errors[-1], errors[-1], Removed())) if errors else None
+
+
+def _order(found: _Match) -> tuple[bool, int]:
+    """CANN follows a refused dtype with the news that there is no kernel, which says less."""
+    aside = _MESSAGE_REACH * 2 * isinstance(found.symptom, NoKernel)
+    lead = _MESSAGE_REACH * isinstance(found.symptom, DtypeRefused)
+    return isinstance(found.symptom, NotOnNpu), aside - lead - found.start
+
+
+def _shows_code(sighting: Sighting) -> bool:
+    """More than the line that raised it again."""
+    placed = [frame for frame in sighting.frames if frame.file]
+    return bool(placed) and (not placed[-1].forwards or placed[-1].function.startswith("__"))

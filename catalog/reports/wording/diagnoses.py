@@ -1,0 +1,162 @@
+"""A diagnosis in words: what is wrong, since when, and the way out."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from catalog.explain.diagnosis import Cause, Diagnosis
+from catalog.model.ops.chips import PRODUCT_NAMES
+from catalog.model.ops.paths import parent
+from catalog.model.releases.lifetime import Lifetime
+from catalog.reports.wording.lifetimes import availability, notice, versions
+from catalog.reports.wording.pins import Pin, pin
+
+
+class _Words(NamedTuple):
+    """`{}` is the subject. The first three go on with releases."""
+
+    came: str
+    had: str
+    went: str
+    never: str
+
+
+_WORDS = {
+    Cause.NAME: _Words("came in", "was already in", "was removed in", "has {path}"),
+    Cause.KEYWORD: _Words(
+        "gained the keyword {} in",
+        "took the keyword {} in",
+        "lost it in",
+        "takes the keyword {} in {path}",
+    ),
+    Cause.ARGUMENTS: _Words(
+        "first took these arguments in",
+        "took these arguments in",
+        "stopped taking them in",
+        "is known to take these arguments in {path}",
+    ),
+    Cause.FALLBACK: _Words(
+        "was first implemented for the NPU in",
+        "was already implemented for the NPU in",
+        "is no longer listed in",
+        "implements {path} for the NPU",
+    ),
+}
+
+
+def summary(diagnosis: Diagnosis) -> str:
+    advice = pin_for(diagnosis)
+    return f"{cause(diagnosis)} {advice.sentence}" if advice else cause(diagnosis)
+
+
+def pin_for(diagnosis: Diagnosis) -> Pin | None:
+    return pin(diagnosis.op.project, diagnosis.specifier) if diagnosis.specifier else None
+
+
+def cause(diagnosis: Diagnosis) -> str:
+    """The summary, less the pin."""
+    if diagnosis.cause is Cause.NOT_IMPORTED:
+        return _not_imported(diagnosis)
+    if diagnosis.cause in (Cause.DTYPE, Cause.CHIP):
+        return " ".join(_on_chips(diagnosis))
+    found = diagnosis.lifetime
+    opening = _course(diagnosis, found) if found else _never(diagnosis)
+    return " ".join([opening, *_particulars(diagnosis), *_ways_out(diagnosis)])
+
+
+def diagnosis_record(diagnosis: Diagnosis) -> dict[str, str | None]:
+    return {
+        "project": diagnosis.op.project.name,
+        "path": diagnosis.op.path,
+        "subject": diagnosis.subject,
+        "summary": summary(diagnosis),
+        "specifier": diagnosis.specifier,
+        "replacement": diagnosis.replacement,
+    }
+
+
+def _course(diagnosis: Diagnosis, found: Lifetime) -> str:
+    words = _WORDS[diagnosis.cause]
+    first = words.came if found.last_absent_in else words.had
+    arrivals = versions(span.first_seen_in for span in found.spans)
+    told = f"{diagnosis.op.path} {first.format(diagnosis.subject)} {diagnosis.op.project.name} "
+    removals = [version for span in found.spans for version in span.removed_in]
+    told += f"{arrivals} and {words.went} {versions(removals)}" if removals else arrivals
+    others = [each for each in diagnosis.failing if each not in removals]
+    if others and not removals:
+        lack = "refuse" if diagnosis.cause is Cause.ARGUMENTS else "lack"
+        them = "them" if diagnosis.cause is Cause.ARGUMENTS else "it"
+        told += f"; {versions(others)} {lack}{'s' * (len(others) == 1)} {them}"
+    return f"{told}."
+
+
+def _never(diagnosis: Diagnosis) -> str:
+    op = diagnosis.op
+    recorded = f"recorded release of {op.project.name} ({versions(op.project.releases)})"
+    if diagnosis.removal:
+        return f"{op.path} works in no {recorded}: it only raises{notice(diagnosis.removal)}"
+    return f"No {recorded} {_WORDS[diagnosis.cause].never.format(diagnosis.subject, path=op.path)}."
+
+
+def _particulars(diagnosis: Diagnosis) -> Iterator[str]:
+    found = diagnosis.lifetime
+    if diagnosis.signature:
+        yield f"Where it fails, it takes {diagnosis.signature.text}."
+    if found and found.unknown_in:
+        yield f"Not known for {versions(found.unknown_in)}."
+    lacking = defaultdict(list)
+    for version in diagnosis.op.project.releases:
+        if version in diagnosis.also_needs:
+            lacking[diagnosis.also_needs[version]].append(version)
+    for path, releases in lacking.items():
+        yield f"The line also needs {path}, which is not in {versions(releases)}."
+    if diagnosis.installed:
+        yield f"You have {diagnosis.installed}."
+
+
+def _ways_out(diagnosis: Diagnosis) -> Iterator[str]:
+    if diagnosis.removal:
+        if diagnosis.lifetime:
+            yield f"It now only raises{notice(diagnosis.removal)}"
+    elif diagnosis.replacement:
+        yield f"Where it fails, write {diagnosis.replacement} instead."
+    if diagnosis.guess:
+        yield f"A guess from the spelling: {diagnosis.guess}."
+    if diagnosis.to_import and diagnosis.lifetime:
+        yield f"It may also need `import {diagnosis.to_import}` first."
+
+
+def _not_imported(diagnosis: Diagnosis) -> str:
+    op, module = diagnosis.op, diagnosis.to_import
+    if module == op.path:
+        why = f"is a module of {op.project.name}, which importing {parent(op.path)} need not load"
+    else:
+        why = f"is added by {op.project.name} when that is imported"
+    return f"{op.path} {why}. Write `import {module}` first."
+
+
+def _on_chips(diagnosis: Diagnosis) -> Iterator[str]:
+    """What a source does not state is never called unsupported."""
+    op, chip = diagnosis.op, diagnosis.chip
+    what = f"take {diagnosis.subject}" if diagnosis.cause is Cause.DTYPE else "run"
+    by_releases = defaultdict(list)
+    for each, found in diagnosis.chips.items():
+        by_releases[availability(found)].append(_chip(each))
+    if not by_releases:
+        yield f"No recorded release of {op.project.name} states that {op.path} can {what}."
+        return
+    listed = "; ".join(f"on {', '.join(chips)} {when}" for when, chips in by_releases.items())
+    yield f"{op.path} ({op.project.name}) is stated to {what} {listed}."
+    if chip and chip not in diagnosis.chips:
+        yield f"For {_chip(chip)}, no recorded release states it."
+    elif chip and not diagnosis.failing:
+        yield (
+            f"That includes {chip}: the installed release may be older, "
+            "or lack the package of kernels for this chip."
+        )
+    if diagnosis.installed:
+        yield f"You have {diagnosis.installed}."
+
+
+def _chip(name: str) -> str:
+    return f"{name} ({PRODUCT_NAMES[name]})" if name in PRODUCT_NAMES else name
