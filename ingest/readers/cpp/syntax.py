@@ -94,5 +94,5 @@ def declared(declarator: Node | None) -> Node | None:
 
 
 def unqualified(name: str) -> str:
-    """`Abs` of `l0op::Abs<T>`."""
-    return name.partition("<")[0].rpartition("::")[2].strip()
+    """`Abs` of `l0op::Abs<T>`, and of `Status Abs`, which a macro before the type leaves."""
+    return "".join(name.partition("<")[0].rpartition("::")[2].split()[-1:])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-TABLE = re.compile(r"aic-(\w+)-ops-info(?:-[\w-]+)?\.json$", re.IGNORECASE)
+_TABLE = re.compile(r"aic-(\w+)-ops-info(?:-[\w-]+)?\.json$", re.IGNORECASE)
 _NOT_RELEASED = re.compile(
     r"(?:^|/)(?:experimental|examples?|samples?|tests?|ut|stubs?|third_party|(?:\w+_)?templates?)/",
     re.IGNORECASE,
@@ -14,6 +14,7 @@ _SIGN = re.compile(
 )
 _AI_CPU_TABLE = re.compile(r"op_kernel_aicpu/[^/]+\.json$|aicpu_kernel\.json$")
 _PAGE = re.compile(r"(?:^|/)acl(?:nn)?[A-Z][^/]*\.md$")
+_NAME_LIST = re.compile(r"(?:^|/)(?:op_api_list\.md|ascendc_config\.json|binary_config/\w+\.ini)$")
 _IN_API = re.compile(r"(?:^|/)(?:op_api/|aclnn[^/]*$)")
 _DEVICE_CODE = re.compile(r"(?:^|/)(?:op_kernel|op_impl)/")
 _INNER_FOLDER = re.compile(r"(?:^|/)(?:op_host|op_api|op_kernel\w*|op_graph|docs)/.*|/?[^/]*$")
@@ -29,19 +30,20 @@ class Layout(NamedTuple):
     headers: list[str]
     pages: list[str]
     graph_headers: list[str]
+    name_lists: list[str]
 
 
 def shows_kernels(paths: Iterable[str]) -> bool:
-    return any(_SIGN.search(path) and not _NOT_RELEASED.search(path) for path in paths)
+    return any(_SIGN.search(path) and is_released(path) for path in paths)
 
 
 def layout_of(paths: Iterable[str]) -> Layout:
-    found = Layout([], [], [], [], [], [], [])
+    found = Layout(*([] for _ in Layout._fields))
     for path in sorted(paths):
-        if not path.endswith((*_SOURCES, ".h", ".json", ".md")) or _NOT_RELEASED.search(path):
+        if not path.endswith((*_SOURCES, ".h", ".json", ".md", ".ini")) or not is_released(path):
             continue
         name, in_api = path.rpartition("/")[2], _IN_API.search(path)
-        if TABLE.search(name):
+        if chip_of_table(name):
             found.tables.append(path)
         elif _AI_CPU_TABLE.search(path):
             found.ai_cpu_tables.append(path)
@@ -53,7 +55,19 @@ def layout_of(paths: Iterable[str]) -> Layout:
             (found.headers if name.startswith("acl") else found.api_sources).append(path)
         elif name.endswith(".h") and "op_graph/" in path and "proto" in name:
             found.graph_headers.append(path)
+        elif _NAME_LIST.search(path):
+            found.name_lists.append(path)
     return found
+
+
+def is_released(path: str) -> bool:
+    return not _NOT_RELEASED.search(path)
+
+
+def chip_of_table(path: str) -> str | None:
+    """None for a file that is no ops-info table."""
+    found = _TABLE.search(path)
+    return found[1].lower() if found else None
 
 
 def op_folder(path: str) -> str:

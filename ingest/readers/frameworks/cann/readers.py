@@ -2,6 +2,7 @@
 
 from catalog.model.releases.coverage import Coverage, Fact
 from ingest.readers.frameworks.cann import kernel_settings
+from ingest.readers.frameworks.cann.kernels import lone_table
 from ingest.readers.frameworks.cann.layout import layout_of, shows_kernels
 from ingest.readers.reader import Reading
 from ingest.readers.tree import Tree, TreeReader
@@ -30,4 +31,4 @@ def _read(tree: Tree, before: Reading) -> Reading:
 
 
 TREE_READERS = (TreeReader("cann", READER_VERSION, _wants, _read),)
-FILE_READERS = (kernel_settings.READER,)
+FILE_READERS = (kernel_settings.READER, lone_table.READER)

@@ -2,10 +2,11 @@
 
 from catalog.model.ops.definition import OpKind
 from catalog.model.releases.coverage import Coverage, Fact
-from ingest.readers.frameworks.cann.aclnn import find_functions
+from ingest.readers.frameworks.cann.aclnn.finding import find_functions
 from ingest.readers.frameworks.cann.findings import Findings
-from ingest.readers.frameworks.cann.kernels import find_kernels
+from ingest.readers.frameworks.cann.kernels.finding import find_kernels
 from ingest.readers.frameworks.cann.layout import Layout
+from ingest.readers.frameworks.cann.mentions import read_graph_header, read_name_list
 from ingest.readers.reader import Reading
 from ingest.readers.tree import Tree
 
@@ -15,6 +16,10 @@ def read_kernels(tree: Tree, layout: Layout, before: Reading) -> Reading:
     find_kernels(tree, layout, findings)
     kernels = {*findings.entries, *findings.unsure}
     find_functions(tree, layout, findings)
+    findings.unsure.update(
+        *tree.parsed(layout.graph_headers, read_graph_header).values(),
+        *tree.parsed(layout.name_lists, read_name_list).values(),
+    )
     kinds = {entry.definition.kind for entry in findings.entries.values()}
     from_sources = bool(kernels) and not layout.tables
     if from_sources:

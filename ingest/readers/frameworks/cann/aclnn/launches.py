@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ingest.readers.cpp.functions import called_names, definitions
 from ingest.readers.cpp.syntax import source_text, unqualified
+from ingest.readers.frameworks.cann.aclnn.prototypes import FIRST_STAGE
 from ingest.readers.frameworks.cann.layout import op_folder
-from ingest.readers.frameworks.cann.prototypes import FIRST_STAGE
+from ingest.readers.frameworks.cann.mentions import mentioned_in
 
 _LAUNCH = re.compile(r"\bADD_TO_LAUNCHER_LIST_[A-Z]++\s*+\(\s*+(\w{1,200})\s*+,", re.ASCII)
-_KERNEL_NAME = re.compile(r"\b(?:OP_TYPE_REGISTER|REG_OP)\s*+\(\s*+(\w{1,200})\s*+\)", re.ASCII)
 # These take a kernel's or a function's name without calling anything of that name.
 _LABEL = re.compile(
     r"\b(?:\w*_LAUNCHER_LIST_\w+|INFER_\w+|L[02]_DFX\w*)\s*+\(\s*+\w+|\"[^\"\n]*+\""
@@ -47,11 +47,7 @@ def read_api_source(data: bytes) -> ApiSource:
         names = frozenset(_NAMED.findall(body)) - calls
         in_l0op = "l0op" in each.namespaces
         routines.append(Routine(each.name, in_l0op, each.local, frozenset(calls), names, launches))
-    return ApiSource(tuple(routines), frozenset(_KERNEL_NAME.findall(text)))
-
-
-def named_kernels(data: bytes) -> frozenset[str]:
-    return frozenset(_KERNEL_NAME.findall(source_text(data)))
+    return ApiSource(tuple(routines), mentioned_in(text) | {*_LAUNCH.findall(text)})
 
 
 _Placed = tuple[str, Routine]

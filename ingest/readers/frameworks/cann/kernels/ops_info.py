@@ -8,7 +8,13 @@ from typing import Any, NamedTuple
 from catalog.model.decoding import decoded
 from catalog.model.ops.dtypes import dtype_name
 from catalog.model.ops.signature import Parameter
-from ingest.readers.frameworks.cann.forms import TENSOR_TYPES, Form, Tensor, attribute, distinct
+from ingest.readers.frameworks.cann.kernels.forms import (
+    TENSOR_TYPES,
+    Form,
+    Tensor,
+    attribute,
+    distinct,
+)
 
 _NAME = re.compile(r"\w{1,200}", re.ASCII)
 

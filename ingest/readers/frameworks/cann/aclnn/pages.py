@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catalog.model.decoding import decoded
 from catalog.model.ops.deprecation import Deprecation
 from ingest.readers.cpp.syntax import without_comments
-from ingest.readers.frameworks.cann.prototypes import Prototype, prototypes
+from ingest.readers.frameworks.cann.aclnn.prototypes import Prototype, prototypes
 
 # The first to match a row, once its spaces are gone, names its chip.
 _PRODUCTS = {

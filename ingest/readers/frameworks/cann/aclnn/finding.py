@@ -6,11 +6,11 @@ from collections.abc import Collection, Mapping
 
 from catalog.model.ops.definition import Definition, Entry, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
+from ingest.readers.frameworks.cann.aclnn.launches import CallGraph, read_api_source
+from ingest.readers.frameworks.cann.aclnn.pages import Page, read_page
+from ingest.readers.frameworks.cann.aclnn.prototypes import Header, Prototype, read_header
 from ingest.readers.frameworks.cann.findings import Findings
-from ingest.readers.frameworks.cann.launches import CallGraph, named_kernels, read_api_source
 from ingest.readers.frameworks.cann.layout import Layout, op_folder
-from ingest.readers.frameworks.cann.pages import Page, read_page
-from ingest.readers.frameworks.cann.prototypes import Header, Prototype, read_header
 from ingest.readers.tree import Tree
 
 _INNER = "aclnnInner"
@@ -44,9 +44,7 @@ def find_functions(tree: Tree, layout: Layout, findings: Findings) -> None:
         found = _function(name, headers[name], pages[name], findings)
         found = found.changed(calls=tuple(sorted(calls)) or None)
         findings.entries[name] = Entry(found, public=not name.startswith(_INNER))
-    # A kernel that is launched or declared exists, even if a closed package defines it.
     findings.unsure.update(*(source.kernels for source in sources.values()), implemented)
-    findings.unsure.update(*tree.parsed(layout.graph_headers, named_kernels).values())
 
 
 def _generated_from(function: str, kernels: Collection[str]) -> set[str]:
@@ -72,7 +70,7 @@ def _function(
             f"{path}: the parameters of {name} are unknown: {other} has others."
         )
         parameters = None
-    elif parameters is None and headers:
+    elif parameters is None:
         findings.warnings.append(f"{path}: the parameters of {name} could not be read.")
     signatures = None
     if parameters is not None:

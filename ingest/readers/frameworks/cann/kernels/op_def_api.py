@@ -8,7 +8,7 @@ from catalog.model.ops.dtypes import dtype_name
 from catalog.model.ops.signature import Parameter
 from ingest.readers.cpp.evaluation import Outside
 from ingest.readers.cpp.values import Arguments, Foreign, Symbol, Unfollowable
-from ingest.readers.frameworks.cann.forms import TENSOR_TYPES, attribute
+from ingest.readers.frameworks.cann.kernels.forms import TENSOR_TYPES, attribute
 
 # `ge::DataType`, by number: an attribute's default may be one.
 _DTYPES = (

@@ -1,6 +1,5 @@
 """A tree's kernels, from its tables and its C++ together."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -9,14 +8,14 @@ from typing import NamedTuple
 from catalog.model.ops.definition import Entry
 from ingest.readers.cpp.syntax import source_text
 from ingest.readers.cpp.values import Unfollowable
-from ingest.readers.frameworks.cann import op_defs, ops_info
 from ingest.readers.frameworks.cann.findings import Findings
-from ingest.readers.frameworks.cann.forms import AI_CPU, Form, kernel
-from ingest.readers.frameworks.cann.layout import TABLE, Layout, is_for_ai_cpu, op_folder
-from ingest.readers.frameworks.cann.op_def_api import Config
+from ingest.readers.frameworks.cann.kernels import op_defs, ops_info
+from ingest.readers.frameworks.cann.kernels.forms import AI_CPU, Form, kernel
+from ingest.readers.frameworks.cann.kernels.includes import included_texts
+from ingest.readers.frameworks.cann.kernels.op_def_api import Config
+from ingest.readers.frameworks.cann.layout import Layout, chip_of_table, is_for_ai_cpu, op_folder
 from ingest.readers.tree import FilesInMemory, Tree
 
-_INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*"([^"\n]+)"', re.MULTILINE)
 _MAY_REGISTER = re.compile(r"OP_ADD\b|REGISTER_OP_AICORE_CONFIG|(?i:op_?def)")
 
 
@@ -66,7 +65,7 @@ def _agreed(statements: list[_Statement], findings: Findings) -> dict[str | None
 
 def _from_tables(tree: Tree, layout: Layout, findings: Findings) -> Iterator[_Statement]:
     for path, table in tree.parsed(layout.tables, ops_info.read_table).items():
-        chip = TABLE.findall(path)[0].lower()
+        chip = chip_of_table(path)
         if table.failure:
             findings.give_up_file(path, table.failure)
         yield from (_Statement(name, path, {chip: form}) for name, form in table.forms.items())
@@ -88,7 +87,12 @@ def _from_sources(tree: Tree, layout: Layout) -> Iterator[_Statement]:
         # The AI CPU's classes leave out the attributes, and their lists are not combinations.
         names = op_defs.added_names(texts.pop(path))
         yield from (_Statement(name, path, {AI_CPU: None}) for name in names)
-    units = Tree(tree.project, FilesInMemory(_with_includes(tree, texts)), {}, tree.workspace)
+    whole = {
+        path: f"{included}{op_defs.END_OF_INCLUDES}{texts[path]}".encode()
+        for path, included in included_texts(tree, texts).items()
+    }
+    # As a tree of their own, so that a file is followed again only if it or an include changed.
+    units = Tree(tree.project, FilesInMemory(whole), {}, tree.workspace)
     registered = units.parsed(texts, op_defs.read_op_defs)
     configs: dict[str, dict[str, Config]] = defaultdict(dict)
     for each in registered.values():
@@ -108,34 +112,3 @@ def _from_sources(tree: Tree, layout: Layout) -> Iterator[_Statement]:
 def _registering_text(data: bytes) -> str | None:
     text = source_text(data)
     return text if _MAY_REGISTER.search(text) else None
-
-
-def _with_includes(tree: Tree, texts: Mapping[str, str]) -> dict[str, bytes]:
-    """Each file after the tree's own files that it includes by a relative path."""
-    paths, known = frozenset(tree.paths), dict(texts)
-    includes: dict[str, list[str]] = {}
-    while fresh := known.keys() - includes.keys():
-        for path in fresh:
-            folder, names = posixpath.dirname(path), _INCLUDE.findall(known[path])
-            places = (posixpath.normpath(posixpath.join(folder, name)) for name in names)
-            includes[path] = [place for place in places if place in paths]
-        wanted = {place for path in fresh for place in includes[path]} - known.keys()
-        known |= tree.parsed(wanted, source_text)
-    return {
-        path: "\n".join(
-            [*(known[each] for each in _in_order(path, includes)), op_defs.END_OF_INCLUDES, text]
-        ).encode()
-        for path, text in texts.items()
-    }
-
-
-def _in_order(path: str, includes: Mapping[str, list[str]]) -> list[str]:
-    """All that a file includes, each once, and after what it includes in turn."""
-    ordered, seen, waiting = [], {path}, [(path, iter(includes[path]))]
-    while waiting:
-        if place := next((each for each in waiting[-1][1] if each not in seen), None):
-            seen.add(place)
-            waiting.append((place, iter(includes[place])))
-        else:
-            ordered.append(waiting.pop()[0])
-    return ordered[:-1]

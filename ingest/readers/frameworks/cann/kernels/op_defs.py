@@ -12,11 +12,23 @@ from ingest.readers.cpp.macros import Macros
 from ingest.readers.cpp.program import Program
 from ingest.readers.cpp.syntax import parse
 from ingest.readers.cpp.values import Budget, Place, Scope, Unfollowable
-from ingest.readers.frameworks.cann.forms import AI_CPU, TENSOR_TYPES, Form, Tensor, distinct
-from ingest.readers.frameworks.cann.op_def_api import CANN, Config, DeclaredTensor, OpDefBuilder
+from ingest.readers.frameworks.cann.kernels.forms import (
+    AI_CPU,
+    TENSOR_TYPES,
+    Form,
+    Tensor,
+    distinct,
+)
+from ingest.readers.frameworks.cann.kernels.op_def_api import (
+    CANN,
+    Config,
+    DeclaredTensor,
+    OpDefBuilder,
+)
 
 MOST_COMBINATIONS = 100_000
 END_OF_INCLUDES = "\n\0"
+_SUBCLASS = re.compile(r"\bclass\s++(\w{1,200})\s*+:\s*+public\s++(?:\w++::)?OpDef\b", re.ASCII)
 _CONFIG = re.compile(r"\bREGISTER_OP_AICORE_CONFIG\s*\(\s*(\w{1,200})\s*,\s*(\w{1,200})\s*,")
 _CONFIG_AS_VARIABLE = (
     "#define REGISTER_OP_AICORE_CONFIG(op, chip, ...) auto config_of_##op##_##chip = __VA_ARGS__;"
@@ -60,7 +72,10 @@ def read_op_defs(unit: bytes) -> Registered:
     except Unfollowable as error:
         names = [*added_names(own), *(name for name, _ in configs)]
         return found._replace(unread=dict.fromkeys(names, str(error)))
-    program = Program(parse(included + own))
+    root = parse(included + own)
+    program = Program(root)
+    if root.has_error and not added_names(own):
+        found.unread.update(dict.fromkeys(_SUBCLASS.findall(own), "the file does not parse"))
     for name, chip in [*((name, None) for name in added_names(own)), *configs]:
         evaluator = Evaluator(program, CANN, budget)
         try:

@@ -1,0 +1,1 @@
+"""aclnn functions: their prototypes, their products, and the kernels that they run."""

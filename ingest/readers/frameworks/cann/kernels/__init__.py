@@ -1,0 +1,1 @@
+"""Kernels: their inputs, attributes and outputs, and their dtypes on each chip."""
