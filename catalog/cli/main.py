@@ -15,6 +15,7 @@ from catalog.model.errors import OpcatError
 COMMANDS = {
     "ingest": "ingest.command:ingest",
     "snapshot": "ingest.command:snapshot",
+    "explain": "catalog.cli.explain:explain",
     "when": "catalog.cli.when:when",
     "stack": "catalog.cli.stack:stack",
     "history": "catalog.cli.ops:history",

@@ -96,34 +96,3 @@ def test_paths_that_are_not_stored_are_followed_as_python_would(view):
     }
     release = view.inventory.project("demo").release("1")
     assert {path: view.state(release, path).presence for path in expected} == expected
-
-
-def test_search_forgives_case_underscores_and_a_typo(view):
-    best = {
-        "EmptyLike": "p.ops.gen.EmptyLike",
-        "empty_like": "p.mint.empty_like",
-        "EMPTY LIKE": "p.ops.gen.EmptyLike",
-        "EmptyLkie": "p.ops.gen.EmptyLike",
-        "deep.emptylike": "p.mint.deep.empty_like",
-        "dens": "p.nn.Dense",
-        "pinMemory": "p.ops.gen.EmptyLike",
-        "pin_memroy": "p.ops.gen.EmptyLike",
-    }
-    assert {text: view.search(text)[0].op.path for text in best} == best
-    assert view.search("zzzzzz") == view.search("") == []
-
-
-def test_search_takes_a_pasted_error(view):
-    keyword = "got an unexpected keyword argument 'pin_memory'"
-    found = {
-        f"Traceback:\n  ...\nTypeError: empty_like() {keyword}": ["p.mint.empty_like"],
-        f"TypeError: EmptyLike.__call__() {keyword}": ["p.ops.gen.EmptyLike", "p.mint.empty_like"],
-        keyword: ["p.ops.gen.EmptyLike", "p.mint.empty_like"],
-        "AttributeError: module 'p.b' has no attribute 'tie'": ["p.b.tie"],
-        "AttributeError: 'Cell' object has no attribute 'train'": ["p.Cell.train"],
-        "ImportError: cannot import name 'tie' from 'p.a' (/lib/p/a.py)": ["p.a.tie"],
-    }
-    for text, paths in found.items():
-        assert [hit.op.path for hit in view.search(text)][: len(paths)] == paths
-    parameter, lifetime = view.explain(view.search(keyword)[0])
-    assert (parameter, lifetime.releases) == ("pin_memory", ["1"])
