@@ -1,8 +1,17 @@
 """What common GraphQL clients send, and expect."""
 
 import pytest
+from starlette.testclient import TestClient
 
+from catalog.api.app import create_app
+from catalog.api.context import Service
+from catalog.query.catalog import Catalog
 from tests.support.story import record_story
+
+URQL = (
+    "application/graphql-response+json, application/graphql+json, application/json, "
+    "text/event-stream, multipart/mixed"
+)
 
 
 @pytest.mark.parametrize("field", ["events(", 'search(text:"concat" '])
@@ -23,3 +32,41 @@ def test_a_page_has_all_that_relay_asks_for(database, ask, field):
             "endCursor": found["edges"][-1]["cursor"],
         }
     assert page(0)["pageInfo"]["startCursor"] is None
+
+
+@pytest.mark.parametrize(
+    ("accept", "query", "expected"),
+    [
+        (URQL, "{__typename}", "application/json"),
+        (URQL, "query subscription{__typename}", "application/json"),
+        (URQL, 'subscription{events(after:"x"){cursor}}', "text/event-stream"),
+        ("text/event-stream", "{__typename}", "text/event-stream"),
+        ("application/json; q=0, text/event-stream", "{__typename}", "text/event-stream"),
+        ("*/*", "{__typename}", "application/json"),
+    ],
+)
+def test_only_a_subscription_is_streamed_to_a_client_that_takes_json(
+    client, accept, query, expected
+):
+    for response in (
+        client.post("/graphql", json={"query": query}, headers={"accept": accept}),
+        client.get("/graphql", params={"query": query}, headers={"accept": accept}),
+    ):
+        assert response.headers["content-type"].partition(";")[0] == expected
+
+
+@pytest.mark.parametrize("nothing", ["null", ""])
+def test_a_get_may_spell_out_what_it_lacks(client, nothing):
+    given = dict.fromkeys(["variables", "extensions", "operationName"], nothing)
+    response = client.get("/graphql", params={"query": "{__typename}", **given})
+    assert response.json() == {"data": {"__typename": "Query"}}
+
+
+def test_an_allowed_site_may_send_its_clients_headers_and_read_retry_after(database):
+    site, asked = "https://tools.example", "apollographql-client-name, authorization, traceparent"
+    client = TestClient(create_app(Service(Catalog(database)), origins=[site]))
+    preflight = {"access-control-request-method": "POST", "access-control-request-headers": asked}
+    allowed = client.options("/graphql", headers={"origin": site, **preflight})
+    assert (allowed.status_code, allowed.headers["access-control-allow-headers"]) == (200, asked)
+    answer = client.get("/graphql?query={__typename}", headers={"origin": site})
+    assert answer.headers["access-control-expose-headers"] == "Retry-After"

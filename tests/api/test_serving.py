@@ -50,6 +50,27 @@ def test_introspection_is_within_the_limits(ask):
 
 def test_a_body_past_the_limit_is_refused(client):
     assert client.post("/graphql", json={"query": " " * 200_000}).status_code == 413
+    long = {"query": "{__typename}", "variables": {"text": " " * 1_000_000}}
+    assert client.post("/graphql", json=long).status_code == 413
+    page = client.post("/search", data={"q": "x" * 1_000_000})
+    assert (page.status_code, "1,000,000 bytes" in page.text) == (413, True)
+
+
+def test_each_of_a_thousand_names_counts_toward_the_cost(post, ask):
+    names = [f"{'package.' * 15}f{n}" for n in range(1000)]
+    query = "query($n:[String!]!){ops(names:$n){op{%s}}}"
+    state = 'at(release:"1"){kind signatures{role parameters{name kind default}} calls{ops{path}}}'
+    assert len(ask(query % f"path calledBy{{path}} {state}", n=names)["ops"]) == 1000
+    histories = query % "history(first:1000){nodes{id}}"
+    assert ask(histories, n=names[:2])
+    assert "cost" in post(histories, n=names)["errors"][0]["message"]
+
+
+def test_an_answer_past_the_limit_is_refused(post):
+    copies = " ".join(f"n{n}:name" for n in range(100))
+    response = post(f"query($n:[String!]!){{ops(names:$n){{{copies}}}}}", n=["x" * 600_000])
+    assert response["data"] is None
+    assert response["errors"][0]["extensions"]["code"] == "LIMIT_EXCEEDED"
 
 
 def test_a_statement_past_its_time_is_cut_off(database_url):
@@ -116,6 +137,13 @@ def test_a_token_guards_everything_but_the_probes(guarded):
         assert guarded.get(path, headers={"authorization": "Bearer sesame"}).status_code == 200
         assert guarded.get(path, auth=("anyone", "sesame")).status_code == 200
     assert [guarded.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
+
+
+@pytest.mark.parametrize("token", ["", " ", "two\nlines", "line\n", " padded", "s\u00e9same"])
+def test_a_token_that_cannot_guard_is_refused_at_the_start(opcat, monkeypatch, token):
+    assert "token" in opcat("serve", "--port", 0, "--token", token, status=2).stderr
+    monkeypatch.setenv("OPCAT_TOKEN", token)
+    assert "token" in opcat("serve", "--port", 0, status=2).stderr
 
 
 def test_a_websocket_takes_the_token_in_a_header_or_in_its_first_message(guarded):

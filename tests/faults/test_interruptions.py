@@ -2,8 +2,10 @@
 
 import json
 import random
+import signal
 import time
 from contextlib import ExitStack
+from functools import partial
 from itertools import islice
 
 import pytest
@@ -83,6 +85,26 @@ def test_an_interrupt_at_any_statement_records_nothing_and_frees_the_lock(databa
                 assert verify(database) == before
     assert statements > 5
     assert op_counts(database) == [5, 5]
+
+
+def test_an_ingest_that_waits_for_the_lock_says_so_and_heeds_ctrl_c(
+    database, database_url, tmp_path
+):
+    (file,) = write_releases(tmp_path, 1, 3)
+
+    def waiting_ingest():
+        # A shell has its background jobs ignore Ctrl-C, and children inherit that.
+        listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        ingest = start(database_url, "ingest", file, preexec_fn=listen)
+        assert "waiting for the lock" in ingest.stderr.readline()
+        return ingest
+
+    with database.appending():
+        impatient, patient = waiting_ingest(), waiting_ingest()
+        impatient.send_signal(signal.SIGINT)
+        assert "interrupted" in finish(impatient, status=130)
+    finish(patient)
+    assert op_counts(database) == [3]
 
 
 @pytest.fixture

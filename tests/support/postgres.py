@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
@@ -58,7 +59,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self):
-        settings = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories=''"
+        settings = f"-p {self.port} -h 127.0.0.1 -c unix_socket_directories={self.folder}"
         settings += f" -c fsync={self.fsync}"
         self.run("pg_ctl", "start", "-wD", self.data, "-l", self.folder / "log", "-o", settings)
 
@@ -75,6 +76,34 @@ class Postgres:
             text=True,
         )
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+def pgbouncer_binary():
+    return shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+
+@contextmanager
+def pooled(server, database_url):
+    """The URL of a database behind PgBouncer, whose clients all take turns in one session."""
+    port, settings = free_port(), server.folder / "pgbouncer.ini"
+    settings.write_text(
+        f"[databases]\n* = host=127.0.0.1 port={server.port} user=postgres\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "auth_type = any\npool_mode = transaction\ndefault_pool_size = 1\n"
+    )
+    with subprocess.Popen([pgbouncer_binary(), "--quiet", settings], user=server.user) as pooler:
+        try:
+            while not _listens(port):
+                assert pooler.poll() is None, "PgBouncer did not start"
+                time.sleep(0.02)
+            yield make_url(database_url).set(port=port).render_as_string()
+        finally:
+            pooler.kill()
+
+
+def _listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager

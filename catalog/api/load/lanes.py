@@ -30,7 +30,7 @@ class Lanes:
         self._changed = threading.Condition()
         self._waiting: dict[Hashable, Job] = {}
         self._running: dict[Hashable, Attempt] = {}
-        self._clients = 0
+        self.clients = 0
 
     @property
     def waiting(self) -> int:
@@ -47,9 +47,9 @@ class Lanes:
         """
         client: Future[T] = Future()
         with self._changed:
-            if self._clients >= self._limits.open_requests:
+            if self.clients >= self._limits.open_requests:
                 raise busy()
-            self._clients += 1
+            self.clients += 1
             job = self._waiting.setdefault(key, Job(key, work, COSTLY if costly else 0))
             job.clients.append(client)
             self._dispatch()
@@ -96,7 +96,7 @@ class Lanes:
 
     def _leave(self, key: Hashable, client: Future[Any]) -> None:
         with self._changed:
-            self._clients -= 1
+            self.clients -= 1
             if (job := self._waiting.get(key)) and client in job.clients:
                 job.clients.remove(client)
                 if not job.clients:

@@ -76,7 +76,8 @@ def _postgres(url: URL, statement_seconds: float | None) -> Engine:
             elif statement.startswith("BEGIN"):
                 cursor.execute(f"{statement}; {for_transaction}")
             else:
-                with driver.pipeline():  # One transaction, and one round trip.
+                # No pipeline: the Flush with which psycopg ends one can pin a pooled session.
+                with driver.transaction():
                     driver.execute(for_transaction)
                     cursor.execute(statement, values)
         return True
