@@ -18,7 +18,7 @@ from catalog.query.changes.activity import activity
 from catalog.query.changes.between import between
 from catalog.query.changes.evidence import Question, evidence
 from catalog.query.changes.histories import histories
-from catalog.query.loading.caches import ActSpan, Vocabulary, fingerprint
+from catalog.query.loading.caches import ActSpan, Comparison, Vocabulary, fingerprint
 from catalog.query.loading.loader import Loader, Place
 from catalog.query.loading.memo import Batch
 from catalog.query.ops import Op, Timeline
@@ -138,11 +138,14 @@ class View:
 
     def changes(self, old: Release, new: Release, chosen: ChangeFilter) -> list[Change]:
         """The net changes between any two releases of a project, by path."""
-        everything = self.loader.caches.changes.obtain(
-            (fingerprint(old), fingerprint(new)),
-            lambda: between(self.loader, self.inventory, old, new),
+        return chosen.apply(self.comparison(old, new, internal=chosen.internal).changes)
+
+    def comparison(self, old: Release, new: Release, *, internal: bool) -> Comparison:
+        """Unless asked, it has the changes to internal API only where they are cheap to find."""
+        return self.loader.caches.changes.obtain(
+            (fingerprint(old), fingerprint(new), internal),
+            lambda: between(self.loader, self.inventory, old, new, internal=internal),
         )
-        return chosen.apply(everything)
 
     def tally(self, old: Release, new: Release) -> Tally:
         """Of all public names and operators."""

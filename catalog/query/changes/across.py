@@ -8,9 +8,9 @@ from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.paths import short_name
 from catalog.model.pacing import paced
 from catalog.model.releases.presence import Presence
-from catalog.query.changes.between import at_paths, touched_paths
+from catalog.query.changes.between import at_paths, differing, touched_paths
 from catalog.query.changes.inheritance import inherited_paths
-from catalog.query.loading.caches import fingerprint
+from catalog.query.loading.caches import Comparison, fingerprint
 from catalog.query.view import View
 from catalog.store.read import queries
 from catalog.store.read.rows import term
@@ -61,17 +61,18 @@ class _Comparer:
             return self.view.changes(old, new, self._chosen)
         key = fingerprint(old), fingerprint(new), subject, self._of_parameters
         found = self.view.loader.caches.changes.obtain(key, lambda: self._about(subject, old, new))
-        return self._chosen.apply(found)
+        return self._chosen.apply(found.changes)
 
-    def _about(self, subject: str, old: Release, new: Release) -> list[Change]:
+    def _about(self, subject: str, old: Release, new: Release) -> Comparison:
         loader = self.view.loader
         if self._names is None:
             self._names = self._names_that_may_have(subject)
         # By name rather than path: a method may have gained it as it moved to a base.
         touched = touched_paths(loader, self.view.inventory, old, new)
         paths = {path for path in paced(touched) if short_name(path) in self._names}
-        found = at_paths(loader, old, new, paths, inherited_paths(loader, old, new, paths))
-        return ChangeFilter(internal=True, subject=subject).apply(found)
+        ends = differing(loader, old, new, paths)
+        found = at_paths(loader, old, new, ends, inherited_paths(loader, old, new, ends))
+        return Comparison(ChangeFilter(internal=True, subject=subject).apply(found), True)
 
     def _names_that_may_have(self, subject: str) -> set[str]:
         connection = self.view.loader.connection

@@ -24,6 +24,12 @@ class Vocabulary(NamedTuple):
     parameters: list[str]
 
 
+class Comparison(NamedTuple):
+    changes: list[Change]
+    with_internal: bool
+    """False if it has only the changes to public names and operators."""
+
+
 def fingerprint(release: Release) -> Fingerprint:
     """Changes whenever the release's content could."""
     return (*(each.event.hash for each in release.snapshots), *sorted(release.unread_parts))
@@ -40,8 +46,10 @@ class Caches:
         self.definitions: SharedCache[str, Definition] = SharedCache(50_000)
         self.snapshot_rows: SharedCache[str, list[OpRow]] = SharedCache(300_000, _weight)
         self.listings: SharedCache[Fingerprint, list[OpRow]] = SharedCache(300_000, _weight)
-        self.changes: SharedCache[Hashable, list[Change]] = SharedCache(100_000, _weight)
+        self.changes: SharedCache[Hashable, Comparison] = SharedCache(
+            60_000, lambda each: len(each.changes) + 1
+        )
 
 
-def _weight(items: list[OpRow] | list[Change]) -> int:
+def _weight(items: list[OpRow]) -> int:
     return len(items) + 1

@@ -145,10 +145,13 @@ class Loader:
 
     def load_definitions(self, digests: Iterable[str]) -> None:
         if missing := [digest for digest in digests if not self._decoded(digest)]:
-            found = queries.bodies(self.connection, missing)
-            if len(found) < len(set(missing)):
-                raise DatabaseUnusable("the log has lost a definition; run `opcat verify`")
-            self._bodies.update(found)
+            self._bodies.update(self._stored_bodies(set(missing)))
+
+    def _stored_bodies(self, digests: set[str]) -> dict[str, str]:
+        found = queries.bodies(self.connection, digests)
+        if len(found) < len(digests):
+            raise DatabaseUnusable("the log has lost a definition; run `opcat verify`")
+        return found
 
     def definition(self, digest: str) -> Definition:
         definition = self._decoded(digest)

@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterable
 
+from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
+from catalog.model.ops.definition import CLASS_KINDS, Definition
 from catalog.model.pacing import paced
 from catalog.query.loading.loader import Loader, Needs
 from catalog.store.read.rows import OpRow
@@ -24,11 +26,29 @@ class WholeLoader(Loader):
             for each in snapshots
         }
 
+    def unequal_paths(self, old: Release, new: Release) -> set[str]:
+        """Those whose last event is not the same in all the sources of both."""
+        first, *others = (self._latest[each] for each in (*old.snapshots, *new.snapshots))
+        unequal = set[str]()
+        for rows in paced(others):
+            unequal |= first.keys() - rows.keys()
+            unequal.update(path for path, row in rows.items() if first.get(path) is not row)
+        return unequal
+
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:
         return self._latest[snapshot].get(path)
 
     def load_paths(self, paths: Iterable[str]) -> None:
         """They all are."""
+
+    def load_definitions(self, digests: Iterable[str]) -> None:
+        """Past the shared cache, out of which so many would push all else."""
+        if missing := {*digests} - self._definitions.keys():
+            for digest, body in paced(self._stored_bodies(missing).items()):
+                self._definitions[digest] = decode_definition(body)
+
+    def _decoded(self, digest: str) -> Definition | None:
+        return self._definitions.get(digest)
 
     def paths_with_digests(self, digests: Collection[str]) -> set[str]:
         everything = self._latest.values()
@@ -36,7 +56,7 @@ class WholeLoader(Loader):
 
     def _class_paths(self, release: Release) -> Iterable[str]:
         everything = (self._latest[each].values() for each in release.snapshots)
-        return {row.path for rows in everything for row in rows if row.public}
+        return {row.path for rows in everything for row in rows if row.kind in CLASS_KINDS}
 
     def _wanted_row(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> OpRow | None:
         return self._latest[snapshot].get(path)

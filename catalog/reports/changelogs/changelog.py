@@ -34,8 +34,8 @@ class Changelog:
     new: Release
     changes: list[Change]
     gaps: list[Gap]
-    hidden: int
-    """Changes to internal API that pass the filter in every other way."""
+    hidden: int | None
+    """Changes to internal API that pass the filter in every other way. None if not compared."""
     waivers: Mapping[str, Waiver] = field(default_factory=dict)
     """Those in force, by change id."""
     chosen: ChangeFilter = field(default_factory=ChangeFilter)
@@ -47,6 +47,12 @@ class Changelog:
     @property
     def partial(self) -> list[Release]:
         return [each for each in dict.fromkeys([self.old, self.new]) if not each.complete]
+
+    @property
+    def left_out(self) -> str | None:
+        if self.hidden is None:
+            return "the changes to internal API"
+        return f"{counted(self.hidden, 'change')} to internal API" if self.hidden else None
 
     @property
     def without_cause(self) -> list[Change]:
@@ -78,9 +84,12 @@ def build_changelog(
     chosen: ChangeFilter,
     waivers: Mapping[str, Waiver] | None = None,
 ) -> Changelog:
-    changes = view.changes(old, new, chosen)
-    hidden = len(view.changes(old, new, replace(chosen, internal=True))) - len(changes)
-    unfiltered = len(view.changes(old, new, ChangeFilter(internal=chosen.internal)))
+    found, with_internal = view.comparison(old, new, internal=chosen.internal)
+    changes = chosen.apply(found)
+    hidden = (
+        len(replace(chosen, internal=True).apply(found)) - len(changes) if with_internal else None
+    )
+    unfiltered = len(ChangeFilter(internal=chosen.internal).apply(found))
     waivers = waivers or {}
     causes = common_causes(view.loader, new, _unwaived(changes, waivers))
     gaps = list(_gaps(old, new))

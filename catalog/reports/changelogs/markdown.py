@@ -95,8 +95,8 @@ def _gap_lines(changelog: Changelog) -> Iterator[str]:
     for gap in changelog.gaps:
         text = prose(gap.text.removesuffix(":")) + ":" * gap.text.endswith(":")
         yield f"- {text} {', '.join(map(code, gap.names))}."
-    if changelog.hidden:
-        yield f"- Left out: {counted(changelog.hidden, 'change')} to internal API."
+    if changelog.left_out:
+        yield f"- Left out: {changelog.left_out}."
 
 
 def _cause_lines(cause: Cause) -> Iterator[str]:
