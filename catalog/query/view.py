@@ -18,15 +18,14 @@ from catalog.query.changes.activity import activity
 from catalog.query.changes.between import between
 from catalog.query.changes.evidence import Question, evidence
 from catalog.query.changes.histories import histories
-from catalog.query.loading.caches import ActSpan, Comparison, Vocabulary, fingerprint
+from catalog.query.loading.caches import ActSpan, Comparison, fingerprint
 from catalog.query.loading.loader import Loader, Place
 from catalog.query.loading.memo import Batch
+from catalog.query.loading.vocabulary import Vocabulary
 from catalog.query.ops import Op, Timeline
-from catalog.query.search import Hit, search
+from catalog.query.search import Hit, hits, suggestions
 from catalog.store.read import queries
-from catalog.store.read.rows import OpRow, term
-
-_SUGGESTIONS = 5
+from catalog.store.read.rows import OpRow
 
 
 class View:
@@ -57,7 +56,7 @@ class View:
             return found
         if not self.inventory.projects:
             raise NotFound("the catalog is empty: run `opcat ingest` first")
-        near = _candidates(hit.op for hit in self.search(name, project)[:_SUGGESTIONS])
+        near = _candidates(suggestions(self.loader, self.inventory.chosen(project), name))
         paths = dict.fromkeys(each.path for each in near)  # projects can share a path
         hint = f"; did you mean {', '.join(paths)}?" if paths else ""
         raise NotFound(f"no op is named {name[:200]} in {project or 'the catalog'}{hint}", near)
@@ -71,20 +70,8 @@ class View:
         return first
 
     def search(self, text: str, project: str | None = None) -> list[Hit]:
-        connection = self.loader.connection
-        vocabulary = self.loader.caches.vocabularies.obtain(
-            self._key,
-            lambda: Vocabulary(
-                queries.op_terms(connection), queries.parameter_vocabulary(connection)
-            ),
-        )
-        return search(self.loader, self.inventory.chosen(project), vocabulary, text)
-
-    def explain(self, hit: Hit) -> tuple[str | None, Lifetime | None]:
-        """The parameter that a hit was found by and its lifetime, or else the op's lifetime."""
-        spellings = self.parameter_names(hit.op) if hit.parameter_term else []
-        name = next((each for each in spellings if term(each) == hit.parameter_term), None)
-        return name, self.parameter(hit.op, name) if name else self.lifetime(hit.op)
+        vocabulary = self.loader.caches.vocabularies.obtain(self._key, Vocabulary)
+        return hits(self.loader, self.inventory.chosen(project), vocabulary, text)
 
     def expect_ops(self, expected: Collection[Op]) -> None:
         self._timelines.expect(expected)

@@ -9,6 +9,7 @@ from catalog.model.log.events import Event
 from catalog.model.log.inventory import Inventory, Release
 from catalog.model.ops.definition import Definition
 from catalog.query.loading.memo import SharedCache
+from catalog.query.loading.vocabulary import Vocabulary
 from catalog.store.read.rows import OpRow
 
 Fingerprint = tuple[str, ...]
@@ -17,11 +18,6 @@ Fingerprint = tuple[str, ...]
 class ActSpan(NamedTuple):
     opening: Event
     last_position: int
-
-
-class Vocabulary(NamedTuple):
-    ops: list[str]
-    parameters: list[str]
 
 
 class Comparison(NamedTuple):

@@ -10,6 +10,7 @@ from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.paths import is_namespace
+from catalog.model.releases.versions import pep440
 from catalog.model.text import counted
 from catalog.query.changes.causes import common_causes
 from catalog.query.view import View
@@ -43,6 +44,12 @@ class Changelog:
     """How many changes there are without the filter."""
     causes: list[Cause] = field(default_factory=list)
     """Of the changes that have no waiver."""
+
+    @property
+    def downgrade(self) -> bool:
+        """Never where a side is labelled with a branch or a folder."""
+        old, new = pep440(self.old.version), pep440(self.new.version)
+        return bool(old and new and new < old)
 
     @property
     def partial(self) -> list[Release]:

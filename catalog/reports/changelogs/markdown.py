@@ -8,7 +8,6 @@ from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change
 from catalog.model.ops.paths import container
 from catalog.model.pacing import paced
-from catalog.model.releases.versions import version_key
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs.changelog import Changelog
 from catalog.reports.changelogs.entries import (
@@ -75,7 +74,7 @@ def render_markdown(changelog: Changelog) -> str:
 
 def _heading(changelog: Changelog) -> str:
     old, new = changelog.old.version, changelog.new.version
-    downgrade = " (a downgrade)" if version_key(new) < version_key(old) else ""
+    downgrade = " (a downgrade)" if changelog.downgrade else ""
     return f"# {prose(changelog.new.project)} {prose(old)} to {prose(new)}{downgrade}"
 
 

@@ -169,14 +169,6 @@ def paths_with_targets_or_attributes(connection: Connection) -> set[str]:
     return set(connection.execute(_WITH_SETTINGS).scalars())
 
 
-def op_terms(connection: Connection) -> list[str]:
-    return list(connection.execute(select(op_states.c.term).distinct()).scalars())
-
-
-def parameter_vocabulary(connection: Connection) -> list[str]:
-    return list(connection.execute(select(parameter_terms.c.term).distinct()).scalars())
-
-
 def parameter_users(connection: Connection, terms: Collection[str]) -> dict[int, str]:
     """By the position of an op row, one of `terms` that names a parameter of its definition."""
     order = list(terms)

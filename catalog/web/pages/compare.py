@@ -1,13 +1,11 @@
 """The net changes between any two releases."""
 
-from markupsafe import Markup
 from starlette.requests import Request
 from starlette.responses import Response
 
 from catalog.model.changes.change import ChangeFilter
 from catalog.model.changes.difference import ChangeKind, Severity
 from catalog.model.log.inventory import Project
-from catalog.model.releases.versions import version_key
 from catalog.model.text import printable
 from catalog.query.view import View
 from catalog.reports.changelogs import entries
@@ -16,7 +14,7 @@ from catalog.reports.changelogs.layout import CAUSES, noun, sections, typical
 from catalog.reports.changelogs.markdown import render_markdown
 from catalog.reports.wording.reasons import cause_summary
 from catalog.web import links, parameters
-from catalog.web.rendering import HEADERS, render
+from catalog.web.rendering import HEADERS, mark, marked, render
 
 _CHANGES_A_PAGE = 2000
 _WORDS = {
@@ -31,18 +29,6 @@ _WORDS = {
     "noun": noun,
     "typical": typical,
 }
-
-
-def mark(text: str) -> str:
-    """No printable text has a NUL, so it can mark where code starts and ends."""
-    return f"\0{printable(text)}\0"
-
-
-def marked(text: str) -> Markup:
-    return Markup().join(
-        Markup("<code>{}</code>").format(piece) if index % 2 else piece
-        for index, piece in enumerate(text.split("\0"))
-    )
 
 
 def page(request: Request, view: View) -> Response:
@@ -61,7 +47,7 @@ def page(request: Request, view: View) -> Response:
     context = {
         "project": project,
         "changelog": changelog,
-        "downgrade": version_key(new) < version_key(old),
+        "downgrade": changelog.downgrade,
         "chosen": chosen,
         "kinds": list(ChangeKind),
         "paged": paged,
