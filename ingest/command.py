@@ -17,7 +17,7 @@ from catalog.model.releases.versions import project_name, release_name, version_
 from catalog.reports.wording import ingests
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder, current_actor
-from ingest.ingestion import AlreadyRecorded, Ingestion, Outcome, Recorded, WithoutSchemas
+from ingest.ingestion import AlreadyRecorded, Ingestion, Outcome, Recorded, Skipped
 from ingest.pipeline import Pipeline, rare_collections
 from ingest.plan import Failures, Options, make_plan
 from ingest.progress import Display
@@ -92,16 +92,16 @@ def warn_all(lines: Iterable[str]) -> None:
         warn(line)
 
 
-def _report(outcome: Outcome, part: str | None) -> None:
+def _report(outcome: Outcome, options: Options) -> None:
     match outcome:
         case Recorded(receipt, source, complete):
             project, release = receipt.project, receipt.release
             warn_all(ingests.warnings(project, release, source.warnings, receipt.warnings))
             say(ingests.recorded(receipt, complete=complete, part=source.part))
         case AlreadyRecorded(package, dated):
-            say(ingests.already_recorded(package.project, package.release, part, dated))
-        case WithoutSchemas(package):
-            warn(ingests.without_schemas(package.project, package.release))
+            say(ingests.already_recorded(package.project, package.release, options.part, dated))
+        case Skipped(package):
+            warn(ingests.skipped(package.project, package.release, options.schemas_only))
 
 
 @click.command()
@@ -140,7 +140,7 @@ def ingest(
         ingestion = Ingestion(pipeline, database, recorder, failures, replace, released_at)
         for outcome in ingestion.run():
             warn_all(pipeline.locator.take_notes())
-            _report(outcome, pipeline.options.part)
+            _report(outcome, pipeline.options)
     failures.raise_any()
 
 
@@ -176,8 +176,6 @@ def _only_snapshot(pipeline: Pipeline) -> Snapshot:
     if len(plan.packages) > 1:
         raise _several([each.release for each in plan.packages])
     (only,) = (read() for _, read in pipeline.read_packages(plan.packages))
-    if only is None:
-        raise BadInput(f"{plan.packages[0].name} has no schema file; leave out --schemas-only")
     return only
 
 

@@ -52,12 +52,10 @@ def read_sides(old: str, new: str, options: Options, locator: Locator) -> tuple[
         for source in sources:
             if isinstance(source, LooseFile):
                 unnamed = replace(pipeline, options=replace(options, release=_UNNAMED))
-                snapshot: Snapshot | None = unnamed.read_file(source)[0]
+                sides.append(Side(source, unnamed.read_file(source)[0]))
             else:
-                snapshot = next(reads)[1]()
-            if snapshot is None:
-                raise BadInput(f"{source.name} has no schema file; leave out --schemas-only")
-            sides.append(Side(source, snapshot))
+                _, read = next(reads)
+                sides.append(Side(source, read()))
     return _labelled(*sides)
 
 

@@ -14,7 +14,7 @@ from catalog.reports.wording.contradictions import refusal
 from catalog.store.db.database import Database
 from catalog.store.read.replay import current_inventory
 from catalog.store.write.recording import Receipt, Recorder
-from ingest.pipeline import Pipeline
+from ingest.pipeline import NothingToRead, Pipeline
 from ingest.plan import Failures
 from ingest.readers.package import WHOLE
 from ingest.sources.package import Package
@@ -34,11 +34,13 @@ class AlreadyRecorded(NamedTuple):
     """The date that it was given now."""
 
 
-class WithoutSchemas(NamedTuple):
+class Skipped(NamedTuple):
+    """It holds nothing to read."""
+
     package: Package
 
 
-Outcome = Recorded | AlreadyRecorded | WithoutSchemas
+Outcome = Recorded | AlreadyRecorded | Skipped
 
 
 @dataclass(frozen=True)
@@ -70,17 +72,22 @@ class Ingestion:
                 unread.append(package)
             else:
                 yield self._redate(package, date or self._missing_date(package))
-        without_schemas = 0
+        schemas_only, skipped = self.pipeline.options.schemas_only, 0
         for package, read in self.pipeline.read_packages(unread):
             with self.failures.of(package.name):
-                if snapshot := read():
-                    yield from self._record([snapshot], date)
-                else:
-                    yield WithoutSchemas(package)
-                    without_schemas += 1
-                del snapshot  # Or two releases would be in memory while the next is read.
-        if packages and without_schemas == len(packages):
-            raise BadInput("no source has operator schemas; leave out --schemas-only")
+                try:
+                    yield from self._record([read()], date)
+                except NothingToRead:
+                    if not (schemas_only or package.incidental):
+                        raise
+                    skipped += 1
+                    yield Skipped(package)
+        if packages and skipped == len(packages):
+            raise BadInput(
+                "no source has operator schemas; leave out --schemas-only"
+                if schemas_only
+                else "no source holds Python code, operator schemas or kernels"
+            )
 
     def _is_recorded(self, package: Package) -> bool:
         """Whether reading it would add nothing."""

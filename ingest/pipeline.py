@@ -25,6 +25,10 @@ from ingest.sources.package import Contents, Package
 from ingest.trees import modules_elsewhere, tree_of
 
 
+class NothingToRead(BadInput):
+    pass
+
+
 class _Fetched(NamedTuple):
     contents: Contents
     tree: Tree
@@ -45,8 +49,8 @@ class Pipeline:
 
     def read_packages(
         self, packages: Sequence[Package]
-    ) -> Iterator[tuple[Package, Callable[[], Snapshot | None]]]:
-        """Each package, and a call that reads it: None if it has no schemas and only those count.
+    ) -> Iterator[tuple[Package, Callable[[], Snapshot]]]:
+        """Each package, and a call that reads it.
 
         Looking just one package ahead keeps memory flat however many there are.
         """
@@ -86,7 +90,7 @@ class Pipeline:
             self.reader.prepare(tree)
             return _Fetched(contents, tree, cleanup.pop_all())
 
-    def _snapshot(self, package: Package, fetch: "AsyncResult[_Fetched]") -> Snapshot | None:
+    def _snapshot(self, package: Package, fetch: "AsyncResult[_Fetched]") -> Snapshot:
         with self.display.shown():
             contents, tree, cleanup = fetch.get()
             label = f"Reading {package.project} {package.release}"
@@ -94,8 +98,8 @@ class Pipeline:
                 reading = self.reader.read(replace(tree, progress=progress))
                 verified_sha256 = contents.verified_sha256(tree.fetched)
                 tree.fetched.clear()
-        if not self._has_something(package, reading):
-            return None
+        if not (reading.entries or reading.coverage.complete):
+            raise self._emptiness(package, reading)
         unseen = modules_elsewhere(contents.layout, contents.elsewhere) if tree.installed else {}
         warnings = [ingests.leads_elsewhere(sorted(unseen.values()))] if unseen else []
         source = Source(
@@ -110,7 +114,8 @@ class Pipeline:
             part=self.options.part,
             parsed_with=reading.parsed_with,
         )
-        rules = {**reading.coverage.rules, **dict.fromkeys(unseen, False)}
+        unbuilt = contents.layout.unbuilt if reading.coverage.complete else ()
+        rules = {**reading.coverage.rules, **dict.fromkeys([*unseen, *unbuilt], False)}
         return Snapshot(
             project=package.project,
             release=package.release,
@@ -121,14 +126,12 @@ class Pipeline:
             requires=contents.layout.requires,
         )
 
-    def _has_something(self, package: Package, reading: Reading) -> bool:
-        if reading.entries or reading.coverage.complete:
-            return True
+    def _emptiness(self, package: Package, reading: Reading) -> BadInput:
         if reading.warnings:
-            raise BadInput(" ".join(reading.warnings))
-        if not self.options.schemas_only:
-            raise BadInput(f"{package.name} holds no Python code, operator schemas or kernels")
-        return False
+            return BadInput(" ".join(reading.warnings))
+        if self.options.schemas_only:
+            return NothingToRead(f"{package.name} has no schema file; leave out --schemas-only")
+        return NothingToRead(f"{package.name} holds no Python code, operator schemas or kernels")
 
     def _find_build(self, project: str, release: str, tags: str | None) -> PackageFiles | None:
         """The build that a diff names: from beside it on the command line, or from the index."""

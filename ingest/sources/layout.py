@@ -53,10 +53,20 @@ def read_checkout(
     installed = {path: prefix + path for path in _files_in(roots)}
     packages = [each for each, held in roots.items() if _is_package(held)]
     only = packages[0] if len(packages) == 1 else None
-    return Checkout(
-        stated._replace(project=stated.project or project or only),
-        Layout(installed, stated.builds_python or not own.isdisjoint(packages), stated.requires),
-    )
+    certain = stated.builds_python or not own.isdisjoint(packages)
+    layout = Layout(installed, certain, stated.requires, _unbuilt(installed, stated))
+    return Checkout(stated._replace(project=stated.project or project or only), layout)
+
+
+def _unbuilt(installed: Collection[str], stated: Metadata) -> list[str]:
+    cython = {path.removesuffix(".pyx") for path in installed if path.endswith(".pyx")}
+    stems = cython | {name.replace(".", "/") for name in stated.extensions}
+    return [
+        stem.replace("/", ".")
+        for stem in sorted(stems)
+        if all(map(str.isidentifier, stem.split("/")))
+        and not any(stem + ending in installed for ending in (".py", "/__init__.py"))
+    ]
 
 
 def _folders(paths: Collection[str]) -> _Folder:

@@ -30,6 +30,8 @@ class Metadata(NamedTuple):
     shipped: frozenset[str] = frozenset()
     """Top-level packages and modules that are named as part of the build."""
     builds_python: bool = False
+    extensions: frozenset[str] = frozenset()
+    """The modules that it compiles, by dotted name."""
 
     def or_else(self, other: "Metadata") -> "Metadata":
         return Metadata(
@@ -38,6 +40,7 @@ class Metadata(NamedTuple):
             other.requires if self.requires is None else self.requires,
             self.shipped | other.shipped,
             self.builds_python or other.builds_python,
+            self.extensions | other.extensions,
         )
 
     def names(self, source: str) -> tuple[str, str]:
@@ -113,7 +116,12 @@ def _pyproject(data: bytes) -> Metadata:
         for keys in listings
         for each in _listed(toml, keys)
     ]
-    return _stated(table.get("name"), table.get("version"), table.get("dependencies"), shipped)
+    stated = _stated(table.get("name"), table.get("version"), table.get("dependencies"), shipped)
+    return stated._replace(extensions=_texts(_listed(toml, "tool.maturin.module-name")))
+
+
+def _texts(values: Iterable[object]) -> frozenset[str]:
+    return frozenset(each for each in values if isinstance(each, str))
 
 
 def _listed(table: Any, keys: str) -> list[Any]:
@@ -133,27 +141,32 @@ def _setup_cfg(data: bytes) -> Metadata:
 
 
 def _setup_py(data: bytes) -> Metadata:
-    """Only the literals that are passed to `setup`. A version is too often reworked to trust."""
+    """Only literal arguments. A version is too often reworked by the build to be trusted."""
     try:
         with warnings.catch_warnings(action="ignore"):
             nodes = list(ast.walk(ast.parse(data)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         nodes = []  # Such as Python 2.
-    given = {
-        keyword.arg: keyword.value
-        for node in nodes
-        if isinstance(node, ast.Call)
-        and "setup" in (getattr(node.func, "id", None), getattr(node.func, "attr", None))
-        for keyword in node.keywords
-    }
-    shipped = [
-        each.value
-        for key in ("packages", "py_modules")
-        for each in getattr(given.get(key), "elts", ())
-        if isinstance(each, ast.Constant)
-    ]
-    name = given.get("name")
-    return _stated(name.value if isinstance(name, ast.Constant) else None, None, None, shipped)
+    calls = [node for node in nodes if isinstance(node, ast.Call)]
+    given = {k.arg: k.value for call in calls if _callee(call) == "setup" for k in call.keywords}
+    lists = (getattr(given.get(key), "elts", ()) for key in ("packages", "py_modules"))
+    shipped = [_literal(each) for listed in lists for each in listed]
+    extensions = (
+        _literal(name)
+        for call in calls
+        if _callee(call).endswith("Extension")
+        for name in (*call.args[:1], *(k.value for k in call.keywords if k.arg == "name"))
+    )
+    stated = _stated(_literal(given.get("name")), None, None, shipped)
+    return stated._replace(extensions=_texts(extensions))
+
+
+def _callee(call: ast.Call) -> str:
+    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+
+
+def _literal(node: ast.expr | None) -> object:
+    return node.value if isinstance(node, ast.Constant) else None
 
 
 _PARSERS: Mapping[str, Callable[[bytes], Metadata]] = {

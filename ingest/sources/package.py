@@ -20,6 +20,8 @@ class Layout(NamedTuple):
     certain: bool = True
     """False if nothing says that this is a Python project: its Python may be only scripts."""
     requires: tuple[str, ...] | None = None
+    unbuilt: Collection[str] = ()
+    """Modules that a build would compile, so that only its wheel shows them."""
 
 
 class Contents(NamedTuple):
@@ -52,3 +54,5 @@ class Package:
     tags: str | None = None
     released_at: datetime | None = None
     commit: str | None = None
+    incidental: bool = False
+    """It came with a list of releases, and may well hold nothing: an early tag, a placeholder."""

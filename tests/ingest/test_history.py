@@ -136,3 +136,11 @@ def test_a_newer_python_reads_again_what_an_older_could_not_parse(opcat, tmp_pat
     monkeypatch.setattr(ingestion, "_THIS_PYTHON", "3.99")
     opcat("ingest", whole, broken)
     assert read == [[], ["2"]]
+
+
+def test_a_tag_from_before_there_was_code_is_skipped(opcat, tmp_path):
+    made = Repository(tmp_path / "demo")
+    made.commit({"README": "Soon."}, "v0.1")
+    made.commit(PROJECT, "v1")
+    assert "demo 0.1 is skipped: it has no Python code" in opcat("ingest", made).stderr
+    assert "no Python" in opcat("ingest", f"{made}#v0.1", "--project", "demo", status=2).stderr

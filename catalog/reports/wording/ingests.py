@@ -37,8 +37,9 @@ def warnings(project: str, release: str, own: Sequence[str], more: Sequence[str]
     return [f"{project} {release}: {line}" for line in lines]
 
 
-def without_schemas(project: str, release: str) -> str:
-    return f"{project} {release} is skipped: it has no schema file"
+def skipped(project: str, release: str, schemas_only: bool) -> str:
+    lacking = "schema file" if schemas_only else "Python code, operator schemas or kernels"
+    return f"{project} {release} is skipped: it has no {lacking}"
 
 
 def relabelled(source: str, stated: Sequence[str], given: Sequence[str]) -> str:

@@ -85,6 +85,7 @@ def _packages(
             partial(_opened, git, address, each, project, sha256),
             released_at=datetime.fromtimestamp(int(committed[1]), UTC) if committed else None,
             commit=each.commit,
+            incidental=address.ref is None,
         )
 
 

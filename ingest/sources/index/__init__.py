@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import UTC
 from functools import partial
 from pathlib import Path
@@ -68,7 +69,8 @@ class Index:
         opened = partial(self._opened, project, file)
         released_at = earliest_upload(files, file.version)
         release, name = str(file.version), file.filename
-        return Package(project, release, name, lambda: file.sha256, opened, file.tags, released_at)
+        package = Package(project, release, name, lambda: file.sha256, opened, file.tags)
+        return replace(package, released_at=released_at, incidental=file.is_sdist)
 
     def _files_of(self, project: str) -> list[IndexFile] | None:
         if project not in self._files:

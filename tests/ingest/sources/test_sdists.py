@@ -123,3 +123,17 @@ def test_an_sdist_from_the_index_must_be_what_the_index_says(index, refusal):
     assert "its metadata says it is demo 1.0" in refusal("pypi:demo==2.0")
     index.upload("demo", "demo-1.0.tar.gz", tarred(MEMBERS)).sha256 = "0" * 64
     assert "but the index says 000" in refusal("pypi:demo==1.0")
+
+
+def test_what_a_build_would_compile_is_unknown_rather_than_absent(saved, snapshot):
+    files = {
+        **CODE,
+        "demo/fast.pyx": "",
+        "demo/pure.py": "",
+        "setup.py": "setup(ext_modules=[CppExtension(name='demo._C'), Extension('demo.pure', [])])",
+    }
+    coverage = snapshot(saved(tarred(sdist_members("demo", "1.0", files))))["coverage"]
+    assert {scope for scope, seen in coverage.items() if not seen and "demo" in scope} == {
+        "demo._C",
+        "demo.fast",
+    }
