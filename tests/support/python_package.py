@@ -2,8 +2,10 @@
 
 from textwrap import dedent
 
-from catalog.model.ops.paths import module_key
-from ingest.readers.python import Summariser, read_python
+from catalog.model.ops.paths import is_schema_path, module_key
+from catalog.model.releases.presence import look_up
+from ingest.readers.package import WHOLE
+from ingest.readers.tree import Tree
 
 
 class Package:
@@ -12,8 +14,9 @@ class Package:
             path: text if isinstance(text, bytes) else dedent(text).encode()
             for path, text in files.items()
         }
-        with Summariser() as summariser:
-            self.reading = read_python(project, self.files, summariser)
+        tree = Tree.of(project, self.files)
+        with tree.workspace:
+            self.reading = WHOLE.read(tree)
         self.entries, self.coverage, self.warnings = self.reading[:3]
 
     def __contains__(self, path):
@@ -21,6 +24,17 @@ class Package:
 
     def __getitem__(self, path):
         return self.entries[path].definition
+
+    def entry(self, path):
+        return self.entries.get(path)
+
+    @property
+    def python_rules(self):
+        """The coverage, less that of operators."""
+        return {key: seen for key, seen in self.coverage.rules.items() if not is_schema_path(key)}
+
+    def presence(self, path):
+        return look_up(self, path).presence
 
     def module(self, name):
         return self[module_key(name)]

@@ -1,5 +1,46 @@
 """Reading a Python package with what is known of its framework."""
 
-from ingest.readers.python import READER_VERSION, Summariser, read_python
+from collections.abc import Callable
 
-__all__ = ["READER_VERSION", "Summariser", "read_python"]
+from catalog.model.releases.coverage import Coverage
+from ingest.readers import python
+from ingest.readers.frameworks.mindspore.profile import MindSporeProfile
+from ingest.readers.frameworks.pytorch.library import LibraryProfile
+from ingest.readers.frameworks.pytorch.profile import TorchProfile
+from ingest.readers.frameworks.torch_npu.profile import TorchNpuProfile
+from ingest.readers.python import READER_VERSION, Summariser
+from ingest.readers.python.profile import Profile
+from ingest.readers.reader import PackageFiles, Reading
+
+__all__ = ["READER_VERSION", "Summariser", "prefetch", "read_python"]
+
+_NO_OPERATORS = Reading({}, Coverage({}))
+_PROFILES: dict[str, Callable[[PackageFiles, Reading], Profile]] = {
+    "mindspore": lambda *_: MindSporeProfile(),
+    "torch": TorchProfile,
+    "torch_npu": TorchNpuProfile,
+}
+"""By the name that is imported."""
+
+
+def read_python(
+    project: str,
+    files: PackageFiles,
+    summariser: Summariser,
+    progress: Callable[[int, int], None] | None = None,
+    operators: Reading = _NO_OPERATORS,
+) -> Reading:
+    """`operators` is what the package's schema files declare."""
+    profile = _profile_of(project, files, operators)
+    return python.read_python(project, files, summariser, progress, profile)
+
+
+def prefetch(project: str, files: PackageFiles, summariser: Summariser) -> None:
+    summariser.prefetch(files, _profile_of(project, files, _NO_OPERATORS).note_taker())
+
+
+def _profile_of(project: str, files: PackageFiles, operators: Reading) -> Profile:
+    """A framework is also published under other names, such as `mindspore-dev`."""
+    held = (name for name in _PROFILES if f"{name}/version.py" in files)
+    profile = _PROFILES.get(project.replace("-", "_")) or _PROFILES.get(next(held, ""))
+    return (profile or LibraryProfile)(files, operators)

@@ -1,9 +1,9 @@
 """The readers of what a wheel installs: its Python API and its operator schemas."""
 
 from catalog.model.releases.coverage import Coverage
-from ingest.readers import python
+from ingest.readers.frameworks import packages as python
+from ingest.readers.frameworks.pytorch import operators as schemas
 from ingest.readers.reader import Reading
-from ingest.readers.schemas import reading as schemas
 from ingest.readers.tree import Tree, TreeReader
 
 
@@ -16,7 +16,8 @@ def _module_files(tree: Tree) -> list[str]:
 
 
 def _start_parsing(tree: Tree) -> None:
-    tree.workspace.tool(python.Summariser).prefetch(tree.read_installed(_is_module_file))
+    files = tree.read_installed(_is_module_file)
+    python.prefetch(tree.project, files, tree.workspace.tool(python.Summariser))
 
 
 def _read_python(tree: Tree, found: Reading) -> Reading | None:
@@ -24,7 +25,7 @@ def _read_python(tree: Tree, found: Reading) -> Reading | None:
     if not files:
         return None
     summariser = tree.workspace.tool(python.Summariser)
-    api = python.read_python(tree.project, files, summariser, tree.progress)
+    api = python.read_python(tree.project, files, summariser, tree.progress, found)
     # Without a schema file the operators are compiled in, unseen, rather than absent.
     unseen = {each: False for each in schemas.NAMESPACES if each not in found.coverage.rules}
     return api._replace(coverage=Coverage({**api.coverage.rules, **unseen}, api.coverage.unsought))

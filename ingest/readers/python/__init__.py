@@ -1,25 +1,27 @@
 """Reads the ops of a Python package from its source, without importing or running it.
 
 `parsing` turns each file into a summary that depends on its bytes alone. `linking` follows the
-summaries in the order in which Python would import them, and lists what the names lead to.
+summaries in the order in which Python would import them. `describing` lists what the names lead
+to, with what `prose` finds in docstrings and messages. A `Profile` adds a framework's knowledge.
 """
 
+import sys
 from collections.abc import Callable
 
 from catalog.model.errors import BadInput
 from catalog.model.releases.coverage import Coverage
 from ingest.readers.python.collector import collector_paused
+from ingest.readers.python.describing.entries import list_entries
 from ingest.readers.python.layout import ModuleFiles, find_modules, source_paths
-from ingest.readers.python.linking.entries import list_entries
 from ingest.readers.python.linking.importing import Program
-from ingest.readers.python.linking.profiles import profile_of
 from ingest.readers.python.parsing.summariser import Summariser
+from ingest.readers.python.profile import Profile
 from ingest.readers.python.summary import Unparsable
 from ingest.readers.reader import PackageFiles, Reading
 
 __all__ = ["READER_VERSION", "Summariser", "read_python"]
 
-READER_VERSION: int = 1
+READER_VERSION: int = 2
 
 
 def read_python(
@@ -27,30 +29,38 @@ def read_python(
     files: PackageFiles,
     summariser: Summariser,
     progress: Callable[[int, int], None] | None = None,
+    profile: Profile | None = None,
 ) -> Reading:
     """`project` is a normalised name. `progress` is told the files parsed and their total."""
     layout = find_modules(files)
-    profile = profile_of(project)
+    profile = profile or Profile()
     with collector_paused():
-        summaries = summariser.summarise(
-            {path: files[path] for path in source_paths(layout)}, progress
-        )
+        sources = {path: files[path] for path in source_paths(layout)}
+        summaries = summariser.summarise(sources, profile.note_taker(), progress)
+        failures = {path: each for path, each in summaries.items() if isinstance(each, Unparsable)}
+        program = Program(layout, summaries)
         try:
-            modules = Program(layout, summaries, profile).import_all()
-            entries = list_entries(modules, profile)
+            program.known_calls = profile.known_calls(program)
+            program.import_all()
+            profile.complete(program)
+            program.finish_star_imports()
+            entries, describer = list_entries(program, profile)
         except RecursionError:
             raise BadInput(f"{project}: its imports and blocks are nested too deeply") from None
-    warnings = tuple(
-        f"{path} could not be parsed, so what it defines is unknown: {summary.reason}"
-        for path, summary in sorted(summaries.items())
-        if isinstance(summary, Unparsable)
-    )
-    unread = {module.name for module in modules if module.unread}
-    for module in modules:
+        warnings = tuple(
+            f"{path} could not be parsed, so what it defines is unknown: {failure.reason}"
+            for path, failure in sorted(failures.items())
+        )
+        unread = {module.name for module in program.modules.values() if module.unread}
+        reading = Reading(entries, _coverage(layout, unread), warnings)
+        if any(each.is_syntax for each in failures.values()):
+            reading = reading._replace(parsed_with="{}.{}".format(*sys.version_info))
+        reading = profile.finished(reading, describer)
+    for module in program.modules.values():
         # Each function refers back to its module; this spares the cycle collector the work.
-        module.names.clear()
-        module.stub_imports.clear()
-    return Reading(entries, _coverage(layout, unread), warnings)
+        for table in (module.names, module.variables, module.stub_imports):
+            table.clear()
+    return reading
 
 
 def _coverage(layout: dict[str, ModuleFiles], unread: set[str]) -> Coverage:

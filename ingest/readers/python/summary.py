@@ -1,6 +1,6 @@
-"""What is kept of a file: the statements that bind names, with no bodies, prose or positions."""
+"""What is kept of a file: the statements that bind names, with no bodies or positions."""
 
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from catalog.model.ops.signature import Signature
 
@@ -36,12 +36,35 @@ class Comprehension(NamedTuple):
     condition: "Expression"
 
 
-class Docstring(NamedTuple):
-    """The facts in a docstring."""
+class Prose(NamedTuple):
+    """A string that is too long, or has too many lines, to be a name."""
 
-    signatures: tuple[Signature, ...] = ()
-    platforms: tuple[str, ...] | None = None
-    deprecated: bool = False
+    text: str
+
+
+Words: TypeAlias = str | DottedName
+"""A message, or the variable that holds it."""
+
+
+class Warn(NamedTuple):
+    """A warning that is given."""
+
+    words: Words
+    is_deprecation: bool = False
+    """By its category, whatever its words."""
+
+
+class Conduct(NamedTuple):
+    """What a function does to those who call it."""
+
+    warnings: tuple[Warn, ...] = ()
+    """Given on every call."""
+    occasional_warnings: tuple[Warn, ...] = ()
+    refusal: Words | None = None
+    """The message, if all that it does is to raise."""
+    delegate: DottedName | None = None
+    """What it calls, if that is all that it does after `imports`."""
+    imports: tuple["ImportFrom", ...] = ()
 
 
 class Decorator(NamedTuple):
@@ -55,7 +78,10 @@ class FunctionSummary(NamedTuple):
     signature: Signature
     """With `self`."""
     decorators: tuple[Decorator, ...] = ()
-    docstring: Docstring = Docstring()
+    docstring: str = ""
+    conduct: Conduct | None = None
+    notes: object = None
+    """What the framework's note taker made of it."""
     product: "FunctionSummary | None" = None
     """The inner function that it returns, as a decorator or a factory does."""
     effects: tuple["Statement", ...] = ()
@@ -65,7 +91,7 @@ class FunctionSummary(NamedTuple):
 
 
 Expression: TypeAlias = (
-    Constant | DottedName | Call | Operation | Comprehension | Docstring | FunctionSummary | None
+    Constant | DottedName | Call | Operation | Comprehension | Prose | FunctionSummary | None
 )
 """None stands for any expression that is not followed."""
 
@@ -78,25 +104,11 @@ class Field(NamedTuple):
     default: str | None
     in_init: bool = True
     keyword_only: bool | None = None
-
-
-class PrimitiveInput(NamedTuple):
-    """One item of `__mindspore_signature__`."""
-
-    name: str | None
-    default: str | None = None
-    mutated: bool = False
-    dtype_group: str | None = None
-    variadic: bool = False
-
-
-class PrimitiveFacts(NamedTuple):
-    """What a class says about itself in case it turns out to be a MindSpore primitive."""
-
-    inputs: tuple[PrimitiveInput, ...] | None = None
-    input_names: tuple[tuple[str, ...] | None, ...] = ()
-    """From each distinct `init_prim_io_names` call; None where the names are computed."""
-    attributes: tuple[tuple[str, Any], ...] = ()
+    alias: str | None = None
+    specifier: str | None = None
+    """The last name of the function that gives these options, such as `field`."""
+    call: str | None = None
+    """That call's text: the default, if the function turns out to be no field specifier."""
 
 
 class ClassSummary(NamedTuple):
@@ -105,11 +117,13 @@ class ClassSummary(NamedTuple):
     metaclasses: tuple[Expression, ...]
     """Its own, if it names one other than `ABCMeta`."""
     decorators: tuple[Decorator, ...]
-    docstring: Docstring
+    docstring: str
     body: tuple["Statement", ...]
     fields: tuple[Field, ...]
     instance_attributes: tuple[str, ...]
-    primitive: PrimitiveFacts
+    options: tuple[tuple[str, Expression], ...] = ()
+    """The keywords after its bases."""
+    notes: object = None
 
 
 class Import(NamedTuple):
@@ -129,6 +143,16 @@ class Assign(NamedTuple):
 
     targets: tuple[Expression, ...]
     value: Expression
+    literal: str | None = None
+    """The value's text, if it is an immutable literal."""
+    annotation: str | None = None
+
+
+class Annotate(NamedTuple):
+    """`name: annotation`, with no value."""
+
+    name: str
+    annotation: str | None
 
 
 class Delete(NamedTuple):
@@ -136,7 +160,7 @@ class Delete(NamedTuple):
 
 
 class Declare(NamedTuple):
-    """Names that something else may bind: a bare annotation, or `global` in a function."""
+    """Names that something else may bind: `global` in a function."""
 
     names: tuple[str, ...] | None
     """None for any name, where a decorator writes to `globals()`."""
@@ -146,6 +170,8 @@ class If(NamedTuple):
     test: Expression
     body: tuple["Statement", ...]
     otherwise: tuple["Statement", ...] = ()
+    likely: bool = False
+    """The body is that of a `try`."""
 
 
 class Fallback(NamedTuple):
@@ -178,6 +204,9 @@ Statement: TypeAlias = (
     | Import
     | ImportFrom
     | Assign
+    | Annotate
+    | Prose
+    | Warn
     | Delete
     | Declare
     | If
@@ -186,10 +215,13 @@ Statement: TypeAlias = (
     | Loop
     | Jump
 )
+"""Prose is a module's docstring."""
 
 
 class Unparsable(NamedTuple):
     reason: str
+    is_syntax: bool = False
+    """A newer Python may parse it."""
 
 
 Summary: TypeAlias = list[Statement] | Unparsable

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ingest.readers.python.linking import functions, operators
-from ingest.readers.python.linking.profiles import Profile
+from ingest.readers.python.linking.patching import Patcher, is_module_table
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import (
     UNKNOWN,
@@ -14,13 +14,18 @@ from ingest.readers.python.linking.values import (
     Class,
     Function,
     Instance,
+    Known,
+    KnownCall,
+    Mark,
     Members,
     Module,
     Namespace,
     Opaque,
     Pending,
     Value,
+    Variable,
     attribute,
+    dotted_name,
     items,
     settled,
 )
@@ -28,21 +33,22 @@ from ingest.readers.python.summary import (
     Call,
     Comprehension,
     Constant,
-    Docstring,
     DottedName,
     Expression,
     FunctionSummary,
     Operation,
+    Prose,
 )
 
 _COLLECTIONS = frozenset({"list", "tuple", "set", "frozenset", "sorted"})
 
 
 class Evaluator(ABC):
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
+    def __init__(self) -> None:
+        self.known_calls: Mapping[str, KnownCall] = {}
         self.budget = Budget()
         self.modules: dict[str, Module] = {}
+        self.patcher = Patcher(self.modules)
 
     @abstractmethod
     def run_effects(
@@ -66,41 +72,33 @@ class Evaluator(ABC):
                 return self._comprehend(expression, scope)
             case FunctionSummary():
                 return Function(scope.module, expression, (expression.signature,))
-            case Docstring():
+            case Prose():
                 return expression
         return UNKNOWN
 
-    def assign(self, target: Expression, value: Value, scope: Scope) -> None:
+    def assign(
+        self, target: Expression, value: Value, scope: Scope, variable: Variable | None = None
+    ) -> None:
         match target:
             case DottedName(name, ()):
                 if isinstance(value, Instance) and not value.name:
                     value.name = name
-                scope.bind(name, value)
+                scope.bind(name, value, variable=variable)
             case DottedName(name, attributes):
                 owner = self.evaluate(DottedName(name, attributes[:-1]), scope)
-                _set_attribute(owner, attributes[-1], value)
+                self.patcher.set_attribute(owner, attributes[-1], value, scope)
             case Operation(".", (container, key)):
-                _set_attribute(self.evaluate(container, scope), self.evaluate(key, scope), value)
+                owner = self.evaluate(container, scope)
+                self.patcher.set_attribute(owner, self.evaluate(key, scope), value, scope)
             case Operation("[]", (container, key)):
-                self._set_item(self.evaluate(container, scope), self.evaluate(key, scope), value)
+                owner = self.evaluate(container, scope)
+                self.patcher.set_item(owner, self.evaluate(key, scope), value, scope)
             case Operation("list" | "*", targets):
                 parts = value if isinstance(value, list) else []
                 if len(parts) != len(targets):
                     parts = [UNKNOWN] * len(targets)
                 for each, part in zip(targets, list(parts), strict=True):
                     self.assign(each, part, scope)
-
-    def _set_item(self, container: Value, key: Value, value: Value) -> None:
-        if isinstance(container, Members):
-            _set_attribute(container.of, key, value)
-        elif isinstance(container, dict):
-            container[key if isinstance(key, str) else None] = value
-        elif _is_module_table(container) and isinstance(key, str):
-            parent, _, name = key.rpartition(".")
-            if key in self.modules:
-                self.modules[key].open |= value is not self.modules[key]
-            elif parent in self.modules and name.isidentifier():
-                self.modules[parent].names.setdefault(name, value)
 
     def _operate(self, operation: Operation, scope: Scope) -> Value:
         self.budget.spend(len(operation.operands))
@@ -117,7 +115,7 @@ class Evaluator(ABC):
         operands = [self.evaluate(each, scope) for each in operation.operands]
         if operation.operator == "." and isinstance(operands[1], str):
             return _reached(operands[0], operands[1])
-        if operation.operator == "[]" and _is_module_table(operands[0]):
+        if operation.operator == "[]" and is_module_table(operands[0]):
             return self._module_named(operands[1])
         return operators.operate(operation.operator, operands, self.budget)
 
@@ -141,9 +139,18 @@ class Evaluator(ABC):
             case Operation(".", (inner, Constant(str(name)))):
                 owner = self.evaluate(inner, scope)
                 callee = _method_or_attribute(owner, name)
+            case Call(DottedName(first, rest)) as decorator if functions.is_deprecation(
+                (first, *rest)[-1]
+            ):
+                return self._deprecated(decorator, call, scope)
             case other:
                 name, callee = "", self.evaluate(other, scope)
-        if name not in self.profile.calls:
+        known = (
+            callee.call
+            if isinstance(callee, Known)
+            else self.known_calls.get(name) or self.known_calls.get(dotted_name(callee))
+        )
+        if not known:
             if isinstance(callee, Class | Pending):
                 return Instance(scope.module, callee)
             if callee is UNKNOWN:
@@ -152,13 +159,30 @@ class Evaluator(ABC):
         keywords = {name: self.evaluate(each, scope) for name, each in call.keywords}
         if callee is _DATA_METHOD:
             return operators.call_method(owner, name, arguments, self.budget)
-        if name in self.profile.calls:
-            return self.profile.calls[name](scope, arguments, keywords)
+        if known:
+            return known(scope, arguments, keywords)
         if isinstance(callee, Opaque):
-            return self._call_library(callee.name.removeprefix("builtins."), arguments, scope)
+            return self.call_library(callee.name.removeprefix("builtins."), arguments, scope)
         if isinstance(callee, Function):
             return self._call_function(callee, arguments, keywords, scope.module)
         return UNKNOWN
+
+    def mark_of(self, decorator: Expression, scope: Scope) -> Mark:
+        if not isinstance(decorator, Call):
+            return Mark((), {})
+        arguments = [self.evaluate(each, scope) for each in decorator.arguments]
+        return Mark(
+            arguments, {name: self.evaluate(each, scope) for name, each in decorator.keywords}
+        )
+
+    def _deprecated(self, decorator: Call, call: Call, scope: Scope) -> Value:
+        """`old = deprecated("...")(new)`"""
+        wrapped = self.evaluate(call.arguments[0], scope) if call.arguments else None
+        if not isinstance(wrapped, Function):
+            return UNKNOWN
+        return replace(
+            functions.wrapper_of(wrapped, scope.module), mark=self.mark_of(decorator, scope)
+        )
 
     def _call_function(
         self,
@@ -179,7 +203,7 @@ class Evaluator(ABC):
             caller.open = True
         return UNKNOWN
 
-    def _call_library(self, name: str, arguments: list[Value], scope: Scope) -> Value:
+    def call_library(self, name: str, arguments: list[Value], scope: Scope) -> Value:
         match name, arguments:
             case "globals", []:
                 return Members(scope.module)
@@ -194,10 +218,11 @@ class Evaluator(ABC):
             case "getattr", [owner, str(key), *_]:
                 return _reached(owner, key)
             case "setattr", [owner, key, value]:
-                _set_attribute(owner, key, value)
+                self.patcher.set_attribute(owner, key, value, scope)
             case "delattr", [Module() | Class() as owner, str(key)] if key in owner.names:
                 # The call is usually under a condition, so the name may well remain.
                 owner.names[key] = UNKNOWN
+                owner.variables.pop(key, None)
             case "exec", [_] | [_, Members()]:
                 scope.module.open |= scope.namespace is scope.module or len(arguments) > 1
             case "isinstance", [value, kind]:
@@ -239,7 +264,7 @@ _DATA_METHOD = Opaque()
 
 
 def _method_or_attribute(owner: Value, name: str) -> Value:
-    if isinstance(owner, str | list | dict | Members | Docstring):
+    if isinstance(owner, str | list | dict | Members | Prose):
         return _DATA_METHOD
     return _reached(owner, name)
 
@@ -259,19 +284,3 @@ def _reached(owner: Value, name: str) -> Value:
             return functions.bound(value)
         return value
     return value if holder is owner else UNKNOWN
-
-
-def _set_attribute(owner: "Value | Namespace", name: Value, value: Value) -> None:
-    if not isinstance(owner, Namespace) or (name == "__all__" and isinstance(value, Pending)):
-        return
-    if not isinstance(name, str) or name == "__class__":
-        owner.open = True
-    elif name.isidentifier() and name not in ("__module__", "__doc__", "__name__", "__qualname__"):
-        # Replacing a definition by something unknown is nearly always wrapping it.
-        replaces_definition = isinstance(owner.names.get(name), Function | Class)
-        if isinstance(value, Function | Class) or not replaces_definition:
-            owner.names[name] = value
-
-
-def _is_module_table(value: Value) -> bool:
-    return isinstance(value, Opaque) and value.name == "sys.modules"

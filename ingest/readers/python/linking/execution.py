@@ -1,30 +1,33 @@
 """Following statements: definitions, assignments, branches and loops."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from ingest.readers.python.linking import functions
+from ingest.readers.python.linking import functions, variables
 from ingest.readers.python.linking.evaluation import Evaluator
 from ingest.readers.python.linking.operators import truth
-from ingest.readers.python.linking.profiles import Profile
-from ingest.readers.python.linking.scope import Scope
+from ingest.readers.python.linking.scope import UNBOUND, Scope
 from ingest.readers.python.linking.values import (
     UNKNOWN,
     Class,
     Function,
+    Known,
     Namespace,
     Opaque,
     Value,
+    Variable,
     items,
 )
 from ingest.readers.python.summary import (
     RESULT,
+    Annotate,
     Assign,
     Call,
     ClassSummary,
     Declare,
     Delete,
     DottedName,
+    Expression,
     Fallback,
     FunctionSummary,
     If,
@@ -32,19 +35,23 @@ from ingest.readers.python.summary import (
     ImportFrom,
     Jump,
     Loop,
+    Operation,
+    Prose,
     Statement,
     TypeChecking,
+    Warn,
 )
 
-MAX_CALL_DEPTH = 4
+MAX_CALL_DEPTH = 6
 
 _STEPS_FOR_A_CLASS = 10
 
 
 class Executor(Evaluator):
-    def __init__(self, profile: Profile) -> None:
-        super().__init__(profile)
+    def __init__(self) -> None:
+        super().__init__()
         self.type_checking_blocks: list[tuple[Scope, TypeChecking]] = []
+        self.classes: list[Class] = []
         self._calls: list[Function] = []
 
     @abstractmethod
@@ -69,15 +76,23 @@ class Executor(Evaluator):
                 case Loop():
                     self._loop(statement, scope)
                 case Fallback():
-                    with scope.perhaps(unlikely=True):
+                    with scope.perhaps(unlikely=True) as bound:
                         self.run(statement.body, scope)
+                    _doubt((name for name, old in bound.items() if old is UNBOUND), scope)
                 case TypeChecking():
                     self.type_checking_blocks.append((scope, statement))
                 case Declare():
-                    self._declare(statement, scope)
+                    scope.namespace.open |= statement.names is None
+                    scope.namespace.possible.update(statement.names or ())
+                case Annotate():
+                    self._annotate(statement, scope)
                 case Delete():
                     for name in statement.names:
                         scope.unbind(name)
+                case Prose():
+                    scope.module.docstring = statement.text
+                case Warn() if not scope.undecided:
+                    scope.module.warnings.append(statement)
                 case Jump():
                     return statement
         return None
@@ -101,15 +116,18 @@ class Executor(Evaluator):
         return frame.names.get(RESULT.name)
 
     def _define_function(self, summary: FunctionSummary, scope: Scope) -> None:
-        function = Function(scope.module, summary, (summary.signature,))
+        signature = variables.with_default_values(summary.signature, scope)
+        function = Function(scope.module, summary, (signature,), is_conditional=scope.undecided)
         earlier = scope.names.get(summary.name)
         for decorator in summary.decorators[::-1]:
             if decorator.name in functions.ACCESSORS and summary.name in scope.names:
                 return
-            value = self.evaluate(decorator.expression, scope)
-            functions.decorate(function, decorator, value)
-            if isinstance(value, Function):
-                self.run_effects(value, [function], {})
+            if functions.is_deprecation(decorator.name):
+                function.mark = self.mark_of(decorator.expression, scope)
+            else:
+                functions.decorate(
+                    function, decorator, self._apply(decorator.expression, function, scope)
+                )
         if isinstance(earlier, Function) and earlier.is_overload:
             self.budget.spend(len(earlier.signatures or ()))
             functions.add_overloads(function, earlier)
@@ -120,15 +138,33 @@ class Executor(Evaluator):
         bases = [self.evaluate(each, scope) for each in summary.bases]
         outer = scope.namespace if isinstance(scope.namespace, Class) else None
         cls = Class(scope.module, summary, bases, outer)
+        self.classes.append(cls)
         self.run(summary.body, scope.inner(cls))
         for expression in summary.metaclasses:
             if isinstance(metaclass := self.evaluate(expression, scope), Class):
                 cls.possible.update(name for name in metaclass.names if name[:2] != "__")
+                cls.transforms.append(metaclass)
         for decorator in reversed(summary.decorators):
-            value = self.evaluate(decorator.expression, scope)
-            if isinstance(value, Function):
-                self.run_effects(value, [cls], {})
+            expression = decorator.expression
+            if functions.is_deprecation(decorator.name):
+                cls.mark = self.mark_of(expression, scope)
+                continue
+            self._apply(expression, cls, scope)
+            maker = self.evaluate(
+                expression.function if type(expression) is Call else expression, scope
+            )
+            if isinstance(maker, Function):
+                cls.transforms.append(maker)
         scope.bind(summary.name, cls)
+
+    def _apply(self, decorator: Expression, op: Function | Class, scope: Scope) -> Value:
+        """Follow a decorator's effects, and give the decorator."""
+        value = self.evaluate(decorator, scope)
+        if isinstance(value, Function):
+            self.run_effects(value, [op], {})
+        elif isinstance(value, Known) and value.call:
+            value.call(scope, [op], {})
+        return value
 
     def _assign(self, statement: Assign, scope: Scope) -> None:
         value = self.evaluate(statement.value, scope)
@@ -142,24 +178,44 @@ class Executor(Evaluator):
                 and isinstance(self.evaluate(target, scope), Function | Class)
             )
             if not rewraps:
+                self._assign_to(target, value, statement, scope)
+
+    def _assign_to(self, target: Expression, value: Value, statement: Assign, scope: Scope) -> None:
+        match target:
+            case DottedName(name, ()):
+                self.assign(target, value, scope, variables.assigned(name, statement, scope))
+            case Operation("list", parts):
+                values = value if isinstance(value, list) and len(value) == len(parts) else None
+                for each, part in zip(parts, list(values or [UNKNOWN] * len(parts)), strict=True):
+                    self._assign_to(each, part, Assign((), None), scope)
+            case _:
                 self.assign(target, value, scope)
 
-    def _declare(self, statement: Declare, scope: Scope) -> None:
-        scope.namespace.open |= statement.names is None
-        for name in statement.names or ():
-            if scope.in_stub:
-                scope.bind(name, UNKNOWN)
-            else:
-                scope.namespace.possible.add(name)
+    def _annotate(self, statement: Annotate, scope: Scope) -> None:
+        name, annotation = statement
+        if scope.in_stub:
+            scope.bind(
+                name,
+                UNKNOWN,
+                variable=Variable(scope.module, scope.namespace, name, None, annotation),
+            )
+        elif name not in scope.names:
+            scope.namespace.possible.add(name)
 
     def _branch(self, statement: If, scope: Scope) -> Jump | None:
         taken = truth(self.evaluate(statement.test, scope))
         if taken is not None:
             return self.run(statement.body if taken else statement.otherwise, scope)
-        for block in (statement.body, statement.otherwise):
-            if block:
-                with scope.perhaps():
-                    self.run(block, scope)
+        with scope.perhaps(likely=statement.likely) as in_body:
+            self.run(statement.body, scope)
+        with scope.perhaps() as otherwise:
+            self.run(statement.otherwise, scope)
+        if not statement.likely:
+            before = otherwise | in_body
+            _doubt(
+                (name for name in in_body.keys() ^ otherwise.keys() if before[name] is UNBOUND),
+                scope,
+            )
         return None
 
     def _loop(self, loop: Loop, scope: Scope) -> None:
@@ -172,7 +228,17 @@ class Executor(Evaluator):
                 jump = self.run(loop.body, scope)
                 if jump and jump.keyword != "continue":
                     break
-        for name in bound:
+        for name, old in bound.items():
+            if old is UNBOUND:
+                scope.namespace.variables.pop(name, None)
             # What a loop leaves in its variables is an accident of order.
             if name in scope.names and not isinstance(scope.names[name], list):
                 scope.names[name] = UNKNOWN
+
+
+def _doubt(names: Iterable[str], scope: Scope) -> None:
+    """A variable of one branch is often its scratch, as `dll_paths` is on Windows."""
+    for name in names:
+        variable = scope.namespace.variables.get(name)
+        if variable and variable.owner is scope.namespace:
+            variable.certain = False

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from catalog.model.ops.signature import Parameter, ParameterKind, Signature
+from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
 from ingest.readers.python.linking.values import Binding, Function, Module, Value
 from ingest.readers.python.summary import Decorator, FunctionSummary
 
@@ -20,8 +20,14 @@ ACCESSORS = frozenset({"setter", "getter", "deleter"})
 _DEPRECATION = re.compile(r"_*deprecated(?!.*(arg|param))(_\w+)?")
 
 
-def is_deprecation(decorator: Decorator) -> bool:
-    return _DEPRECATION.fullmatch(decorator.name) is not None
+def is_deprecation(name: str) -> bool:
+    return _DEPRECATION.fullmatch(name) is not None
+
+
+def is_transparent(decorator: Decorator) -> bool:
+    """The function's own body still runs when it is called."""
+    is_binding = decorator.name in BINDINGS and not decorator.name.startswith("abstract")
+    return is_binding or is_deprecation(decorator.name)
 
 
 def passes_through(parameters: Sequence[Parameter]) -> bool:
@@ -52,8 +58,6 @@ def decorate(function: Function, decorator: Decorator, value: Value) -> None:
         function.binding = Binding.PROPERTY
     elif name == "overload":
         function.is_overload = True
-    elif is_deprecation(decorator):
-        function.deprecated = True
     elif isinstance(value, Function) and (wrapper := value.summary.product):
         if _forwards(wrapper):
             function.signatures = function.signatures and tuple(
@@ -67,7 +71,10 @@ def add_overloads(function: Function, earlier: Function) -> None:
     """An implementation counts too where it takes calls that no overload describes."""
     overloads = earlier.signatures or ()
     own = function.signatures or ()
-    if not function.is_overload:
+    if function.is_overload:
+        # One deprecated overload does not deprecate the others.
+        function.mark = earlier.mark and function.mark
+    else:
         shapes = {each.text for each in overloads}
         own = tuple(each for each in own if each.text not in shapes and not _is_variadic(each))
     function.signatures = overloads + own
@@ -80,8 +87,14 @@ def product_of(factory: FunctionSummary, arguments: Sequence[Value], module: Mod
     if not _forwards(made):
         return Function(module, unnamed, (made.signature,))
     if len(arguments) == 1 and isinstance(wrapped := arguments[0], Function):
-        return replace(wrapped, module=module, summary=wrapped.summary._replace(name=""))
+        return wrapper_of(wrapped, module)
     return Function(module, unnamed, None)
+
+
+def wrapper_of(wrapped: Function, module: Module) -> Function:
+    """A function of its own, made in `module`, that takes what `wrapped` takes."""
+    summary = wrapped.summary._replace(name="", conduct=None, notes=None)
+    return replace(wrapped, module=module, summary=summary)
 
 
 def in_order(signatures: Iterable[Signature]) -> tuple[Signature, ...]:
@@ -116,3 +129,9 @@ def _with_options(signature: Signature, wrapper: Signature) -> Signature:
 
 def _is_variadic(signature: Signature) -> bool:
     return any(each.kind is ParameterKind.VAR_POSITIONAL for each in signature.parameters)
+
+
+def compiled_function(module: Module, name: str, docstring: str) -> Function:
+    """One of which only the docstring shows."""
+    summary = FunctionSummary(name, Signature(SignatureRole.CALL, ()), docstring=docstring)
+    return Function(module, summary, None)

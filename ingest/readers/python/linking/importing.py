@@ -1,11 +1,10 @@
 """Following imports in the order in which Python runs them."""
 
-import typing
 from collections.abc import Mapping
 
+from ingest.readers.python import standard_library
 from ingest.readers.python.layout import ModuleFiles
 from ingest.readers.python.linking.execution import Executor
-from ingest.readers.python.linking.profiles import Profile
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import (
     UNKNOWN,
@@ -17,6 +16,7 @@ from ingest.readers.python.linking.values import (
     Pending,
     Stage,
     Value,
+    Variable,
     attribute,
     final,
     items,
@@ -29,10 +29,8 @@ MAX_IMPORT_DEPTH = 80
 
 
 class Program(Executor):
-    def __init__(
-        self, layout: Mapping[str, ModuleFiles], summaries: Mapping[str, Summary], profile: Profile
-    ) -> None:
-        super().__init__(profile)
+    def __init__(self, layout: Mapping[str, ModuleFiles], summaries: Mapping[str, Summary]) -> None:
+        super().__init__()
         self._summaries = summaries
         self._depth = 0
         self._star_imports: list[tuple[Module, Module]] = []
@@ -45,7 +43,7 @@ class Program(Executor):
             if parent:
                 self.modules[parent].submodules[child] = module
 
-    def import_all(self) -> list[Module]:
+    def import_all(self) -> None:
         modules = list(self.modules.values())
         for module in modules:
             self.loaded(module)
@@ -54,10 +52,6 @@ class Program(Executor):
         self._follow_type_checking()
         for module in modules:
             self._add_stub(module)
-        self._finish_star_imports()
-        if self.profile.complete:
-            self.profile.complete(self.modules)
-        return modules
 
     def loaded(self, module: Module) -> Module:
         if module.stage is not Stage.WAITING or self._depth >= MAX_IMPORT_DEPTH:
@@ -68,7 +62,10 @@ class Program(Executor):
             return module
         module.stage = Stage.RUNNING
         self._depth += 1
+        # How deep the calls were that led to the import is nothing to the module.
+        calls, self._calls = self._calls, []
         self.run(self._statements(module.file), Scope(module, module, in_stub=module.is_stub))
+        self._calls = calls
         self._depth -= 1
         module.stage = Stage.DONE
         if parent and (parent.stage is Stage.RUNNING or child not in parent.names):
@@ -89,7 +86,9 @@ class Program(Executor):
             if name == "*":
                 self._import_star(source, scope)
             else:
-                _bind_import(scope, alias or name, self._take(source, name, scope), alias == name)
+                value = self._take(source, name, scope)
+                variable = source.variables.get(name) if isinstance(source, Module) else None
+                _bind_import(scope, alias or name, value, alias == name, variable)
 
     def _import(self, name: str, scope: Scope) -> Value:
         module = self.modules.get(name)
@@ -113,7 +112,7 @@ class Program(Executor):
 
     def _import_star(self, source: Value, scope: Scope) -> None:
         if isinstance(source, Opaque) and source.name == "typing":
-            for name in typing.__all__:
+            for name in standard_library.TYPING:
                 _bind_import(scope, name, attribute(source, name), False)
             return
         if not isinstance(source, Module):
@@ -123,7 +122,7 @@ class Program(Executor):
         for name in names:
             value = source.names[name] if name in source.names else self._take(source, name, scope)
             if not (type(value) is Pending and name in scope.names):
-                scope.bind(name, value, imported=True)
+                scope.bind(name, value, imported=True, variable=source.variables.get(name))
         if scope.namespace is scope.module:
             self._star_imports.append((scope.module, source))
 
@@ -136,7 +135,7 @@ class Program(Executor):
         names, exact = module.listed()
         return [name for name in names if name.isidentifier()], exact
 
-    def _finish_star_imports(self) -> None:
+    def finish_star_imports(self) -> None:
         """What a module gained after it was star-imported may have reached the importer too."""
         changed = True
         while changed:
@@ -147,9 +146,8 @@ class Program(Executor):
                 if not exact:
                     late |= {each for each in (*source.names, *source.possible) if each[:1] != "_"}
                 late -= importer.names.keys() | importer.possible | importer.deleted
-                # A top package stays closed: the profile lists what its stubs are known to lack.
-                is_partial = "." in importer.name and self.profile.has_partial_stub(source)
-                opens = (source.open or is_partial) and not exact and not importer.open
+                is_unsure = source.open or (source.is_partial and not importer.measured)
+                opens = is_unsure and not exact and not importer.open
                 importer.possible |= late
                 importer.open |= opens
                 changed |= opens or bool(late)
@@ -208,11 +206,13 @@ def _is_unclear(value: Value) -> bool:
     return isinstance(value, Opaque) or (isinstance(value, Function) and not value.signatures)
 
 
-def _bind_import(scope: Scope, name: str, value: Value, is_re_export: bool) -> None:
+def _bind_import(
+    scope: Scope, name: str, value: Value, is_re_export: bool, variable: Variable | None = None
+) -> None:
     if scope.in_stub and not is_re_export:
         scope.module.stub_imports[name] = value
     else:
-        scope.bind(name, value, imported=True)
+        scope.bind(name, value, imported=True, variable=variable)
 
 
 def _absolute(statement: ImportFrom, importer: Module) -> str:

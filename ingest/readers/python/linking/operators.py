@@ -17,7 +17,7 @@ from ingest.readers.python.linking.values import (
     items,
 )
 from ingest.readers.python.parsing.expressions import MAX_STRING
-from ingest.readers.python.summary import Docstring
+from ingest.readers.python.summary import Prose
 
 _STRING_METHODS = frozenset(
     {"startswith", "endswith", "lower", "upper", "isupper", "islower", "split"}
@@ -36,8 +36,8 @@ def operate(operator: str, operands: list[Value], budget: Budget) -> Value:
             return _item(container, key)
         case "dict", [pairs]:
             return dict(map(_pair, items(pairs)))
-        case "+", [Docstring() as docstring, *_]:
-            return docstring
+        case "+", [Prose(), *_]:
+            return _joined_prose(operands, budget)
         case "+", _ if any(isinstance(each, list) for each in operands):
             budget.spend(sum(len(items(each)) for each in operands))
             return [item for each in operands for item in items(each)]
@@ -62,7 +62,7 @@ def operate(operator: str, operands: list[Value], budget: Budget) -> Value:
 
 
 def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Budget) -> Value:
-    if isinstance(owner, Docstring):
+    if isinstance(owner, Prose):
         return owner
     if isinstance(owner, str):
         return _string_method(owner, name, arguments)
@@ -99,6 +99,13 @@ def is_instance(value: Value, kind: Value) -> Value:
     return UNKNOWN
 
 
+def _joined_prose(parts: Sequence[Value], budget: Budget) -> Prose:
+    texts = [each.text if isinstance(each, Prose) else each for each in parts]
+    known = [each for each in texts if isinstance(each, str)]
+    budget.spend(sum(map(len, known)) // 10)
+    return Prose("".join(known))
+
+
 def _pair(value: Value) -> tuple[str | None, Value]:
     match value:
         case [str(key), item]:
@@ -114,6 +121,7 @@ def _update(namespace: Namespace, table: Value) -> None:
             namespace.open = True
         elif name.isidentifier():
             namespace.names[name] = value
+            namespace.variables.pop(name, None)
             if isinstance(namespace, Module):
                 namespace.imported.add(name)  # copied wholesale, as by `import *`
 

@@ -1,9 +1,9 @@
 """Where statements run: a module, a class body or a call."""
 
-import builtins
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ingest.readers.python import standard_library
 from ingest.readers.python.linking.values import (
     UNKNOWN,
     Class,
@@ -14,17 +14,19 @@ from ingest.readers.python.linking.values import (
     Opaque,
     Pending,
     Value,
+    Variable,
+    is_placeholder,
     settled,
 )
 
 UNBOUND = Opaque()
 
-_BUILTINS = {name: Opaque(f"builtins.{name}") for name in dir(builtins) if name[0] != "_"}
+_BUILTINS = {name: Opaque(f"builtins.{name}") for name in standard_library.BUILTINS}
 _DEFINITIONS = (Function, Class, Instance, Module)
 
 
 class Scope:
-    __slots__ = ("_before", "in_stub", "module", "names", "namespace", "outer")
+    __slots__ = ("_before", "in_stub", "module", "names", "namespace", "outer", "undecided")
 
     def __init__(
         self,
@@ -39,10 +41,23 @@ class Scope:
         self.names = namespace.names
         self.outer = outer
         self.in_stub = in_stub
+        self.undecided = False
+        """Within a branch that may not be taken."""
         self._before: dict[str, Value] | None = None
+
+    @property
+    def conditional(self) -> bool:
+        """Within a branch, a `try` or a loop."""
+        return self._before is not None
 
     def inner(self, namespace: Namespace) -> "Scope":
         return Scope(self.module, namespace, self, in_stub=self.in_stub)
+
+    def holder_of(self, name: str) -> Namespace:
+        scope: Scope | None = self
+        while scope and name not in scope.names:
+            scope = scope.outer
+        return scope.namespace if scope else self.module
 
     def look_up(self, name: str) -> Value:
         scope: Scope | None = self
@@ -57,10 +72,16 @@ class Scope:
             return UNKNOWN  # a function may have changed it
         return settled(value) if type(value) is Pending else value
 
-    def bind(self, name: str, value: Value, *, imported: bool = False) -> None:
+    def bind(
+        self, name: str, value: Value, *, imported: bool = False, variable: Variable | None = None
+    ) -> None:
         if self._before is not None and name not in self._before:
             self._before[name] = self.names.get(name, UNBOUND)
         self.names[name] = value
+        if variable:
+            self.namespace.variables[name] = variable
+        else:
+            self.namespace.variables.pop(name, None)
         if self.namespace is self.module:
             if imported:
                 self.module.imported.add(name)
@@ -85,10 +106,14 @@ class Scope:
                 enclosing.setdefault(name, value)
 
     @contextmanager
-    def perhaps(self, *, unlikely: bool = False) -> Iterator[None]:
+    def perhaps(
+        self, *, unlikely: bool = False, likely: bool = False
+    ) -> Iterator[dict[str, Value]]:
         """For a block that may not run. Afterwards each name has the better of its two values."""
+        undecided, self.undecided = self.undecided, self.undecided or not likely
         with self.watched() as before:
-            yield
+            yield before
+        self.undecided = undecided
         for name, old in before.items():
             new = self.names.get(name, UNBOUND)
             kept = _either(new, old) if unlikely else _either(old, new)
@@ -99,6 +124,8 @@ class Scope:
 def _either(worse: Value, better: Value) -> Value:
     if worse is better:
         return better
+    if isinstance(worse, Class) and is_placeholder(better):
+        return worse
     if isinstance(worse, Class) and isinstance(better, Class):
         better.possible |= worse.names.keys() | worse.possible
     for value in (better, worse):

@@ -1,14 +1,17 @@
 """What a name can be bound to while a package's imports are followed."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from catalog.model.errors import BadInput
 from catalog.model.ops.signature import Signature
 from ingest.readers.python.layout import ModuleFiles
-from ingest.readers.python.summary import ClassSummary, Docstring, FunctionSummary
+from ingest.readers.python.summary import ClassSummary, FunctionSummary, Prose, Warn
+
+if TYPE_CHECKING:
+    from ingest.readers.python.linking.scope import Scope
 
 MAX_STEPS = 5_000_000
 
@@ -50,6 +53,32 @@ class Namespace:
     """Names that may be bound too."""
     open: bool = False
     """Any name may be."""
+    variables: dict[str, "Variable"] = field(default_factory=dict)
+    """For the names that an assignment bound, here or where they were imported from."""
+    measured: bool = False
+    """Whatever compiled code adds to it is known, and is among the names or the possible ones."""
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Variable:
+    module: "Module"
+    owner: Namespace
+    name: str
+    literal: str | None = None
+    annotation: str | None = None
+    certain: bool = True
+    """False where only one side of an `if` binds it."""
+    incidental: bool = False
+    """A logger or a type variable, which is not there for users."""
+
+    @property
+    def constant(self) -> str | None:
+        """Its literal, unless a function may assign another."""
+        return None if self.name in self.owner.possible else self.literal
+
+    def unsettled(self, owner: Namespace) -> "Variable":
+        """What `owner` has once the name may have been given another value."""
+        return replace(self, literal=None) if owner is self.owner else self
 
 
 class Stage(Enum):
@@ -70,6 +99,9 @@ class Module(Namespace):
     deleted: set[str] = field(default_factory=set)
     stub_imports: dict[str, "Value"] = field(default_factory=dict)
     """What a stub imports for its own use, and the module does not have."""
+    docstring: str = ""
+    warnings: list[Warn] = field(default_factory=list)
+    """Given on every import."""
 
     @property
     def file(self) -> str | None:
@@ -78,6 +110,11 @@ class Module(Namespace):
     @property
     def is_stub(self) -> bool:
         return self.files.source is None and self.files.stub is not None
+
+    @property
+    def is_partial(self) -> bool:
+        """A stub's silence proves nothing about the compiled code."""
+        return self.is_stub and not self.measured
 
     def listed(self) -> tuple[list[str], bool]:
         """The names in `__all__`, and whether it is there and known to hold no others."""
@@ -97,6 +134,13 @@ class Binding(Enum):
     PROPERTY = auto()
 
 
+class Mark(NamedTuple):
+    """What a deprecating decorator was given."""
+
+    arguments: Sequence["Value"]
+    keywords: Mapping[str, "Value"]
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Function:
     module: Module
@@ -104,8 +148,17 @@ class Function:
     signatures: tuple[Signature, ...] | None
     """With `self`."""
     binding: Binding = Binding.METHOD
-    deprecated: bool = False
+    mark: Mark | None = None
     is_overload: bool = False
+    is_conditional: bool = False
+    """A branch defines it, so a build may have another in its place."""
+    is_declared: bool = False
+    """Its signatures describe compiled code, as a stub's do."""
+    attached_docstring: str = ""
+
+    @property
+    def docstring(self) -> str:
+        return self.attached_docstring or self.summary.docstring
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -114,7 +167,9 @@ class Class(Namespace):
     summary: ClassSummary
     bases: list["Value"]
     outer: "Class | None"
-    compiled_names_known: bool = False
+    mark: Mark | None = None
+    transforms: list["Function | Class"] = field(default_factory=list)
+    """Its decorators and its metaclass, any of which may write an `__init__` for it."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -132,8 +187,20 @@ class Members:
     of: Namespace
 
 
+KnownCall: TypeAlias = Callable[["Scope", Sequence["Value"], Mapping[str, "Value"]], "Value"]
+"""Stands in for a function, and is given the caller's scope, the arguments and the keywords."""
+
+
+@dataclass(slots=True, eq=False)
+class Known:
+    """An object whose behaviour a framework's profile supplies."""
+
+    call: KnownCall | None = None
+    attributes: Mapping[str, "Value"] = field(default_factory=dict)
+
+
 Value: TypeAlias = (
-    "Opaque | Pending | Module | Function | Class | Instance | Members | Docstring"
+    "Opaque | Pending | Module | Function | Class | Instance | Members | Prose | Known"
     " | str | int | list[Value] | dict[str | None, Value] | None"
 )
 """An opaque item of a list, or a None key of a dict, stands for any number of further items."""
@@ -162,6 +229,8 @@ def attribute(owner: Value, name: str) -> Value:
             return Members(owner)
         found = _member(owner, name)
         return Pending(owner, name) if found is _MISSING else found
+    if isinstance(owner, Known):
+        return owner.attributes.get(name, UNKNOWN)
     if isinstance(owner, Function) and name == "__name__":
         return owner.summary.name or UNKNOWN
     return Pending(owner, name) if isinstance(owner, Pending) else UNKNOWN
@@ -193,6 +262,24 @@ def settled(value: Value, *, finally_: bool = False) -> Value:
 
 def final(value: Value) -> Value:
     return settled(value, finally_=True) if type(value) is Pending else value
+
+
+def dotted_name(value: Value) -> str:
+    """Where it is defined or, for what was not read, how it was reached. It may be empty."""
+    names: list[str] = []
+    while isinstance(value, Pending):
+        names.insert(0, value.name)
+        value = value.owner
+    if isinstance(value, Function | Class):
+        return ".".join([value.module.name, value.summary.name, *names])
+    return (
+        ".".join([value.name, *names]) if isinstance(value, Module | Opaque) and value.name else ""
+    )
+
+
+def is_placeholder(value: Value) -> bool:
+    """`class Missing: pass`, which stands in where the real class cannot be had."""
+    return isinstance(value, Class) and not (value.bases or value.summary.body)
 
 
 _MISSING = Opaque()

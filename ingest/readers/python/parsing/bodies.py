@@ -1,6 +1,7 @@
 """The few things that matter inside a function's body. Only statements are walked."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 
 from ingest.readers.python.parsing.expressions import expression_of
@@ -19,7 +20,7 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 _COMPOUND = frozenset({ast.If, ast.For, ast.While, ast.With, ast.Try})
 _TABLES_OF_NAMES = frozenset({"globals", "vars", "__dict__", "modules", "__all__"})
 _GLOBALS = Call(DottedName("globals"), ())
-_REGISTERING = frozenset({"register_buffer", "register_parameter", "add_module", "add_prim_attr"})
+_REGISTERING = re.compile(r"(register|add)_(\w+_)?(attr|buffer|parameter|module)")
 
 
 def flattened(body: Sequence[ast.stmt]) -> list[ast.stmt]:
@@ -50,7 +51,7 @@ def is_worth_following(function: FunctionNode, statements: Sequence[ast.stmt]) -
                 return True
         elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
             callee = statement.value.func
-            if isinstance(callee, ast.Name) and (is_set_up or callee.id in ("setattr", "exec")):
+            if is_set_up or (isinstance(callee, ast.Name) and callee.id in ("setattr", "exec")):
                 return True
             if isinstance(callee, ast.Attribute) and last_name(callee.value) in _TABLES_OF_NAMES:
                 return True
@@ -93,7 +94,7 @@ def attributes_set(statements: Sequence[ast.stmt]) -> Iterator[str]:
             case ast.AnnAssign():
                 targets = [statement.target]
             case ast.Expr(ast.Call(ast.Attribute(attr=method), [ast.Constant(str(name)), *_])):
-                if method in _REGISTERING:
+                if _REGISTERING.fullmatch(method):
                     yield name
                 continue
             case _:

@@ -3,7 +3,6 @@
 import ast
 from functools import lru_cache
 
-from ingest.readers.python.parsing.docstrings import read_docstring
 from ingest.readers.python.parsing.spelling import signature_of
 from ingest.readers.python.summary import (
     Call,
@@ -13,6 +12,7 @@ from ingest.readers.python.summary import (
     Expression,
     FunctionSummary,
     Operation,
+    Prose,
 )
 
 MAX_DEPTH = 12
@@ -31,7 +31,7 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
         case ast.Name():
             return _reference(node.id)
         case ast.Constant(value=str(text)) if "\n" in text or len(text) > MAX_STRING:
-            return read_docstring(text, signatures=True)
+            return Prose(text)
         case ast.Constant(value=str() | int() | None as value):
             return Constant(value)
         case ast.Attribute():

@@ -6,16 +6,13 @@ that does not parse, so when all of the pieces parse, they mean what the whole f
 
 import re
 
-_DEFINITION = re.compile(rb"\n(?:(@)|def |class )")
-_OTHER_ENCODING = re.compile(rb"(?:.*\n)?[ \t\f]*#.*?coding[:=][ \t]*+(?!(?i:utf-?8))")
+_DEFINITION = re.compile(r"\n(?:(@)|def |class )")
 
 
-def cut(source: bytes) -> list[bytes]:
-    if _OTHER_ENCODING.match(source):
-        return [source]
+def cut(source: str) -> list[str]:
     pieces = []
     start = 0
-    decorated = source.startswith(b"@")
+    decorated = source.startswith("@")
     for match in _DEFINITION.finditer(source):
         if not decorated:
             pieces.append(source[start : match.start() + 1])

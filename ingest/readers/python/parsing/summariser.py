@@ -4,10 +4,12 @@ import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.util import decode_source
 from typing import NamedTuple, Self
 
 from ingest.readers.python.layout import find_modules, source_paths
 from ingest.readers.python.parsing.pieces import cut
+from ingest.readers.python.parsing.statements import NoteTaker
 from ingest.readers.python.parsing.worker import Worker, summarise_all
 from ingest.readers.python.summary import Statement, Summary, Unparsable
 from ingest.readers.reader import PackageFiles
@@ -23,9 +25,10 @@ _READINGS_REMEMBERED = 3
 class _Batch:
     """Texts that are parsed together."""
 
-    def __init__(self) -> None:
+    def __init__(self, notes: NoteTaker | None) -> None:
+        self.notes = notes
         self.size = 0
-        self.sources: list[bytes] = []
+        self.sources: list[str] = []
         self.slots: list[_Slot] = []
         self.done: Future[None] | None = None
 
@@ -35,9 +38,9 @@ class _Slot:
 
     __slots__ = ("batch", "last_used", "summary")
 
-    def __init__(self, batch: _Batch) -> None:
-        self.batch: _Batch | None = batch
-        self.summary: Summary = []
+    def __init__(self, batch: _Batch | None, summary: Summary) -> None:
+        self.batch = batch
+        self.summary = summary
         self.last_used = 0
 
     @property
@@ -64,8 +67,8 @@ class Summariser:
         self._threads = ThreadPoolExecutor(workers or min(_processors(), MAX_WORKERS), "summarise")
         self._workers: dict[int, Worker] = {}
         self._lock = threading.Lock()
-        self._slots: dict[bytes, _Slot] = {}
-        self._files: dict[bytes, list[_Slot]] = {}
+        self._slots: dict[tuple[str, NoteTaker | None], _Slot] = {}
+        self._files: dict[tuple[bytes, NoteTaker | None], list[_Slot]] = {}
         self._readings = 0
 
     def __enter__(self) -> Self:
@@ -76,44 +79,47 @@ class Summariser:
         for worker in self._workers.values():
             worker.stop()
 
-    def prefetch(self, files: PackageFiles) -> None:
+    def prefetch(self, files: PackageFiles, notes: NoteTaker | None = None) -> None:
         """Start on files that will be read later. Any thread may call this."""
-        self._start([files[path] for path in source_paths(find_modules(files))])
+        self._start([files[path] for path in source_paths(find_modules(files))], notes)
 
     def summarise(
-        self, sources: Mapping[str, bytes], progress: Callable[[int, int], None] | None = None
+        self,
+        sources: Mapping[str, bytes],
+        notes: NoteTaker | None = None,
+        progress: Callable[[int, int], None] | None = None,
     ) -> dict[str, Summary]:
         summaries = {}
         try:
-            for path, plan in zip(sources, self._start(list(sources.values())), strict=True):
-                summaries[path] = self._assemble(plan)
+            for path, plan in zip(sources, self._start(list(sources.values()), notes), strict=True):
+                summaries[path] = self._assemble(plan, notes)
                 if progress:
                     progress(len(summaries), len(sources))
         finally:
             self._forget_unused()
         return summaries
 
-    def _assemble(self, plan: _Plan) -> Summary:
-        if len(plan.source) > MAX_FILE_BYTES:
-            return Unparsable(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB")
+    def _assemble(self, plan: _Plan, notes: NoteTaker | None) -> Summary:
         statements: list[Statement] = []
         for slot in plan.slots:
             summary = slot.wait()
             if isinstance(summary, Unparsable):
+                if len(plan.slots) == 1:
+                    return summary
                 # Either a cut was wrong or the file is: the whole tells which, and on what line.
-                return self._start([plan.source], whole=True)[0].slots[0].wait()
+                return self._start([plan.source], notes, whole=True)[0].slots[0].wait()
             statements += summary
         return statements
 
-    def _start(self, sources: Sequence[bytes], *, whole: bool = False) -> list[_Plan]:
+    def _start(
+        self, sources: Sequence[bytes], notes: NoteTaker | None, *, whole: bool = False
+    ) -> list[_Plan]:
         with self._lock:
-            batches = [_Batch()]
+            batches = [_Batch(notes)]
             plans = []
             for source in sources:
-                if len(source) > MAX_FILE_BYTES:
-                    slots = []
-                elif whole:
-                    slots = [self._slot(source, batches)]
+                if whole:
+                    slots = [self._slot(decode_source(source), batches)]
                 else:
                     slots = self._pieces(source, batches)
                 for slot in slots:
@@ -121,28 +127,35 @@ class Summariser:
                 plans.append(_Plan(source, slots))
             last = batches[-1]
             if len(batches) == 1:
-                _fill(last, summarise_all(last.sources))
+                _fill(last, summarise_all(last.sources, notes))
             elif last.sources:
                 self._submit(last)
             return plans
 
     def _pieces(self, source: bytes, batches: list[_Batch]) -> list[_Slot]:
-        if source not in self._files:
-            text = source.replace(b"\r\n", b"\n") if b"\r" in source else source
-            self._files[source] = [self._slot(piece, batches) for piece in cut(text)]
-        return self._files[source]
+        if len(source) > MAX_FILE_BYTES:
+            return [_Slot(None, Unparsable(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB"))]
+        key = source, batches[-1].notes
+        if key not in self._files:
+            try:
+                text = decode_source(source)
+            except (SyntaxError, ValueError, LookupError) as error:
+                return [_Slot(None, Unparsable(str(error)))]
+            self._files[key] = [self._slot(piece, batches) for piece in cut(text)]
+        return self._files[key]
 
-    def _slot(self, source: bytes, batches: list[_Batch]) -> _Slot:
-        if source not in self._slots:
-            batch = batches[-1]
-            self._slots[source] = _Slot(batch)
-            batch.slots.append(self._slots[source])
+    def _slot(self, source: str, batches: list[_Batch]) -> _Slot:
+        batch = batches[-1]
+        key = source, batch.notes
+        if key not in self._slots:
+            self._slots[key] = _Slot(batch, [])
+            batch.slots.append(self._slots[key])
             batch.sources.append(source)
             batch.size += len(source)
             if batch.size >= _BATCH_BYTES:
                 self._submit(batch)
-                batches.append(_Batch())
-        return self._slots[source]
+                batches.append(_Batch(batch.notes))
+        return self._slots[key]
 
     def _submit(self, batch: _Batch) -> None:
         batch.done = self._threads.submit(self._parse_in_worker, batch)
@@ -150,7 +163,8 @@ class Summariser:
     def _parse_in_worker(self, batch: _Batch) -> None:
         thread = threading.get_ident()
         worker = self._workers.pop(thread, None) or Worker()
-        summaries = worker.summarise(batch.sources)  # a worker that fails is not put back
+        # A worker that fails is not put back.
+        summaries = worker.summarise(batch.sources, batch.notes)
         self._workers[thread] = worker
         _fill(batch, summaries)
 

@@ -16,16 +16,16 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from catalog.model.errors import BadInput
-from ingest.readers.python.parsing.statements import summarise_source
+from ingest.readers.python.parsing.statements import NoteTaker, summarise_source
 from ingest.readers.python.summary import Summary
 
 _IMPORT_ROOT = Path(__file__).parents[__name__.count(".")]
 _START = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
 
 
-def summarise_all(sources: Sequence[bytes]) -> list[Summary]:
+def summarise_all(sources: Sequence[str], notes: NoteTaker | None) -> list[Summary]:
     with warnings.catch_warnings(action="ignore"):  # such as invalid escapes in what is read
-        return [summarise_source(source) for source in sources]
+        return [summarise_source(source, notes) for source in sources]
 
 
 class Worker:
@@ -42,9 +42,9 @@ class Worker:
         self._requests = cast(BinaryIO, self._process.stdin)
         self._replies = cast(BinaryIO, self._process.stdout)
 
-    def summarise(self, sources: Sequence[bytes]) -> list[Summary]:
+    def summarise(self, sources: Sequence[str], notes: NoteTaker | None) -> list[Summary]:
         try:
-            _send(self._requests, sources)
+            _send(self._requests, (sources, notes))
             return cast(list[Summary], _receive(self._replies))
         except (OSError, EOFError, ValueError):
             self.stop()
@@ -65,8 +65,8 @@ def serve() -> None:
     gc.disable()  # syntax trees have no cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
-            sources = cast(list[bytes], _receive(sys.stdin.buffer))
-            _send(sys.stdout.buffer, summarise_all(sources))
+            request = cast(tuple[list[str], NoteTaker | None], _receive(sys.stdin.buffer))
+            _send(sys.stdout.buffer, summarise_all(*request))
     os._exit(0)
 
 

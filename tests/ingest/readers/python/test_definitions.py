@@ -57,12 +57,12 @@ def test_methods_are_listed_under_each_alias_without_self():
             """,
         }
     )
-    assert package.ops_in("pkg.C") == {"run", "go", "plain", "make", "size", "Inner"}
+    assert package.ops_in("pkg.C") == {"run", "go", "plain", "make", "size", "Inner", "limit"}
     for path in ("C.run", "C.go", "C.plain", "C.make", "make", "run"):
         assert package.texts(f"pkg.{path}") == ["(a)"]
     assert package["pkg.C.size"].kind == "PROPERTY"
     assert package["pkg.C.Inner.m"].defined_at == "pkg.a.C.Inner.m"
-    assert set(package["pkg.C"].names) == {"__call__", "__init__", "limit", "x"}
+    assert set(package["pkg.C"].names) == {"__call__", "__init__", "x", "_y"}
 
 
 def test_inherited_signatures_name_their_class_and_methods_are_not_copied():
@@ -209,11 +209,11 @@ def test_deprecation_is_read_from_decorators():
     assert flags == [True, False, True]
 
 
-def test_only_callable_instances_are_ops():
+def test_an_instance_that_cannot_be_called_is_a_constant():
     package = module("class F:\n def __call__(self, x): ...\nclass D: ...\nf = F()\nd = D()")
     assert (package["pkg.f"].kind, package["pkg.f"].instance_of) == ("INSTANCE", "pkg.F")
     assert package["pkg.f"].signatures[0].inherited_from == "pkg.F"
-    assert package.module("pkg").names == {"d": None}
+    assert (package["pkg.d"].kind, package["pkg.d"].instance_of) == ("CONSTANT", "pkg.D")
 
 
 def test_what_a_metaclass_gives_its_class_is_not_absent():

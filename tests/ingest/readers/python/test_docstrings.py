@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
-from ingest.readers.python.parsing.docstrings import documented_signatures, read_docstring
+from ingest.readers.python.prose.signatures import documented_signatures
 
 
 @pytest.mark.parametrize(
@@ -35,9 +35,9 @@ FRAGMENTS = [*"()[]{},*/=:'\"\\\n \0é1", "f(", "x", "y", "**", "->", ".. functi
 
 
 @settings(max_examples=500, derandomize=True, deadline=None)
-@given(st.lists(st.sampled_from([*FRAGMENTS, "Supported Platforms:"]) | st.text(max_size=3)))
+@given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=3)))
 def test_any_text_gives_signatures_that_a_function_could_have(fragments):
-    for signature in read_docstring("f(" + "".join(fragments), signatures=True).signatures:
+    for signature in documented_signatures("f(" + "".join(fragments)):
         kinds = [getattr(inspect.Parameter, each.kind) for each in signature.parameters]
         assert kinds == sorted(kinds)
         assert len({each.name for each in signature.parameters}) == len(kinds)

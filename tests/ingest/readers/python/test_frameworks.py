@@ -158,6 +158,7 @@ def torch():
                 globals()[name] = getattr(_C._VariableFunctions, name)
             class Tensor(_C.TensorBase): ...
         """,
+        "torch/version.py": "__version__ = '2.8.0+cpu'",
         "torch/_C.cpython-311-x86_64-linux-gnu.so": b"",
         "torch/_C/__init__.pyi": "class TensorBase:\n    def add(self, other): ...",
         "torch/_C/_nn.pyi": "",

@@ -4,7 +4,8 @@ import pytest
 
 from catalog.model.errors import BadInput
 from catalog.model.log.encoding import encode
-from ingest.readers.python.linking import entries, values
+from ingest.readers.python.describing import entries
+from ingest.readers.python.linking import values
 from tests.support.python_package import Package, module
 
 UNPARSABLE = {
@@ -27,7 +28,7 @@ UNPARSABLE = {
 
 @pytest.mark.parametrize("name", UNPARSABLE)
 def test_a_file_that_cannot_be_read_is_one_warning(name):
-    package = Package({"pkg/bad.py": UNPARSABLE[name], "pkg/good.py": "def f(): ..."})
+    package = Package({"pkg/bad.py": UNPARSABLE[name], "pkg/good.py": "def f(): ..."}, "mindspore")
     (warning,) = package.warnings
     assert warning.startswith("pkg/bad.py")
     assert not package.coverage.covers("pkg.bad.f")
@@ -46,7 +47,7 @@ def test_a_file_that_cannot_be_read_is_one_warning(name):
 )
 def test_unusual_but_valid_files_are_read(source):
     package = module(source)
-    assert (package.ops_in("pkg"), package.texts("pkg.f")) == ({"f"}, ["(x='é')"])
+    assert (package.ops_in("pkg") - {"text"}, package.texts("pkg.f")) == ({"f"}, ["(x='é')"])
 
 
 def test_whatever_is_read_can_be_stored():

@@ -19,13 +19,12 @@ def test_a_re_export_shares_its_definition():
 
 
 def test_a_plain_import_is_a_name_and_not_an_op():
-    package = with_init("", b="from .a import f\nimport pkg.a as A\nimport os\nLIMIT = 3")
+    package = with_init("", b="from .a import f\nimport pkg.a as A\nimport os")
     assert package.ops_in("pkg.b") == set()
     assert package.module("pkg.b").names == {
         "f": "pkg.a.f",
         "A": "pkg.a",
         "os": None,
-        "LIMIT": None,
     }
 
 
@@ -100,7 +99,8 @@ def test_members_of_a_class_from_the_other_branch_are_unknown():
             class C:
                 def save(self): ...
         else:
-            class C: ...
+            class C:
+                def load(self): ...
     """)
     assert package["pkg.C"].names == {"save": None}
 
@@ -161,7 +161,7 @@ def test_public_follows_underscores_all_and_vendored_code():
         }
     )
     public = {path for path, entry in package.entries.items() if entry.public}
-    assert public == {"pkg.A", "pkg.A.m", "pkg.C", "pkg.a.C"}
+    assert public == {"pkg.A", "pkg.A.m", "pkg.C", "pkg.a.C", "pkg.*", "pkg.a.*"}
 
 
 def test_names_registered_in_a_loop_are_followed():
@@ -203,7 +203,7 @@ def test_relabelling_a_class_with_the_module_name_keeps_the_module_closed():
 
 def test_a_method_set_from_another_module_belongs_to_the_class():
     package = with_init(
-        "class T: ...",
+        "class T: ...\nfrom . import b",
         b="""
         from pkg import T
         def add(self, other): ...
@@ -282,7 +282,7 @@ def test_folders_without_init_are_packages_and_other_files_are_ignored():
     )
     modules = {path for path in package.entries if path.endswith(".*")}
     assert modules == {"pkg.*", "pkg.deep.*", "pkg.deep.a.*", "pkg.c.*"}
-    assert (package.coverage.rules, package.warnings) == ({"": True}, ())
+    assert (package.python_rules, package.warnings) == ({"": True}, ())
 
 
 def test_an_unparsable_file_is_a_warning_and_unknown_wherever_it_is_re_exported():
@@ -297,7 +297,7 @@ def test_an_unparsable_file_is_a_warning_and_unknown_wherever_it_is_re_exported(
     (warning,) = package.warnings
     assert "pkg/bad/__init__.py" in warning
     assert "line 3" in warning
-    assert package.coverage.rules == {"": True, "pkg.bad": False, "pkg.bad.fine": True}
+    assert package.python_rules == {"": True, "pkg.bad": False, "pkg.bad.fine": True}
     assert package.module("pkg").names["f"] is None
     assert package.module("pkg.star").open
 
@@ -312,7 +312,7 @@ def test_a_compiled_module_is_covered_only_with_a_stub():
             "pkg/a.py": TWO,
         }
     )
-    assert package.coverage.rules == {"": True, "pkg._blind": False}
+    assert package.python_rules == {"": True, "pkg._blind": False}
     assert package.ops_in("pkg") == {"f"}
 
 

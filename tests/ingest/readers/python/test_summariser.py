@@ -30,9 +30,9 @@ def parsed(monkeypatch):
     """The texts that are parsed in this process."""
     texts = []
 
-    def record(sources):
+    def record(sources, notes):
         texts.extend(sources)
-        return worker.summarise_all(sources)
+        return worker.summarise_all(sources, notes)
 
     monkeypatch.setattr(summariser_module, "summarise_all", record)
     return texts
@@ -58,7 +58,7 @@ def test_only_new_definitions_are_parsed_whatever_their_order_and_line_ends(pars
         parsed.clear()
         shuffled = b"def g(): ...\r\ndef new(): ...\r\ndef f(): ...\r\n"
         reading = read_python("pkg", {"pkg/b.py": shuffled}, summariser)
-    assert parsed == [b"def new(): ...\n"]
+    assert parsed == ["def new(): ...\n"]
     assert reading.entries["pkg.b.f"].definition.file == "pkg/b.py"
     assert started == []
 
@@ -70,7 +70,7 @@ def test_what_no_recent_reading_used_is_forgotten(parsed):
         for _ in range(5):
             read_python("pkg", {"a.py": kept}, summariser)
         read_python("pkg", {"a.py": kept, "b.py": dropped}, summariser)
-    assert parsed == [kept, dropped, dropped]
+    assert parsed == [each.decode() for each in (kept, dropped, dropped)]
 
 
 def test_workers_and_prefetching_give_the_same_reading_in_any_file_order(started):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from catalog.model.errors import BadInput
 from catalog.model.ops.definition import Claim
-from ingest.readers.schemas.reading import is_schema_file, read_schemas
+from ingest.readers.frameworks.pytorch.operators import is_schema_file, read_schemas
 from tests.support.documents import facts, presence, read_one, signatures
 
 TORCH_FILE = "torchgen/packaged/ATen/native/native_functions.yaml"

@@ -4,27 +4,46 @@ from collections.abc import Sequence
 from typing import Any
 
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from ingest.readers.frameworks.mindspore.primitive_facts import PrimitiveFacts, PrimitiveInput
+from ingest.readers.python.describing.roles import UNKNOWN_ROLE, Role, method_role
 from ingest.readers.python.linking.inheritance import Ancestor
 from ingest.readers.python.linking.values import Class
-from ingest.readers.python.summary import PrimitiveInput
 
+_NO_FACTS = PrimitiveFacts()
 _ROOTS = frozenset({"Primitive", "PrimitiveWithInfer", "PrimitiveWithCheck"})
 
 
-def is_root(ancestor: Ancestor) -> bool:
+def _is_root(ancestor: Ancestor) -> bool:
     if isinstance(ancestor, Class):
         return ancestor.summary.name in _ROOTS and ancestor.module.name.endswith("ops.primitive")
     return ancestor.startswith("mindspore.") and ancestor.rpartition(".")[2] in _ROOTS
 
 
-def declared_call(classes: Sequence[Class]) -> tuple[Class, Signature] | None:
+def is_primitive(order: Sequence[Ancestor]) -> bool:
+    return any(map(_is_root, order))
+
+
+def call_role(order: Sequence[Ancestor]) -> Role:
+    classes = [each for each in order if isinstance(each, Class)]
+    caller = next((each for each in classes if "__call__" in each.names), None)
+    if caller and (caller is order[0] or not _is_root(caller)):
+        role = method_role(caller, "__call__", trusts_prose=True)
+    elif declared := _declared_call(classes):
+        role = Role((declared[1],), declared[0])
+    else:
+        return UNKNOWN_ROLE
+    marked = role.signatures and tuple(_with_mutation(each, classes) for each in role.signatures)
+    return role._replace(signatures=marked)
+
+
+def _declared_call(classes: Sequence[Class]) -> tuple[Class, Signature] | None:
     """The CALL of a primitive without a `__call__`, and the class that names its inputs."""
     for cls in classes:
-        inputs = cls.summary.primitive.inputs
+        inputs = _facts(cls).inputs
         if inputs and all(each.name for each in inputs):
             return cls, Signature(SignatureRole.CALL, tuple(map(_parameter, inputs)))
     for cls in classes:
-        match cls.summary.primitive.input_names:
+        match _facts(cls).input_names:
             case ():
                 continue
             case (tuple(names),):
@@ -34,7 +53,7 @@ def declared_call(classes: Sequence[Class]) -> tuple[Class, Signature] | None:
     return None
 
 
-def with_mutation(signature: Signature, classes: Sequence[Class]) -> Signature:
+def _with_mutation(signature: Signature, classes: Sequence[Class]) -> Signature:
     """Inputs are matched by position, as MindSpore matches them."""
     written = {index for index, each in enumerate(_inputs(classes)) if each.mutated}
     if not written:
@@ -48,7 +67,7 @@ def with_mutation(signature: Signature, classes: Sequence[Class]) -> Signature:
 def attributes(classes: Sequence[Class]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for cls in reversed(classes):
-        found.update(cls.summary.primitive.attributes)
+        found.update(_facts(cls).attributes)
     groups: dict[str, list[int]] = {}
     for position, each in enumerate(_inputs(classes)):
         if each.dtype_group:
@@ -59,8 +78,12 @@ def attributes(classes: Sequence[Class]) -> dict[str, Any]:
     return dict(sorted(found.items()))
 
 
+def _facts(cls: Class) -> PrimitiveFacts:
+    return cls.summary.notes if isinstance(cls.summary.notes, PrimitiveFacts) else _NO_FACTS
+
+
 def _inputs(classes: Sequence[Class]) -> tuple[PrimitiveInput, ...]:
-    declared = (cls.summary.primitive.inputs for cls in classes)
+    declared = (_facts(cls).inputs for cls in classes)
     return next((each for each in declared if each is not None), ())
 
 

@@ -4,18 +4,34 @@ import ast
 import math
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from catalog.model.log.encoding import canonical
 from ingest.readers.python.parsing.spelling import default_text, last_name
-from ingest.readers.python.summary import PrimitiveFacts, PrimitiveInput
-
-NO_FACTS = PrimitiveFacts()
 
 _MAKE_SIG_PARAMETERS = ("name", "rw", "kind", "default", "dtype")
 
 
-def primitive_facts(body: Sequence[ast.stmt], init: Sequence[ast.stmt]) -> PrimitiveFacts:
+class PrimitiveInput(NamedTuple):
+    """One item of `__mindspore_signature__`."""
+
+    name: str | None
+    default: str | None = None
+    mutated: bool = False
+    dtype_group: str | None = None
+    variadic: bool = False
+
+
+class PrimitiveFacts(NamedTuple):
+    """What a class says about itself in case it turns out to be a primitive."""
+
+    inputs: tuple[PrimitiveInput, ...] | None = None
+    input_names: tuple[tuple[str, ...] | None, ...] = ()
+    """From each distinct `init_prim_io_names` call; None where the names are computed."""
+    attributes: tuple[tuple[str, Any], ...] = ()
+
+
+def primitive_facts(body: Sequence[ast.stmt], init: Sequence[ast.stmt]) -> PrimitiveFacts | None:
     """`init` holds the statements of `__init__`, those in its blocks too."""
     inputs = None
     for statement in body:
@@ -37,7 +53,7 @@ def primitive_facts(body: Sequence[ast.stmt], init: Sequence[ast.stmt]) -> Primi
         if len(found) == 1 and None not in found
     ]
     if inputs is None and not input_names and not attributes:
-        return NO_FACTS
+        return None
     return PrimitiveFacts(inputs, tuple(sorted(input_names, key=str)), tuple(attributes))
 
 

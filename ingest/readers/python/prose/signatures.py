@@ -1,18 +1,14 @@
-"""Signatures and platforms that are written only in a docstring."""
+"""Signatures that are written only in a docstring."""
 
 import ast
 import re
 from collections.abc import Callable
 
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
-from catalog.model.text import printable
-from ingest.readers.python.parsing.spelling import annotation_text, source_text
-from ingest.readers.python.summary import Docstring
+from ingest.readers.python.parsing.spelling import annotation_text, escaped, source_text
 
 MAX_SIGNATURE_LENGTH = 2_000
 MAX_OVERLOADS = 100
-
-NO_FACTS = Docstring()
 
 _FIRST_LINE = re.compile(r"\s*+(?:\w++\.)*+(\w++)\(")
 _DIRECTIVE = re.compile(r"\.\. (?:function|method):: *+(?:\w++\.)*+(\w++)\(")
@@ -22,23 +18,6 @@ _PARAMETER = re.compile(
     r"(?:(?:bool|int|float|str|Tensor) )?(\*{0,2})([^\W\d]\w*+)\s*+(?::([^=]++))?(?:=(.++))?",
     re.DOTALL,
 )
-_PLATFORMS = re.compile(r"Supported Platforms:\s*+([^\n]{0,200})")
-_PLATFORM_LIST = re.compile(r"(?:[`'\",/.\s]|Ascend|GPU|CPU|``\w++``)++")
-
-
-def read_docstring(text: str, *, signatures: bool) -> Docstring:
-    overloads = documented_signatures(text) if signatures else ()
-    sections = [line.strip() for line in _PLATFORMS.findall(text)]
-    if not overloads and not sections:
-        return NO_FACTS
-    retired = [line.strip("`'\"").lower().startswith("deprecated") for line in sections]
-    platforms = {
-        name
-        for line, is_retired in zip(sections, retired, strict=True)
-        if not is_retired and (listed := _PLATFORM_LIST.match(line))
-        for name in re.findall(r"\w+", listed[0])
-    }
-    return Docstring(overloads, tuple(sorted(platforms)) or None, bool(retired) and all(retired))
 
 
 def documented_signatures(text: str) -> tuple[Signature, ...]:
@@ -119,4 +98,4 @@ def _spelled(text: str, spell: Callable[[ast.expr], str | None]) -> str | None:
     try:
         return spell(ast.parse(text.strip(), mode="eval").body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return printable(" ".join(text.split())) or None
+        return escaped(" ".join(text.split())) or None

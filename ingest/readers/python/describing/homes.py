@@ -1,10 +1,10 @@
-"""The one path at which each function, class and instance counts as defined."""
+"""The one path at which each function, class, instance and variable counts as defined."""
 
 from collections.abc import Mapping
 
-from ingest.readers.python.linking.values import Class, Function, Instance, Module, final
+from ingest.readers.python.linking.values import Class, Function, Instance, Module, Variable, final
 
-Op = Function | Class | Instance
+Op = Function | Class | Instance | Variable
 
 
 class Homes:
@@ -33,6 +33,14 @@ class Homes:
             self._paths[op] = self._place(op)
         return self._paths[op]
 
+    def bound(self, op: Op) -> str | None:
+        """None if no name leads to it."""
+        if isinstance(op, Class) and op.outer:
+            is_member = final(op.outer.names.get(op.summary.name)) is op
+            return self.of(op) if is_member and self.bound(op.outer) else None
+        path = self._paths.get(op)
+        return None if path in self._taken else path
+
     def _place(self, op: Op) -> str:
         name = _own_name(op)
         if isinstance(op, Class) and op.outer and final(op.outer.names.get(name)) is op:
@@ -47,4 +55,4 @@ class Homes:
 
 
 def _own_name(op: Op) -> str:
-    return op.name if isinstance(op, Instance) else op.summary.name
+    return op.name if isinstance(op, Instance | Variable) else op.summary.name

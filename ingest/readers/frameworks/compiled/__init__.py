@@ -1,0 +1,1 @@
+"""Names that compiled code provides, as measured by importing releases."""

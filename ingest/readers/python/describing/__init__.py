@@ -1,0 +1,1 @@
+"""From what names are bound to, to the catalog's definitions."""

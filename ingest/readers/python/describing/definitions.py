@@ -1,0 +1,185 @@
+"""Functions, classes, instances and variables as the catalog's definitions."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.signature import Signature, SignatureRole
+from ingest.readers.python import standard_library
+from ingest.readers.python.describing import records, roles
+from ingest.readers.python.describing.constants import Constants, is_op_name
+from ingest.readers.python.describing.deprecations import Deprecations
+from ingest.readers.python.describing.homes import Homes, Op
+from ingest.readers.python.linking.importing import Program
+from ingest.readers.python.linking.inheritance import Ancestor, Hierarchy
+from ingest.readers.python.linking.values import (
+    Binding,
+    Class,
+    Function,
+    Instance,
+    Variable,
+    final,
+)
+from ingest.readers.python.profile import Profile
+
+
+class Described(NamedTuple):
+    definition: Definition
+    members: Mapping[str, "Described"] = {}
+
+
+class Describer:
+    def __init__(
+        self, program: Program, homes: Homes, hierarchy: Hierarchy, profile: Profile
+    ) -> None:
+        self.program = program
+        self.homes = homes
+        self.hierarchy = hierarchy
+        self.deprecations = Deprecations(program, profile)
+        self._constants = Constants(program, homes)
+        self._profile = profile
+        self._trusts_prose = profile.documented_signatures
+        self._described: dict[Op, Described] = {}
+
+    def describe(self, op: Op) -> Described:
+        if op not in self._described:
+            if isinstance(op, Function):
+                described = Described(self.function(op, self.homes.of(op), None))
+            elif isinstance(op, Class):
+                described = self._class(op)
+            elif isinstance(op, Variable):
+                described = Described(self._constants.of_module(op))
+            else:
+                described = Described(self._instance(op))
+            self._described[op] = described
+        return self._described[op]
+
+    def function(self, function: Function, path: str, owner: Class | None) -> Definition:
+        file = function.module.file
+        if removal := self.deprecations.removal(function, owner):
+            return Definition(OpKind.TOMBSTONE, path, file, deprecated=True, deprecation=removal)
+        signatures: tuple[Signature, ...] | None
+        gives = None
+        if owner and function.binding is Binding.PROPERTY:
+            kind, signatures = OpKind.PROPERTY, ()
+            gives = self._constants.annotated(function.summary.signature.returns, function.module)
+        else:
+            kind = OpKind.METHOD if owner else OpKind.FUNCTION
+            signatures = roles.signatures_of(function, self._trusts_prose, in_class=bool(owner))
+            signatures = signatures and self.deprecations.on_parameters(signatures, function)
+        deprecation = self.deprecations.of_function(function, path, owner)
+        definition = Definition(
+            kind,
+            path,
+            file,
+            signatures,
+            deprecated=deprecation is not None,
+            deprecation=deprecation,
+            instance_of=gives,
+        )
+        return self._profile.amended(definition, function, owner, self)
+
+    def _class(self, cls: Class) -> Described:
+        order = self.hierarchy.order(cls)
+        path = self.homes.of(cls)
+        init = roles.init_role(order, self._trusts_prose)
+        primitive_call = self._profile.primitive_call(order)
+        call = primitive_call or roles.call_role(order, self._trusts_prose)
+        by_role = {SignatureRole.INIT: init, SignatureRole.CALL: call}
+        members = self._members(cls, {"__init__", init.method, call.method})
+        bases = self.hierarchy.bases(cls)
+        own = (cls.names.get(name or "") for name in ("__init__", "__new__", call.method))
+        methods = [each for each in own if isinstance(each, Function)]
+        deprecation = self.deprecations.of_class(cls, path, methods)
+        definition = Definition(
+            OpKind.PRIMITIVE if primitive_call else OpKind.CLASS,
+            path,
+            cls.module.file,
+            tuple(
+                each for name, role in by_role.items() for each in self._in_role(cls, name, role)
+            ),
+            tuple(name for name, role in by_role.items() if role.signatures is None),
+            deprecated=deprecation is not None,
+            deprecation=deprecation,
+            bases=None if "?" in bases else tuple(map(self._name, bases)),
+            mro=tuple(self.homes.of(each) for each in order[1:] if isinstance(each, Class)),
+            names=dict.fromkeys(sorted(_other_names(order, bases) - members.keys())),
+            open=cls.open or _has_unread_members(cls, bases),
+        )
+        return Described(self._profile.amended(definition, cls, None, self), members)
+
+    def _name(self, ancestor: Ancestor) -> str:
+        if isinstance(ancestor, Class):
+            return self.homes.of(ancestor)
+        return ancestor.removeprefix("builtins.")
+
+    def _in_role(self, cls: Class, name: SignatureRole, role: roles.Role) -> list[Signature]:
+        owner = role.owner or cls
+        source = self.homes.of(owner) if owner is not cls else None
+        is_call = name is SignatureRole.CALL
+        method = final(owner.names.get(role.method or ""))
+        signatures = self.deprecations.on_parameters(
+            role.signatures or (),
+            method if isinstance(method, Function) else None,
+            () if is_call else (owner.summary.docstring,),
+        )
+        return [
+            each.changed(
+                role=name, returns=each.returns if is_call else None, inherited_from=source
+            )
+            for each in signatures
+        ]
+
+    def _members(self, cls: Class, left_out: set[str | None]) -> dict[str, Described]:
+        members: dict[str, Described] = {}
+        methods: dict[Function, list[str]] = {}
+        order, path = self.hierarchy.order(cls), self.homes.of(cls)
+        fields = records.field_names(order)
+        for name in sorted(cls.names.keys() - left_out):
+            value, variable = final(cls.names[name]), cls.variables.get(name)
+            if isinstance(value, Function):
+                methods.setdefault(value, []).append(name)
+            elif isinstance(value, Class) and value.outer is cls:
+                members[name] = self.describe(value)
+            elif variable and variable.certain and is_op_name(name) and name not in fields:
+                members[name] = Described(self._constants.of_class(variable, order))
+        for method, names in methods.items():
+            home = method.summary.name if method.summary.name in names else names[0]
+            described = Described(self.function(method, f"{path}.{home}", cls))
+            for name in names:
+                members[name] = described
+        return members
+
+    def _instance(self, instance: Instance) -> Definition:
+        cls = final(instance.of)
+        assert isinstance(cls, Class)
+        of = self.describe(cls).definition
+        calls = of.overloads(SignatureRole.CALL)
+        signatures = calls and tuple(
+            each.changed(inherited_from=each.inherited_from or of.defined_at) for each in calls
+        )
+        path = self.homes.of(instance)
+        return Definition(
+            OpKind.INSTANCE, path, instance.module.file, signatures, instance_of=of.defined_at
+        )
+
+
+def _has_unread_members(cls: Class, bases: Sequence[Ancestor]) -> bool:
+    if cls.measured:
+        return False
+    unread = (each for each in bases if isinstance(each, str))
+    return cls.module.is_stub or any(each not in standard_library.MEMBERS for each in unread)
+
+
+def _other_names(order: Sequence[Ancestor], bases: Sequence[Ancestor]) -> set[str]:
+    cls, *ancestors = (each for each in order if isinstance(each, Class))
+    # `self.data = ...` may only be setting an inherited property.
+    names = set(cls.summary.instance_attributes).difference(*(each.names for each in ancestors))
+    names.update(cls.names, cls.possible)
+    slots = cls.names.get("__slots__")
+    if isinstance(slots, list):
+        names.update(each for each in slots if isinstance(each, str))
+    for base in bases:
+        if isinstance(base, str):
+            names |= standard_library.MEMBERS.get(base, frozenset())
+    return set(filter(str.isidentifier, names))

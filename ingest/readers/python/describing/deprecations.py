@@ -1,0 +1,211 @@
+"""What a package says of those of its ops and parameters that are on their way out."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.signature import Signature
+from catalog.model.ops.spelling import is_named_constant
+from ingest.readers.python.describing.mentions import path_meant
+from ingest.readers.python.linking import functions
+from ingest.readers.python.linking.importing import Program
+from ingest.readers.python.linking.scope import Scope
+from ingest.readers.python.linking.values import (
+    Class,
+    Function,
+    Module,
+    Namespace,
+    final,
+)
+from ingest.readers.python.profile import Profile
+from ingest.readers.python.prose import deprecations as prose
+from ingest.readers.python.prose.sections import sections_of
+from ingest.readers.python.summary import Call, Conduct, Constant, Prose, Warn, Words
+
+_MAX_DELEGATES = 3
+_MAX_REPLACEMENTS = 10
+_QUIET = Conduct()
+# Its job is to warn or raise on behalf of another.
+_MESSENGER = re.compile(r"warn|deprecation|raise|error|throw|fail", re.IGNORECASE)
+_SUCCESSOR = re.compile(r"replace|alternative|substitute|instead|use_instead|new")
+_OF_PARAMETERS = re.compile(r"_*deprecated?_\w*(?:arg|param)\w*")
+
+
+class Deprecations:
+    def __init__(self, program: Program, profile: Profile) -> None:
+        self._program = program
+        self._profile = profile
+
+    def of_function(self, function: Function, path: str, owner: Class | None) -> Deprecation | None:
+        if not _may_be_deprecated(function):
+            return None
+        names = {function.summary.name, path.rpartition(".")[2]}
+        return self._of(list(self._said_by(function, path, names)), function, owner)
+
+    def of_class(self, cls: Class, path: str, methods: Iterable[Function]) -> Deprecation | None:
+        """`methods` are its own that every user calls."""
+        names = {cls.summary.name}
+        said = [self._profile.wording(cls.mark, path)] if cls.mark else []
+        parameters: set[str] = set()
+        for method in methods:
+            parameters |= _parameters(method.signatures)
+            said += self._said_by(method, path, names)
+        said += _documented(cls.summary.docstring, names, parameters)
+        return self._of(said, cls, None)
+
+    def of_module(self, module: Module) -> Deprecation | None:
+        names = {module.name.rpartition(".")[2]}
+        said: list[str | None] = [*self._warned(module.warnings, module, names, module.names)]
+        said += _documented(module.docstring, names, module.names)
+        return self._of(said, module, None)
+
+    def removal(self, function: Function, owner: Class | None) -> Deprecation | None:
+        """For a function that does nothing but raise an error which says that it is gone."""
+        summary = function.summary
+        if not summary.conduct or function.is_conditional or summary.name.startswith("__"):
+            return None
+        refuser = self._refuser(function)
+        if refuser is None or _MESSENGER.search(summary.name):
+            return None
+        # A module of the same name can still be imported, so that path is not gone.
+        if owner is None and summary.name in function.module.submodules:
+            return None
+        if not all(map(functions.is_transparent, summary.decorators)):
+            return None
+        text = self._text((refuser.summary.conduct or _QUIET).refusal, refuser.module)
+        # A message made from its arguments is about them.
+        filled = refuser is function and any(
+            f"{{{each}}}" in text for each in _parameters(function.signatures)
+        )
+        return self._of([text], function, owner) if prose.says_gone(text) and not filled else None
+
+    def on_parameters(
+        self,
+        signatures: tuple[Signature, ...],
+        function: Function | None,
+        docstrings: Sequence[str] = (),
+    ) -> tuple[Signature, ...]:
+        said = [each for text in docstrings for each in _documented_parameters(text)]
+        if function:
+            said[:0] = self._warned_parameters(function)
+            said += _documented_parameters(function.docstring)
+        if not said:
+            return signatures
+        names = _parameters(signatures)
+        found = {
+            name: _of_parameter([text for each, text in said if each == name], names - {name})
+            for name in names.intersection(each for each, _ in said)
+        }
+        return tuple(
+            each.changed(
+                parameters=tuple(p.changed(deprecation=found.get(p.name)) for p in each.parameters)
+            )
+            for each in signatures
+        )
+
+    def _said_by(
+        self, function: Function, path: str, names: Collection[str]
+    ) -> Iterator[str | None]:
+        """The messages that deprecate it, best first. None is a mark without one."""
+        if function.mark:
+            yield self._profile.wording(function.mark, path)
+        parameters = _parameters(function.signatures)
+        conduct = function.summary.conduct or _QUIET
+        if conduct.warnings and not _MESSENGER.search(function.summary.name):
+            yield from self._warned(conduct.warnings, function.module, names, parameters)
+        is_legacy_call = function.summary.name == "__call__"
+        if conduct.refusal and not (is_legacy_call or _MESSENGER.search(function.summary.name)):
+            yield from filter(prose.says_gone, [self._text(conduct.refusal, function.module)])
+        yield from _documented(function.docstring, names, parameters)
+
+    def _warned(
+        self,
+        warnings: Iterable[Warn],
+        module: Module,
+        names: Collection[str],
+        parameters: Collection[str],
+    ) -> Iterator[str]:
+        for words, by_category in warnings:
+            text = self._text(words, module)
+            if text and prose.warns_of_op(text, names, parameters, by_category):
+                yield text
+
+    def _warned_parameters(self, function: Function) -> Iterator[tuple[str, str]]:
+        conduct = function.summary.conduct or _QUIET
+        for warning in (*conduct.warnings, *conduct.occasional_warnings):
+            yield from prose.parameters_in(self._text(warning.words, function.module))
+        for name, expression in function.summary.decorators:
+            if isinstance(expression, Call) and _OF_PARAMETERS.fullmatch(name):
+                given = (*expression.arguments, *(each for _, each in expression.keywords))
+                texts = [each.value for each in given if isinstance(each, Constant)]
+                if texts and isinstance(texts[0], str):
+                    yield texts[0], next((str(each) for each in texts if " " in str(each)), "")
+
+    def _refuser(self, function: Function) -> Function | None:
+        """Itself if it only raises, or the function of that kind which is all that it calls."""
+        for _ in range(_MAX_DELEGATES):
+            conduct = function.summary.conduct or _QUIET
+            if conduct.refusal:
+                return None if function.is_conditional else function
+            if not conduct.delegate:
+                break
+            scope = Scope(function.module, Namespace())
+            self._program.run(conduct.imports, scope)
+            callee = final(self._program.evaluate(conduct.delegate, scope))
+            if not isinstance(callee, Function):
+                break
+            function = callee
+        return None
+
+    def _text(self, words: Words | None, module: Module) -> str:
+        value = words if isinstance(words, str) else words and final(module.names.get(words.name))
+        return value.text if isinstance(value, Prose) else value if isinstance(value, str) else ""
+
+    def _of(
+        self, said: Sequence[str | None], op: Function | Class | Module, owner: Class | None
+    ) -> Deprecation | None:
+        if not said:
+            return None
+        texts = list(filter(None, said))
+        names = [name for text in texts for name in prose.replacements_in(text)]
+        mark = None if isinstance(op, Module) else op.mark
+        named = [
+            value for key, value in (mark.keywords if mark else {}).items() if _SUCCESSOR.match(key)
+        ]
+        # Of several, one that keeps the op's own name is its successor.
+        own = "" if isinstance(op, Module) else op.summary.name
+        names.sort(key=lambda name: name.rpartition(".")[2] != own)
+        names[:0] = (each for each in named if isinstance(each, str) and is_named_constant(each))
+        modules = self._program.modules
+        paths = (path_meant(name, op, owner, modules) for name in names[:_MAX_REPLACEMENTS])
+        message = prose.message_of(texts[0]) if texts else None
+        return Deprecation(message, next(filter(None, paths), None))
+
+
+def _may_be_deprecated(function: Function) -> bool:
+    conduct = function.summary.conduct
+    return bool(
+        function.mark or (conduct and (conduct.warnings or conduct.refusal))
+    ) or prose.may_deprecate(function.docstring)
+
+
+def _parameters(signatures: Iterable[Signature] | None) -> set[str]:
+    return {each.name for signature in signatures or () for each in signature.parameters}
+
+
+def _documented(docstring: str, names: Collection[str], parameters: Collection[str]) -> list[str]:
+    if not prose.may_deprecate(docstring):
+        return []
+    found = prose.in_docstring(sections_of(docstring), names, parameters)
+    return [found] if found else []
+
+
+def _documented_parameters(docstring: str) -> Iterable[tuple[str, str]]:
+    if not prose.may_deprecate(docstring):
+        return ()
+    return prose.parameters_in_docstring(sections_of(docstring))
+
+
+def _of_parameter(texts: Sequence[str], others: Collection[str]) -> Deprecation:
+    names = (name for text in texts for name in prose.replacements_in(text) if name in others)
+    return Deprecation(prose.message_of(texts[0]) or None, next(names, None))

@@ -1,0 +1,133 @@
+"""Listing the paths of a package whose imports have been followed."""
+
+from collections.abc import Mapping
+
+from catalog.model.errors import BadInput
+from catalog.model.ops.definition import Definition, Entry, OpKind
+from catalog.model.ops.paths import module_key
+from ingest.readers.python.describing import roles
+from ingest.readers.python.describing.constants import is_op_name
+from ingest.readers.python.describing.definitions import Described, Describer
+from ingest.readers.python.describing.homes import Homes, Op
+from ingest.readers.python.linking.importing import Program
+from ingest.readers.python.linking.inheritance import Hierarchy
+from ingest.readers.python.linking.values import (
+    Binding,
+    Class,
+    Function,
+    Instance,
+    Module,
+    Opaque,
+    Variable,
+    final,
+)
+from ingest.readers.python.linking.variables import variable_at
+from ingest.readers.python.profile import Profile
+
+MAX_PATHS = 1_000_000
+
+
+def list_entries(program: Program, profile: Profile) -> tuple[dict[str, Entry], Describer]:
+    hierarchy = Hierarchy()
+    modules = program.modules.values()
+    listed = {module: set(module.listed()[0]) for module in modules}
+    bindings = {
+        module: _ops_bound(module, listed[module], hierarchy, profile) for module in modules
+    }
+    homes = Homes(bindings)
+    describer = Describer(program, homes, hierarchy, profile)
+    entries: dict[str, Entry] = {}
+    for module, ops in bindings.items():
+        is_public = "._" not in f".{module.name}" and not profile.is_internal(module.name)
+        own, exact = listed[module], module.listed()[1]
+        plain_imports: dict[str, str] = {}
+        for name, op in ops.items():
+            path, home = f"{module.name}.{name}", homes.of(op)
+            if (
+                module.files.is_package
+                or name in own
+                or name not in module.imported
+                or path == home
+            ):
+                # A top package's `__all__` is seldom whole, so the defining module's counts too.
+                is_listed = name in own or ("." not in module.name and name in listed[op.module])
+                is_incidental = isinstance(op, Variable) and op.incidental
+                public = (
+                    is_public and name[0] != "_" and (is_listed or not (exact or is_incidental))
+                )
+                add_entry(entries, path, describer.describe(op), public)
+            else:
+                plain_imports[name] = home
+        record = _module_record(module, ops, plain_imports, describer)
+        entries[module_key(module.name)] = Entry(record, is_public)
+    for cls in homes.unbound:
+        add_entry(entries, homes.of(cls), describer.describe(cls), False)
+    return entries, describer
+
+
+def _ops_bound(
+    module: Module, listed: set[str], hierarchy: Hierarchy, profile: Profile
+) -> dict[str, Op]:
+    ops: dict[str, Op] = {}
+    for name in sorted(module.names):
+        value = final(module.names[name])
+        if isinstance(value, Function):
+            if value.binding is not Binding.PROPERTY:
+                ops[name] = value
+        elif isinstance(value, Class) or (
+            isinstance(value, Instance) and _is_callable(value, hierarchy, profile)
+        ):
+            ops[name] = value
+        elif isinstance(value, Module) or not is_op_name(name):
+            continue
+        elif variable := variable_at(module, name):
+            if variable.certain:
+                ops[name] = variable
+        elif (
+            name in listed and name in module.imported and isinstance(value, Opaque) and value.name
+        ):
+            # It comes from code that was not read, but the module offers it as its own.
+            ops[name] = Variable(module, module, name)
+    return ops
+
+
+def _is_callable(instance: Instance, hierarchy: Hierarchy, profile: Profile) -> bool:
+    cls = final(instance.of)
+    if not isinstance(cls, Class):
+        return False
+    order = hierarchy.order(cls)
+    return bool(profile.primitive_call(order)) or roles.call_role(order, False).owner is not None
+
+
+def add_entry(entries: dict[str, Entry], path: str, described: Described, public: bool) -> None:
+    if len(entries) >= MAX_PATHS:
+        raise BadInput(f"The package has more than {MAX_PATHS:,} paths to functions and classes")
+    # A class that shadows its module can have a method where the module has a function.
+    if path not in entries or described.definition.defined_at == path:
+        entries[path] = Entry(described.definition, public)
+    for name, member in described.members.items():
+        add_entry(entries, f"{path}.{name}", member, public and name[0] != "_")
+
+
+def _module_record(
+    module: Module, ops: Mapping[str, Op], plain_imports: Mapping[str, str], describer: Describer
+) -> Definition:
+    names: dict[str, str | None] = dict(plain_imports)
+    bound = module.names.keys() | module.possible | module.stub_imports.keys()
+    for name in sorted(bound - ops.keys()):
+        value = final(module.names.get(name))
+        if isinstance(value, Module):
+            if value is not module.submodules.get(name):
+                names[name] = value.name
+        elif name not in module.submodules:
+            names[name] = None
+    deprecation = describer.deprecations.of_module(module)
+    return Definition(
+        OpKind.MODULE,
+        module.name,
+        module.file,
+        deprecated=None if module.unread else deprecation is not None,
+        deprecation=deprecation,
+        names=names,
+        open=module.open or module.is_partial,
+    )

@@ -1,0 +1,44 @@
+"""The path that a name in a message stands for."""
+
+from collections.abc import Mapping
+
+from ingest.readers.python import standard_library
+from ingest.readers.python.linking.values import Class, Function, Module, attribute, final
+from ingest.readers.python.linking.variables import variable_at
+
+
+def path_meant(
+    name: str, op: Function | Class | Module, owner: Class | None, modules: Mapping[str, Module]
+) -> str | None:
+    """`name` is looked up where `op`, which it cannot mean, is defined, and then further out."""
+    module = op if isinstance(op, Module) else op.module
+    parts = module.name.split(".")
+    packages = [".".join(parts[: length + 1]) for length in range(len(parts))]
+    name = name.removeprefix("self.")
+    first = name.partition(".")[0]
+    if first in modules and _target(name, modules) not in (None, op):
+        return name
+    for written in (f"{owner.summary.name}.{name}", name) if owner else (name,):
+        paths = [f"{package}.{written}" for package in packages]
+        if written in standard_library.BUILTINS:
+            paths = paths[-1:]
+        targets = [_target(path, modules) for path in paths]
+        if meant := next((each for each in targets[::-1] if each not in (None, op)), None):
+            return paths[targets.index(meant)]
+    # A path in another distribution, or in compiled code, is taken on trust.
+    is_local = first not in modules and any(
+        _target(f"{each}.{first}", modules) for each in packages
+    )
+    is_whole = "." in name and len(first) > 2 and first.islower() and not is_local
+    return name if is_whole and _target(name, modules) is not op else None
+
+
+def _target(path: str, modules: Mapping[str, Module]) -> object:
+    first, *rest = path.split(".")
+    found: object = modules.get(first)
+    for name in rest:
+        if not isinstance(found, Module | Class):
+            return None
+        value = final(attribute(found, name))
+        found = value if isinstance(value, Module | Class | Function) else variable_at(found, name)
+    return found

@@ -1,0 +1,1 @@
+"""Facts that docstrings and messages state in words."""
