@@ -62,3 +62,23 @@ def test_a_partial_source_is_said_to_be_one(database, visit):
         database, snapshot("1", function("demo.f")), snapshot("2", function("demo.g"), covers={})
     )
     assert "Only part of 2 was seen" in visit("/projects/demo/compare").words("#not-covered")
+
+
+def test_the_totals_say_that_they_are_filtered_or_partial(database, visit):
+    gone = map(function, ["demo.a.f", "demo.b.f", "demo.c.f"])
+    record(database, snapshot("1", *gone), snapshot("2", covers={"demo": True}))
+    for query in ("prefix=demo.a&prefix=demo.b", "prefix=demo.a,+demo.b"):
+        page = visit(f"/projects/demo/compare?{query}")
+        assert page.texts(".entries .path") == ["demo.a.f", "demo.b.f"]
+        assert page.select_one("[name=prefix]")["value"] == "demo.a demo.b"
+        assert "Filtered from 3 changes in all" in page.words(".caveats")
+        assert "2 is only partly known" in page.words(".caveats")
+
+
+def test_a_common_cause_opens_the_page_and_its_changes_are_not_repeated(database, visit):
+    paths = [f"demo.{name}" for name in "abcde"]
+    old = (function(path, "verbose=0") for path in paths)
+    record(database, snapshot("1", *old), snapshot("2", *map(function, paths)))
+    page = visit("/projects/demo/compare")
+    assert "The parameter verbose is gone" in page.words("#common-causes")
+    assert page.texts(".entries .path") == list("abcde")

@@ -1,6 +1,7 @@
 """Finding what differs in how two definitions are called."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import filterfalse
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -56,6 +57,8 @@ def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
         found = _compare_overloads(before, after, rules)
         if any(each.documented for each in (*before, *after)):
             prose = rules is _PYTHON and (_is_prose(old, before) or _is_prose(new, after))
+            if new.kind is OpKind.C_API:
+                found = filterfalse(aclnn.is_a_slip, found)
             found = (_as_documented(each, prose) for each in found)
         differences += (
             each

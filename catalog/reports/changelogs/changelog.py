@@ -1,7 +1,7 @@
 """A changelog: the net changes between two releases, and what their sources could not show."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,24 +9,14 @@ from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Project, Release
-from catalog.model.ops.paths import is_namespace
 from catalog.model.releases.versions import pep440
 from catalog.model.text import counted
 from catalog.query.changes.causes import common_causes
 from catalog.query.view import View
+from catalog.reports.changelogs.gaps import Gap, gaps
 from catalog.reports.changelogs.waivers import Waiver
 from catalog.reports.records import change_record
 from catalog.reports.wording.reasons import cause_summary
-
-_SCOPES_NAMED = 6
-
-
-@dataclass(frozen=True)
-class Gap:
-    """Something that the sources did not cover. `names` are text from a source."""
-
-    text: str
-    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +34,11 @@ class Changelog:
     """How many changes there are without the filter."""
     causes: list[Cause] = field(default_factory=list)
     """Of the changes that have no waiver."""
+
+    @property
+    def mixed(self) -> bool:
+        """Whether it has changes both to operators and to other API."""
+        return len({change.operator for change in self.changes}) > 1
 
     @property
     def downgrade(self) -> bool:
@@ -99,8 +94,8 @@ def build_changelog(
     unfiltered = len(ChangeFilter(internal=chosen.internal).apply(found))
     waivers = waivers or {}
     causes = common_causes(view.loader, new, _unwaived(changes, waivers))
-    gaps = list(_gaps(old, new))
-    return Changelog(old, new, changes, gaps, hidden, waivers, chosen, unfiltered, causes)
+    unseen = list(gaps(view, old, new))
+    return Changelog(old, new, changes, unseen, hidden, waivers, chosen, unfiltered, causes)
 
 
 def _unwaived(changes: list[Change], waivers: Mapping[str, Waiver]) -> list[Change]:
@@ -129,52 +124,4 @@ def changelog_record(changelog: Changelog) -> dict[str, Any]:
         ],
         "changes": [{**change_record(c), "waiver": waived(c)} for c in changelog.changes],
         "notCovered": [{"text": gap.text, "names": list(gap.names)} for gap in changelog.gaps],
-    }
-
-
-def _gaps(old: Release, new: Release) -> Iterator[Gap]:
-    releases = dict.fromkeys([old, new])
-    for release in releases:
-        if not release.complete:
-            names = tuple(snapshot.source.name for snapshot in release.snapshots)
-            yield Gap(f"Only part of {release.version} was seen, in", names)
-        if release.unread_parts:
-            yield Gap(
-                f"Of {release.version}, these parts were not read:",
-                (*sorted(release.unread_parts),),
-            )
-    if outdated := tuple(each.version for each in releases if each.outdated):
-        yield Gap(
-            "Constants, most deprecations and functions that only raise were not compared, "
-            "since an older reader read:",
-            outdated,
-        )
-    unread = {release: _unread_scopes(release) for release in releases}
-    shared = set.intersection(*unread.values())
-    groups = [("either release", shared), *((r.version, unread[r] - shared) for r in releases)]
-    for where, scopes in groups:
-        if scopes:
-            # The shortest names are the ones that users know.
-            names = tuple(sorted(scopes, key=lambda scope: (scope.count("."), scope)))
-            rest = len(names) - _SCOPES_NAMED
-            lead = f"{counted(len(names), 'module')} could not be read in {where}"
-            tail = ", among them" if rest > 0 else ""
-            yield Gap(f"{lead} (compiled, or with a syntax error){tail}:", names[:_SCOPES_NAMED])
-    if old.platforms and new.platforms and old.platforms != new.platforms:
-        yield Gap(
-            "The wheels are for different platforms, so what only one platform has shows as a "
-            "change:",
-            tuple(sorted({*old.platforms, *new.platforms})),
-        )
-
-
-def _unread_scopes(release: Release) -> set[str]:
-    """Holes in a whole source that no other source fills. A namespace is no module."""
-    coverages = [snapshot.coverage for snapshot in release.snapshots]
-    return {
-        scope
-        for coverage in coverages
-        if coverage.complete
-        for scope in coverage.rules
-        if not is_namespace(scope) and not any(other.covers(scope) for other in coverages)
     }

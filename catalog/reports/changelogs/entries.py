@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change, ChangeFilter
-from catalog.model.changes.difference import ChangeKind, Reason, Severity
+from catalog.model.changes.difference import TARGET_KINDS, ChangeKind, Reason, Severity
 from catalog.model.ops.paths import container
 from catalog.model.text import counted
 from catalog.reports.changelogs.changelog import Changelog
-from catalog.reports.changelogs.layout import WHOLE_OP_KINDS, grouped
-from catalog.reports.wording.changes import CALLER_WORDS
+from catalog.reports.changelogs.layout import WHOLE_OP_KINDS, Run, grouped, typical
+from catalog.reports.wording.changes import CALLER_WORDS, summarise
 from catalog.reports.wording.reasons import reason
 from catalog.reports.wording.values import Quote
 
@@ -62,6 +62,14 @@ def caveats(changelog: Changelog, quote: Quote, plain: Quote) -> Iterator[str]:
         yield f"{versions} {verb} only partly known, so there may be more changes."
 
 
+def run_summary(run: Run, quote: Quote) -> str:
+    """What befell each of its ops."""
+    first = typical(run.changes[0])
+    own = [each.difference for each in run.changes[1:] if each.path == first.path]
+    alike = own if first.kind in TARGET_KINDS else []
+    return summarise(first.difference, first.definition, first.elsewhere, quote, alike)
+
+
 def proof(change: Change, quote: Quote, *, example: bool = False) -> Iterator[str]:
     """The call that breaks, and the reason where neither that nor the section shows it."""
     verdict = change.difference.verdict
@@ -107,7 +115,7 @@ def effects(cause: Cause) -> list[Effect]:
         return _EFFECTS.get(change.kind, "changed"), container(change.path)
 
     found = [
-        Effect(*likeness(alike[0]), list({each.path: each for each in alike}.values()))
+        Effect(*likeness(alike[0]), Run(alike).ops)
         for alike in grouped(cause.changes, likeness).values()
     ]
     return sorted(found, key=lambda each: (not each.changes[0].operator, each.words, each.place))

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from catalog.model.changes.change import Change
-from catalog.model.changes.difference import ChangeKind, Severity
+from catalog.model.changes.difference import TARGET_KINDS, ChangeKind, Severity
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import container, is_namespace, parts, short_name
 from catalog.model.pacing import paced
-from catalog.reports.wording.changes import summary
+from catalog.reports.wording.changes import shared_wording, summary
 
 LONG_RUN = 3
 """This many like changes are worth a shared line."""
@@ -50,7 +50,12 @@ _LEADS = {
     "Breaking": "These are still there, but some use of them no longer works.",
     ANNOTATIONS: "No call binds differently.",
 }
-_NOUNS = {OpKind.MODULE: "module", OpKind.CONSTANT: "constant"}
+_NOUNS = {
+    OpKind.MODULE: "module",
+    OpKind.CONSTANT: "constant",
+    OpKind.KERNEL: "kernel",
+    OpKind.C_API: "aclnn function",
+}
 _TYPED = (OpKind.SCHEMA, OpKind.KERNEL, OpKind.C_API)
 """Their types are more than annotations."""
 
@@ -59,6 +64,11 @@ class Run(NamedTuple):
     """Changes to several ops that read alike, or a single change."""
 
     changes: list[Change]
+
+    @property
+    def ops(self) -> list[Change]:
+        """One change for each path."""
+        return list({change.path: change for change in self.changes}.values())
 
 
 class Group(NamedTuple):
@@ -153,7 +163,7 @@ def _title(change: Change) -> str:
 def _runs(changes: Sequence[Change]) -> list[Run]:
     """Changes within ops come before comings and goings; the shortest paths lead."""
     runs = []
-    for alike in grouped(changes, _likeness).values():
+    for alike in _targets_joined(grouped(changes, _likeness).values()):
         together = len({each.path for each in alike}) >= LONG_RUN or alike[0].kind in WHOLE_OP_KINDS
         runs += [Run(alike)] if together else [Run([change]) for change in alike]
 
@@ -168,10 +178,21 @@ def _runs(changes: Sequence[Change]) -> list[Run]:
     return sorted(runs, key=order)
 
 
+def _targets_joined(runs: Iterable[list[Change]]) -> Iterable[list[Change]]:
+    """The same ops, gaining or losing several targets alike, make one run."""
+    joined: dict[Hashable, list[Change]] = defaultdict(list)
+    for alike in runs:
+        found = alike[0].difference
+        paths = tuple(change.path for change in alike)
+        by_target = found.kind in TARGET_KINDS
+        joined[(shared_wording(found), paths) if by_target else id(alike)] += alike
+    return joined.values()
+
+
 def _likeness(change: Change) -> Hashable:
     verdict = change.difference.verdict
     if change.kind not in WHOLE_OP_KINDS:
-        return summary(change), verdict.callers, verdict.reason
+        return summary(change), verdict.callers, verdict.reason, noun(change)
     if change.contents and change.kind is ChangeKind.OP_REMOVED:
         return change.path  # What was in it is told.
     return summary(typical(change)), container(change.path), noun(change), verdict.reason

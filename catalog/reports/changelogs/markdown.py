@@ -17,6 +17,7 @@ from catalog.reports.changelogs.entries import (
     details,
     effects,
     proof,
+    run_summary,
 )
 from catalog.reports.changelogs.layout import (
     ANNOTATIONS,
@@ -28,7 +29,6 @@ from catalog.reports.changelogs.layout import (
     noun,
     other_names,
     sections,
-    typical,
 )
 from catalog.reports.wording.changes import shared_wording, summarise
 from catalog.reports.wording.reasons import cause_summary
@@ -51,6 +51,7 @@ def prose(text: str) -> str:
 
 def render_markdown(changelog: Changelog) -> str:
     blocks = [_heading(changelog), " ".join([_counts(changelog), *caveats(changelog, code, prose)])]
+    mixed = changelog.mixed
     if causes := changelog.causes:
         blocks.append(f"## {CAUSES} ({sum(len(each.changes) for each in causes):,})")
         blocks.append("\n".join(line for cause in causes for line in _cause_lines(cause)))
@@ -60,7 +61,8 @@ def render_markdown(changelog: Changelog) -> str:
             blocks.append("\n".join(_annotation_lines(section.changes)))
             continue
         for group in section.groups:
-            blocks += [f"### {group.title}", "\n".join(_group_lines(group))]
+            blocks += [f"### {group.title}"] if mixed else []
+            blocks.append("\n".join(_group_lines(group)))
     waived = changelog.waivers and [c for c in changelog.changes if c.id in changelog.waivers]
     if waived:
         reasons = (
@@ -86,7 +88,8 @@ def _counts(changelog: Changelog) -> str:
     )
     operators = sum(change.operator for change in changelog.changes)
     total = counted(len(changelog.changes), "change")
-    return f"**{total}**: {counts}; {operators:,} of them to operators."
+    share = f"; {operators:,} of them to operators" if changelog.mixed else ""
+    return f"**{total}**: {counts}{share}."
 
 
 def _gap_lines(changelog: Changelog) -> Iterator[str]:
@@ -102,7 +105,8 @@ def _cause_lines(cause: Cause) -> Iterator[str]:
     opening = f"- **{cause_summary(cause, code)}**: {cause_totals(cause)}."
     yield " ".join([opening, *cause_proof(cause, code)])
     for effect in effects(cause):
-        yield f"  - {effect.words},{_where(effect.changes[0])}: {_names(effect.changes)}"
+        where = f",{_where(effect.changes[0])}" if effect.place else ""
+        yield f"  - {effect.words}{where}: {_names(effect.changes)}"
 
 
 def _group_lines(group: Group) -> Iterator[str]:
@@ -115,7 +119,7 @@ def _group_lines(group: Group) -> Iterator[str]:
     for _, runs in paced(groupby(group.runs, subject)):
         changes = [change for run in runs for change in run.changes]
         if len({change.path for change in changes}) > 1:
-            yield from _run_lines(changes)
+            yield from _run_lines(Run(changes))
             continue
         first, *others = sentences = list(_op_sentences(changes))
         yield f"- {_name(changes[0])}:" + ("" if others else f" {first}")
@@ -145,10 +149,9 @@ def _op_sentences(changes: Sequence[Change]) -> Iterator[str]:
         yield " ".join([f"{summary}.", *more])
 
 
-def _run_lines(changes: Sequence[Change]) -> Iterator[str]:
-    first = changes[0]
-    changes = list({change.path: change for change in changes}.values())
-    ops, summary = counted(len(changes), noun(first)), _summary(typical(first))
+def _run_lines(run: Run) -> Iterator[str]:
+    first, changes, summary = run.changes[0], run.ops, run_summary(run, code)
+    ops = counted(len(changes), noun(first))
     why = list(proof(first, code, example=True))
     places = grouped(changes, lambda change: container(change.path))
     if len(places) == 1:

@@ -45,9 +45,7 @@ _OF_KERNEL = {
     ChangeKind.PARAMETER_RENAMED: "Graphs that set it by name no longer fit.",
     ChangeKind.PARAMETER_MOVED: "Inputs and attributes are passed by index.",
     ChangeKind.RETURNS_CHANGED: "Graphs and callers that take the old outputs may no longer fit.",
-    ChangeKind.TARGET_REMOVED: (
-        "These sources no longer build it for that chip; another package may have it."
-    ),
+    ChangeKind.TARGET_REMOVED: "It may no longer run there, unless another package has it.",
 }
 _BY_POSITION = "Callers load it by name and pass by position, so they go wrong without a warning."
 _UNLISTED = "Leaving a list does not prove that it stopped working."

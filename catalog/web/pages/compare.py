@@ -10,7 +10,7 @@ from catalog.model.text import printable
 from catalog.query.view import View
 from catalog.reports.changelogs import entries
 from catalog.reports.changelogs.changelog import Changelog, build_changelog, release_pair
-from catalog.reports.changelogs.layout import CAUSES, noun, sections, typical
+from catalog.reports.changelogs.layout import CAUSES, noun, sections
 from catalog.reports.changelogs.markdown import render_markdown
 from catalog.reports.wording.reasons import cause_summary
 from catalog.web import links, parameters
@@ -27,7 +27,7 @@ _WORDS = {
     "proof": lambda change, example: marked(" ".join(entries.proof(change, mark, example=example))),
     "details": lambda change: marked(" ".join(entries.details(change, mark, printable))),
     "noun": noun,
-    "typical": typical,
+    "run_summary": lambda run: marked(entries.run_summary(run, mark)),
 }
 
 

@@ -9,13 +9,19 @@ from catalog.model.changes.pairing import Pairing
 def judge(difference: Difference, pairing: Pairing) -> Verdict:
     if difference.kind is ChangeKind.PARAMETER_RENAMED:
         return SAFE
-    if difference.kind is ChangeKind.TYPE_CHANGED:
-        old, new = _words(difference.before or ""), _words(difference.after or "")
-        # Docs are careless with `const`, and a function that gains one takes all that it took.
-        documented = pairing.old.documented or pairing.new.documented
-        if _unqualified(old) == _unqualified(new) and (documented or len(new) > len(old)):
-            return SAFE
-    return BREAKING
+    # What gains a `const` takes all that it took.
+    old, new = _words(difference.before or ""), _words(difference.after or "")
+    return SAFE if _only_const_differs(difference) and len(new) > len(old) else BREAKING
+
+
+def is_a_slip(difference: Difference) -> bool:
+    """For a prototype from the docs, which are careless with `const` and with names."""
+    return difference.kind is ChangeKind.PARAMETER_RENAMED or _only_const_differs(difference)
+
+
+def _only_const_differs(difference: Difference) -> bool:
+    old, new = _words(difference.before or ""), _words(difference.after or "")
+    return difference.kind is ChangeKind.TYPE_CHANGED and _unqualified(old) == _unqualified(new)
 
 
 def same_type(old: str, new: str) -> bool:

@@ -1,0 +1,97 @@
+"""What the sources of two releases could not show."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+from catalog.model.log.inventory import RecordedSnapshot, Release
+from catalog.model.ops.paths import is_namespace
+from catalog.model.releases.coverage import Fact
+from catalog.model.releases.presence import Presence
+from catalog.model.text import counted
+from catalog.query.view import View
+
+_NAMES_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Something that the sources did not cover. `names` are text from a source."""
+
+    text: str
+    names: tuple[str, ...] = ()
+
+
+def gaps(view: View, old: Release, new: Release) -> Iterator[Gap]:
+    releases = dict.fromkeys([old, new])
+    for release in releases:
+        if not release.complete:
+            names = tuple(snapshot.source.name for snapshot in release.snapshots)
+            yield Gap(f"Only part of {release.version} was seen, in", names)
+        if unread := tuple(sorted(release.unread_parts)):
+            yield Gap(f"Of {release.version}, these parts were not read:", unread)
+    if parts := tuple(sorted(old.parts & new.parts)):
+        yield Gap("What came or went may have moved from or to another part than", parts)
+    if outdated := tuple(each.version for each in releases if each.outdated):
+        yield Gap(
+            "Constants, most deprecations and functions that only raise were not compared, "
+            "since an older reader read:",
+            outdated,
+        )
+    for where, scopes in _by_release({each: _unread_modules(each) for each in releases}):
+        lead = f"{counted(len(scopes), 'module')} could not be read in {where}"
+        yield _naming_some(f"{lead} (compiled, or with a syntax error)", scopes)
+    for where, scopes in _by_release({each: _undefined(view, each) for each in releases}):
+        lead = f"{counted(len(scopes), 'operator')} could not be read in {where}"
+        yield _naming_some(f"{lead} (named there, but generated or in a closed package)", scopes)
+    if old.platforms and new.platforms and old.platforms != new.platforms:
+        yield Gap(
+            "The wheels are for different platforms, so what only one platform has shows as a "
+            "change:",
+            tuple(sorted({*old.platforms, *new.platforms})),
+        )
+
+
+def _by_release(unread: Mapping[Release, set[str]]) -> list[tuple[str, set[str]]]:
+    shared = set.intersection(*unread.values())
+    groups = [("either release", shared), *((r.version, own - shared) for r, own in unread.items())]
+    return [(where, scopes) for where, scopes in groups if scopes]
+
+
+def _naming_some(lead: str, scopes: Collection[str]) -> Gap:
+    # The shortest names are the ones that users know.
+    names = sorted(scopes, key=lambda scope: (scope.count("."), scope))
+    tail = ", among them" if len(names) > _NAMES_SHOWN else ""
+    return Gap(f"{lead}{tail}:", tuple(names[:_NAMES_SHOWN]))
+
+
+def _unread_modules(release: Release) -> set[str]:
+    """Holes in a whole source that no other source fills. A namespace is no module."""
+    return {
+        scope
+        for snapshot in release.snapshots
+        for scope in _holes(snapshot)
+        if not (is_namespace(scope) or _is_kernel_name(snapshot, scope))
+        and not any(other.coverage.covers(scope) for other in release.snapshots)
+    }
+
+
+def _undefined(view: View, release: Release) -> set[str]:
+    """Kernels and aclnn functions that a source mentions, and none defines."""
+    places = {
+        (release, scope)
+        for snapshot in release.snapshots
+        for scope in _holes(snapshot)
+        if _is_kernel_name(snapshot, scope)
+    }
+    states = view.loader.states(places)
+    return {name for (_, name), state in states.items() if state.presence is Presence.UNKNOWN}
+
+
+def _holes(snapshot: RecordedSnapshot) -> list[str]:
+    coverage = snapshot.coverage
+    return [scope for scope, seen in coverage.rules.items() if coverage.complete and not seen]
+
+
+def _is_kernel_name(snapshot: RecordedSnapshot, scope: str) -> bool:
+    sought = not snapshot.coverage.unsought >= {Fact.KERNELS, Fact.C_APIS}
+    return sought and scope.isidentifier() and not scope.islower()

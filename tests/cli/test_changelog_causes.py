@@ -1,0 +1,117 @@
+"""One cause is one entry, and every breaking entry says why."""
+
+import json
+
+import pytest
+
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.deprecation import Deprecation
+from tests.support.snapshots import function, method, module, record, signature, snapshot
+
+NAMES = ["any", "max", "min", "sum"]
+
+
+def schema(name, text):
+    return Definition(OpKind.SCHEMA, f"ns::{name}", signatures=(signature(text),))
+
+
+def stub(path, *overloads):
+    signatures = tuple(signature(each, documented=True) for each in overloads)
+    return Definition(OpKind.FUNCTION, path, "p.pyi", signatures)
+
+
+@pytest.fixture
+def labels(database):
+    """The type Label leaves the schemas, and Python loses what led to them."""
+    kept = [schema(name, "dim: int") for name in NAMES]
+    lost = [schema(f"{name}.label", "dim: Label") for name in [*NAMES, "relabel"]]
+    old = [stub(f"p.{name}", "dim: int", "dim: str") for name in NAMES]
+    new = [stub(f"p.{name}", "dim: int") for name in NAMES]
+    others = [method("p.T.relabel"), function("p.onnx.sum"), schema("plain", "dim: int")]
+    record(database, snapshot("1", *kept, *lost, *old, *others), snapshot("2", *kept, *new))
+
+
+def changelog(opcat, *flags):
+    return opcat("changelog", "demo", "1", "2", *flags).stdout
+
+
+def test_a_type_that_leaves_schemas_functions_and_methods_is_one_entry(labels, opcat):
+    blocks = changelog(opcat).split("\n\n")
+    assert blocks[2:5] == [
+        "## Common causes (10)",
+        "- **The type `Label` is gone**: 10 changes, all breaking. Code that uses it fails.\n"
+        "  - removed, in `ns::`: `any.label`, `max.label`, `min.label`, "
+        "`relabel.label`, `sum.label`\n"
+        "  - lost overloads, in `p`: `any`, `max`, `min`, `sum`\n"
+        "  - removed, in `p.T`: `relabel`",
+        "## Removed (2)",
+    ]
+
+
+def test_json_keeps_every_change_with_its_id_and_its_reason(labels, opcat):
+    report = json.loads(changelog(opcat, "--format", "json"))
+    (cause,) = report["causes"]
+    alone = [each["path"] for each in report["changes"] if each["id"] not in cause["changes"]]
+    assert (len(report["changes"]), alone) == (12, ["ns::plain", "p.onnx.sum"])
+    assert all(each["reason"] or each["brokenCall"] for each in report["changes"])
+
+
+def test_a_parameter_that_leaves_many_ops_is_one_entry_with_a_broken_call(database, opcat):
+    paths = [f"p.{name}" for name in "abcde"]
+    old = (function(path, f"x, verbose={n}") for n, path in enumerate(paths))
+    record(database, snapshot("1", *old), snapshot("2", *(function(path, "x") for path in paths)))
+    assert (
+        "- **The parameter `verbose` is gone**: 5 changes, all breaking. "
+        "Breaks positional and keyword callers, as in `a(x, verbose=...)`."
+    ) in changelog(opcat).splitlines()
+
+
+def test_a_break_that_no_failing_call_shows_gives_its_reason(database, opcat):
+    record(
+        database,
+        snapshot("1", function("p.f", "**kw"), schema("g", "*, a=0")),
+        snapshot("2", function("p.f", "*, stop=0, **kw"), schema("g", "*, b=0, a=0")),
+    )
+    text = changelog(opcat)
+    assert "`ns::g`: gained `b=0`. It comes before an existing argument" in text
+    assert "`f(stop=...)`. A keyword of this name used to be passed on" in text
+
+
+def test_removals_and_deprecations_lead_with_their_way_out(database, opcat):
+    def deprecated(path, *notice):
+        return function(path, deprecated=True, deprecation=Deprecation(*notice))
+
+    current = [function(path, deprecated=False) for path in ("p.b", "p.c")]
+    record(
+        database,
+        snapshot("1", deprecated("p.a", "", "p.z"), *current, module("p.m"), function("p.m.f")),
+        snapshot("2", deprecated("p.b", "", "p.y"), deprecated("p.c", "<b>Ends</b> in 3.")),
+    )
+    assert [line for line in changelog(opcat).splitlines() if line.startswith("- `")] == [
+        "- `p.a`: removed; use `p.z`.",
+        "- `p.m`: removed. The module had `f`.",
+        "- `p.b`: deprecated; use `p.y`.",
+        '- `p.c`: deprecated. "\\<b\\>Ends\\</b\\> in 3."',
+    ]
+
+
+def test_the_totals_say_what_was_filtered_and_what_is_partly_known(database, opcat):
+    record(
+        database,
+        snapshot("1", *map(function, ["p.a.f", "p.b.f", "p.c.f"])),
+        snapshot("2", function("p.a.g", "x"), covers={"p": True}),
+    )
+    text = changelog(opcat, "--prefix", "p.a", "--prefix", "p.b", "--severity", "breaking")
+    assert text.split("\n\n")[1] == (
+        "**2 changes**: 2 breaking, 0 risky, 0 safe. "
+        "Filtered from 4 changes in all: breaking; paths that start with `p.a` or `p.b`. "
+        "2 is only partly known, so there may be more changes."
+    )
+
+
+def test_kernels_that_lose_the_same_chips_share_a_line(database, opcat):
+    def release(version, *chips):
+        return snapshot(version, *(Definition(OpKind.KERNEL, k, targets=chips) for k in "ABC"))
+
+    record(database, release("1", "a", "b"), release("2"))
+    assert "- 3 kernels, no longer stated for `a`, `b`: `A`, `B`, `C`. It may" in changelog(opcat)
