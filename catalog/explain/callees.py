@@ -80,6 +80,9 @@ def _function(scene: Scene, name: str, compiled: bool) -> Callees | Doubt:
     # `utils.load(...)` is more likely the user's own than a framework's under another name.
     if not on_something or (not ops and ("_" in name.strip("_") or name[0].isupper())):
         ops = [*scene.named(name, _FUNCTIONS), *ops]
+    # People write `torch.full(...)`, and do not import a plain word from the top of a package.
+    if chain and not on_something and name.isalpha() and name.islower() and not scene.mentioned:
+        ops = [] if any(len(parts(op.path)) == 2 for op in ops) else ops
     return _in_sight(scene, ops, name, compiled, None, written)
 
 

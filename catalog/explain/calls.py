@@ -40,7 +40,9 @@ def _suspect(scene: Scene, symptom: s.BadCall, found: Callees, op: Op) -> Suspec
     written = found.written and (found.written if symptom.compiled else found.written.untyped())
     counts_self = not symptom.compiled and any(d.kind in _TAKE_SELF for d in definitions.values())
     takes = verdicts(symptom.fault, overloads, written, counts_self)
-    if _contradicts_listing(scene, symptom.fault, overloads, takes):
+    # A signature that takes a call refused for its types does not say enough of them.
+    vague = isinstance(symptom.fault, s.NoOverloadFits | s.WrongType) and all(takes.values())
+    if vague or _contradicts_listing(scene, symptom.fault, overloads, takes):
         takes = {}
     if isinstance(symptom.fault, s.UnexpectedKeyword) and takes and all(takes.values()):
         takes = _by_schemas(scene, op, symptom.fault.name, takes)

@@ -34,6 +34,8 @@ class Diagnosis(NamedTuple):
     replacement: str | None = None
     guess: str | None = None
     """A near spelling of what never existed."""
+    assumed: bool = False
+    """The paste gives only the last part of the path, which other code may use too."""
     installed: str | None = None
     """The release that the paste names."""
     removal: Deprecation | None = None
@@ -43,6 +45,10 @@ class Diagnosis(NamedTuple):
     to_import: str | None = None
     signature: Signature | None = None
     """As it is in a release that fails."""
+    caller: str | None = None
+    """The aclnn function that may run this kernel."""
+    other_dtypes: tuple[str, ...] = ()
+    """Those that it takes, where the refused one is not among them."""
     chip: str | None = None
     """The one that the paste names."""
     chips: Mapping[str, Lifetime] = {}

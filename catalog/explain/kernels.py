@@ -1,7 +1,7 @@
 """CANN's errors: an aclnn function that is not there, a dtype refused, no kernel for the chip."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 
 from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding, Obstacle
 from catalog.explain.reading.symptoms import DtypeRefused, NoAclnnFunction, NoKernel
@@ -31,24 +31,34 @@ def no_aclnn_function(scene: Scene, symptom: NoAclnnFunction) -> Finding:
 
 
 def dtype_refused(scene: Scene, symptom: DtypeRefused) -> Finding:
-    dtype = dtype_name(symptom.dtype)
     name = symptom.op or _called_function(scene)
     kernels = [op for op in _kernels(scene, name) if any(d.dtypes for d in _versions(scene, op))]
-    found = []
-    for op in kernels[:_MOST_KERNELS]:
-        column = _column(scene, op, symptom.parameter)
-        timeline = scene.view.timeline(op)
-        stated = {chip for each in _versions(scene, op) for chip in each.dtypes or ()}
-        diagnosis = _by_chip(
-            scene,
-            Diagnosis(op, Cause.DTYPE, subject=dtype, chip=scene.paste.chip),
-            stated,
-            lambda chip: known_dtype(timeline, dtype, chip, column),  # noqa: B023
-        )
-        # Which of several kernels ran, or which parameter is meant, would be a guess.
-        sure = len(kernels) == 1 and column is not None
-        found.append(diagnosis if sure else diagnosis._replace(specifier=None))
-    return found or _unstated(scene, name)
+    found = [_of_kernel(scene, op, symptom) for op in kernels]
+    found = [each for each in found if each.chips] or found
+    found = [each._replace(caller=None if each.op.path == name else name) for each in found]
+    # Which of several kernels ran would be a guess.
+    found = [each._replace(specifier=None) if kernels[1:] else each for each in found]
+    return found[:_MOST_KERNELS] or _unstated(scene, name)
+
+
+def _of_kernel(scene: Scene, op: Op, symptom: DtypeRefused) -> Diagnosis:
+    dtype, chip = dtype_name(symptom.dtype), scene.paste.chip
+    tables = [item for each in _versions(scene, op) for item in (each.dtypes or {}).items()]
+    column = _column(tables[-1][1].parameters, symptom.parameter)
+    timeline = scene.view.timeline(op)
+    known = {target_key(each): known_dtype(timeline, dtype, each, column) for each, _ in tables}
+    taken = {
+        name
+        for each, table in tables
+        if chip in (None, target_key(each))
+        for row in table.combinations
+        for parameter, name in zip(table.parameters, row, strict=True)
+        if column in (None, parameter)
+    }
+    others = () if dtype in taken else tuple(sorted(taken))
+    draft = Diagnosis(op, Cause.DTYPE, subject=dtype, chip=chip, other_dtypes=others)
+    found = _by_chip(scene, draft, known)
+    return found if column else found._replace(specifier=None)
 
 
 def no_kernel(scene: Scene, symptom: NoKernel) -> Finding:
@@ -57,19 +67,17 @@ def no_kernel(scene: Scene, symptom: NoKernel) -> Finding:
     found = []
     for op in _ops(scene, name):
         timeline = scene.view.timeline(op)
-        if stated := scene.view.target_names(op):
-            draft = Diagnosis(op, Cause.CHIP, subject=chip, chip=chip)
-            found.append(_by_chip(scene, draft, set(stated), lambda c: known_target(timeline, c)))  # noqa: B023
+        stated = scene.view.target_names(op)
+        if known := {target_key(each): known_target(timeline, each) for each in stated}:
+            found.append(_by_chip(scene, Diagnosis(op, Cause.CHIP, subject=chip, chip=chip), known))
     return sorted(found, key=lambda each: not each.specifier) or _unstated(scene, name)
 
 
-def _by_chip(
-    scene: Scene, draft: Diagnosis, stated: set[str], known_on: Callable[[str], Known]
-) -> Diagnosis:
+def _by_chip(scene: Scene, draft: Diagnosis, known: Mapping[str, Known]) -> Diagnosis:
     """A pin only for the chip that the paste names, or else one that holds for every chip."""
     project = draft.op.project
-    known = {chip: known_on(chip) for chip in sorted(set(map(target_key, stated)))}
-    chips = {chip: found for chip in known if (found := lifetime(project.lineage, known[chip]))}
+    lifetimes = {chip: lifetime(project.lineage, known[chip]) for chip in sorted(known)}
+    chips = {chip: found for chip, found in lifetimes.items() if found}
     version = installed(scene, project)
     draft = draft._replace(chips=chips, installed=version)
     relevant = [known.get(draft.chip, {})] if draft.chip else list(known.values())
@@ -114,10 +122,8 @@ def _called_function(scene: Scene) -> str:
     return named[0].removesuffix("GetWorkspaceSize") if len(set(named)) == 1 else ""
 
 
-def _column(scene: Scene, op: Op, parameter: str) -> str | None:
+def _column(columns: tuple[str, ...], parameter: str) -> str | None:
     """The kernel's name for a parameter of the aclnn function."""
-    tables = [table for each in _versions(scene, op) for table in (each.dtypes or {}).values()]
-    columns = tables[-1].parameters
     same = (each for each in columns if folded(each) == folded(parameter))
     return next(same, columns[0] if folded(parameter) in _FIRST_INPUT and columns else None)
 

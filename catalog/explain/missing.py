@@ -1,5 +1,6 @@
 """Errors about a module, or a name in a module or class, that is not there."""
 
+import builtins
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -140,6 +141,8 @@ def _further_paths(scene: Scene, path: str) -> Iterator[str]:
 def _owners(scene: Scene, symptom: NoMember) -> tuple[list[Op], bool] | Doubt:
     """The classes that may be meant, and whether that is more than a likeness of names."""
     kind = short_name(symptom.owner)
+    if symptom.owner == "NoneType" or hasattr(builtins, symptom.owner):
+        return Doubt(Obstacle.UNRECOGNISED)
     written = _written_owner(scene, symptom.name)
     if written and (not kind or written[-1] == kind):
         found = scene.written(written)
@@ -197,12 +200,17 @@ def _asked_last(scene: Scene, name: str) -> list[Op] | Doubt:
         if Op(op.project, parent(parent(op.path))) in modules
     ]
     having = [Op(op.project, parent(op.path)) for op in scene.ever_there(_members(classes, name))]
-    return [
+    return _best_known_as(scene, having or classes)
+
+
+def _best_known_as(scene: Scene, classes: list[Op]) -> list[Op]:
+    found = (
         same
-        for op in having or classes
+        for op in classes
         for same in _classes(scene, short_name(op.path))
         if _same(scene, op, same)
-    ]
+    )
+    return list(dict.fromkeys(found))
 
 
 def _with_both(scene: Scene, symptom: NoMember) -> list[Op]:
@@ -211,7 +219,7 @@ def _with_both(scene: Scene, symptom: NoMember) -> list[Op]:
         return []
     classes = [Op(op.project, parent(op.path)) for op in scene.named(symptom.name, _MEMBERS)]
     both = scene.ever_there(_members(classes, symptom.neighbour))
-    return widest_paths(scene, (Op(op.project, parent(op.path)) for op in both))
+    return _best_known_as(scene, [Op(op.project, parent(op.path)) for op in both])
 
 
 def _members(classes: list[Op], name: str) -> list[Op]:

@@ -126,9 +126,8 @@ class Scene:
         places = [
             self.frames[-1].source if self.frames else "",
             " ".join([code, *(f"{each.file} {each.source}" for each in self.frames)]),
-            self.paste.flat,
         ]
-        for place in map(str.lower, places):
+        for place in (*map(str.lower, places), self.paste.lower):
             if found := [package for package in self._packages if package in place]:
                 return found
         return []

@@ -61,6 +61,7 @@ def diagnose(scene: Scene, suspect: Suspect) -> Diagnosis:
         lifetime=lifetime.lifetime(project.lineage, known),
         failing=tuple(version for version, works in known.items() if not works),
         specifier=specifier(scene, project, known | dict.fromkeys(suspect.draft.also_needs, False)),
+        assumed=not (suspect.named or scene.mentioned),
         installed=installed(scene, project),
     )
 
@@ -74,7 +75,7 @@ def specifier(scene: Scene, project: Project, known: lifetime.Known) -> str | No
 
 
 def installed(scene: Scene, project: Project) -> str | None:
-    version = scene.paste.versions.get(project.name)
+    version = scene.paste.version_of(project.name)
     release = project.find(version) if version else None
     return release.version if release else version
 

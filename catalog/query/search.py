@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from catalog.model.log.inventory import Project
 from catalog.model.ops.aliases import meanings
@@ -56,10 +56,6 @@ class Hit(NamedTuple):
     """Set when a parameter matched; `term(name)` of that parameter."""
     subject: str | None = None
     """The parameter, target or dtype that was asked for, as it was typed."""
-
-
-def search(loader: Loader, projects: Projects, vocabulary: Any, text: str) -> list[Hit]:
-    return hits(loader, projects, Vocabulary(), text)
 
 
 def hits(loader: Loader, projects: Projects, vocabulary: Vocabulary, text: str) -> list[Hit]:
@@ -240,7 +236,10 @@ def _rank(wanted: Wanted, match: Match, row: OpRow) -> tuple[object, ...]:
     path, operator = written_path(row.path), row.kind in OPERATOR_KINDS
     owner, parent = term(wanted.owner), term(".".join(parts(path)[:-1]))
     # Some project has a variable of almost any name, and that must not hide the ops.
-    minor = row.kind in _NOT_CALLED and not row.public
+    spelt_out = short_name(path) == wanted.name and not (
+        wanted.name.isalpha() and wanted.name.islower()
+    )
+    minor = row.kind == OpKind.CONSTANT and not (row.public or spelt_out)
     return (
         minor and not wanted.owner,
         match,

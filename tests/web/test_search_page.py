@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from catalog.model.ops.definition import OpKind
 from tests.support.snapshots import function, record, snapshot
@@ -72,3 +73,22 @@ def test_results_are_paged_and_keep_the_project(database, story, visit):
 
 def test_no_match_says_what_to_try(story, visit):
     assert "Nothing in the catalog matches" in visit("/search", q="zzzzzz").words()
+
+
+def test_a_short_query_that_is_posted_gets_an_address_to_share(story, client):
+    response = client.post("/search", data={"q": "a b", "project": ""}, follow_redirects=False)
+    assert (response.status_code, response.headers["location"]) == (303, "/search?q=a+b")
+
+
+def test_a_long_paste_is_explained_and_stays_text(story, client):
+    markup = "</textarea><script>alert(1)</script>"
+    error = "AttributeError: module 'mindspore.ops' has no attribute 'imag'"
+    response = client.post("/search", data={"q": f"step 1\0 {markup}\r\n" * 5000 + error})
+    page = BeautifulSoup(response.text, "html.parser")
+    assert page.select_one(".explanation .pin code").text == "mindspore>=2.8.0"
+    assert markup in page.textarea.text
+    assert not page.select("script")
+
+
+def test_a_paste_with_no_error_says_so(story, client):
+    assert "cannot tell" in client.post("/search", data={"q": "one\ntwo"}).text

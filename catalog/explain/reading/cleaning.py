@@ -11,9 +11,10 @@ MARK = "❱"
 _COLOUR = re.compile(
     r"(?:\x1b|\^\[|␛|\\x1b|\\u001b|\\033|#033)\[[\d;]{0,40}[A-Za-z]|\[\d[\d;]{0,40}m", re.ASCII
 )
+_BOX_DRAWING = set(map(chr, range(0x2500, 0x2580))) - {"└"}
 _PLAIN = str.maketrans(
     dict(zip("‘’“”`：，（）。", "''\"\"':,().", strict=True))  # noqa: RUF001
-    | dict.fromkeys("│┃", " ")
+    | dict.fromkeys(_BOX_DRAWING, " ")
     | dict.fromkeys("\0\u200b\ufeff")
 )
 _ESCAPED_LINES = re.compile(r"\\n[\sA-Z]")
@@ -38,6 +39,7 @@ def clean(text: str) -> str:
     for line in paced(each for one in text.splitlines() for each in _unescaped(one).splitlines()):
         if tag := _RANK.search(line, 0, 100):
             rank = tag[0]
+        line = line.partition("└")[0]  # loguru hangs the values of variables from it.
         prefix = _PREFIX.match(line)
         if words := line[prefix.end() if prefix else 0 :].split():
             by_rank.setdefault(rank, []).append(_POINTER.sub(f"{MARK} ", " ".join(words)))

@@ -100,6 +100,17 @@ _NAMES = [
         r"~ '(?P<module>[\w.]+)'(?: from '.{1,300}?')?(?: has no attribute '\w+')?",
         lambda m: s.HalfImported(m["module"]),
     ),
+    Form(
+        "is not a package",
+        r"No module named '[\w.]+'; '(?P<module>\w+)' ~",
+        lambda m: s.HalfImported(m["module"]),
+    ),
+    Form(
+        "(consider renaming",
+        r"(?:cannot import name '\w+' from|module) '(?P<module>[\w.]+)'"
+        r"(?: has no attribute '\w+')? ~",
+        lambda m: s.HalfImported(m["module"]),
+    ),
     Form("No module named", r"~ '?(?P<path>\w+(?:\.\w+)*)", lambda m: s.NoModule(m["path"])),
     Form(
         "cannot import name",

@@ -11,7 +11,7 @@ from catalog.explain.reading.frames import Frame, frames
 from catalog.explain.reading.symptoms import DtypeRefused, NoKernel, NotOnNpu, Removed, Symptom
 from catalog.model.ops.chips import target_key
 from catalog.model.pacing import paced
-from catalog.model.releases.versions import project_name, without_local
+from catalog.model.releases.versions import release_name
 
 # Only the end of a long log is searched for errors, and only so far around each for its parts.
 _MOST_OF_A_FORM = 20
@@ -23,12 +23,12 @@ _TRACEBACK = "Traceback (most recent call last)"
 _HANDLED = "During handling of the above exception"
 _GRAPH_TRACEBACK = "The Traceback of Net Construct Code"
 _ERROR_TYPE = re.compile(r"(?<![\w.'\"])[\w.]{0,80}(?:Error|Exception): ")
-_VERSION = re.compile(
-    r"(?P<before>(?:\w+ ){0,2}|[/\\])\b(?P<name>[A-Za-z][\w-]{0,40}?)"
-    r"(?:\.__version__| [Vv]ersion)?[\"']?(?: ?(?:==|[:=]) ?|[ /-])[\"'v]?$"
+_VERSION = (
+    r"""(?:\.__version__| version| ?版本[是为]?)?["']?(?: ?(?:==|[:=]) ?|[ /-])?["'v]?"""
+    r"(\d{1,9}\.\d{1,9}\.(?:rc)?\d{1,9}(?:[.-]?[a-z]{1,5}\.?\d{1,12}){0,3})"
 )
-_WISHED_FOR = re.compile(r"\b(requires?|needs?|to|since|least|works?|worked|fine|from)\b", re.I)
-_OTHER_NAMES = {"pytorch": "torch", "ascend-toolkit": "cann", "pta": "torch-npu"}
+_WISHED_FOR = re.compile(r"\b(requires?|needs?|to|since|least|works?|worked|fine|from)\b")
+_ALSO_CALLED = {"torch": "(?:py)?torch", "cann": "(?:cann|ascend-toolkit)"}
 _CHIP = re.compile(r"(?i)\b(?:ascend ?)?(?:910[a-c_]\w*|310[pb]\d?)\b|\bascend ?950\w*|Atlas A[23]")
 _IMPORT = re.compile(r"(?m)^(?:❱ )?(?:\d+ )?(?:from ([\w.]+) )?import ([\w., ]+)$")
 
@@ -54,38 +54,31 @@ class Paste:
         self.text = clean(text)
         # A terminal may have wrapped a message anywhere. Positions are the same in both.
         self.flat = self.text.replace("\n", " ")
+        self.lower = self.flat.lower()
+        self._versions: dict[str, str | None] = {}
 
     def sightings(self) -> list[Sighting]:
         """Errors before warnings, and of each the last first. One that was handled is left out."""
         best: dict[Symptom, Sighting] = {}
         for found in paced(sorted(self._matches(), key=_order)):
-            known = best.get(found.symptom)
-            if (known is None and len(best) == _MOST_ERRORS) or self._was_handled(found):
+            new = found.symptom not in best
+            if (new and len(best) == _MOST_ERRORS) or self._was_handled(found):
                 continue
             sighting = self._sighting(found)
             # An error is often repeated: by other ranks, in a summary, or when raised again.
-            if known is None or (_shows_code(sighting) and not _shows_code(known)):
+            names = set(re.findall(r"\w+(?=['\"(.])", self.flat[found.start : found.end]))
+            if new or _shows(sighting, names):
                 best[found.symptom] = sighting
         if last := self._last_raise():
             best.setdefault(last.symptom, last)
         return list(best.values())
 
-    @cached_property
-    def versions(self) -> dict[str, str]:
-        """By project, the release that the paste says is installed, if it names just one."""
-        named: dict[str, set[str]] = {}
-        for number in paced(re.finditer(r"(?<![\d.])\d+\.\d+\.\d+(?:\.?[a-z]+\.?\d+)*", self.flat)):
-            if self.flat[max(number.start() - 1, 0)] in " =:/-\"'v" and (
-                found := _VERSION.search(self.flat, max(number.start() - 70, 0), number.start())
-            ):
-                name = project_name(found["name"])
-                name = _OTHER_NAMES.get(name, name)
-                # The folder of an environment often outlives the release that it was named for.
-                in_path = found["before"] in ("/", "\\") and name != "cann"
-                egg = self.flat.startswith(("-py", "+", ".dist-info"), number.end())
-                if (egg or not in_path) and not _WISHED_FOR.search(found["before"]):
-                    named.setdefault(name, set()).add(without_local(number[0]))
-        return {name: found.pop() for name, found in named.items() if len(found) == 1}
+    def version_of(self, project: str) -> str | None:
+        """The release that the paste says is installed, if it names just one."""
+        if project not in self._versions:
+            named = set(self._versions_named(project))
+            self._versions[project] = named.pop() if len(named) == 1 else None
+        return self._versions[project]
 
     @cached_property
     def chip(self) -> str | None:
@@ -103,6 +96,16 @@ class Paste:
                 if module or alias:
                     bound[alias or name] = f"{module}.{name}" if module else name
         return bound
+
+    def _versions_named(self, project: str) -> Iterator[str]:
+        name = _ALSO_CALLED.get(project) or "[-_]".join(map(re.escape, project.split("-")))
+        for found in paced(re.finditer(rf"(?<![a-z\d_-]){name}{_VERSION}", self.lower)):
+            before = self.lower[max(found.start() - 15, 0) : found.start()]
+            # The folder of an environment often outlives the release that it was named for.
+            in_path = before.endswith(("/", "\\")) and project != "cann"
+            egg = self.lower.startswith(("-py", "+", ".dist-info"), found.end())
+            if (egg or not in_path) and not _WISHED_FOR.search(before):
+                yield release_name(found[1])
 
     def _matches(self) -> Iterator[_Match]:
         taken: list[tuple[int, int]] = []
@@ -167,7 +170,7 @@ def _order(found: _Match) -> tuple[bool, int]:
     return isinstance(found.symptom, NotOnNpu), aside - lead - found.start
 
 
-def _shows_code(sighting: Sighting) -> bool:
-    """More than the line that raised it again."""
-    placed = [frame for frame in sighting.frames if frame.file]
-    return bool(placed) and (not placed[-1].forwards or placed[-1].function.startswith("__"))
+def _shows(sighting: Sighting, names: set[str]) -> bool:
+    """Whether its frames have the code that the error is about."""
+    code = (frame.source for frame in sighting.frames if not _ERROR_TYPE.search(frame.source))
+    return any(not names.isdisjoint(re.findall(r"\w+", line)) for line in code)

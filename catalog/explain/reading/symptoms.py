@@ -71,6 +71,8 @@ class NoMember(Struct, frozen=True):
 
 
 class HalfImported(Struct, frozen=True):
+    """In a circular import, or hidden by a file of the same name."""
+
     module: str
 
 

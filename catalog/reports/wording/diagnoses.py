@@ -110,6 +110,8 @@ def _particulars(diagnosis: Diagnosis) -> Iterator[str]:
             lacking[diagnosis.also_needs[version]].append(version)
     for path, releases in lacking.items():
         yield f"The line also needs {path}, which is not in {versions(releases)}."
+    if diagnosis.assumed:
+        yield f"The text does not name {diagnosis.op.project.name}, so check that this op is meant."
     if diagnosis.installed:
         yield f"You have {diagnosis.installed}."
 
@@ -142,18 +144,23 @@ def _on_chips(diagnosis: Diagnosis) -> Iterator[str]:
     by_releases = defaultdict(list)
     for each, found in diagnosis.chips.items():
         by_releases[availability(found)].append(_chip(each))
-    if not by_releases:
-        yield f"No recorded release of {op.project.name} states that {op.path} can {what}."
-        return
+    kernel = f"{op.path}, which {diagnosis.caller} may run," if diagnosis.caller else op.path
     listed = "; ".join(f"on {', '.join(chips)} {when}" for when, chips in by_releases.items())
-    yield f"{op.path} ({op.project.name}) is stated to {what} {listed}."
-    if chip and chip not in diagnosis.chips:
+    if listed:
+        yield f"In {op.project.name}, {kernel} is stated to {what} {listed}."
+    else:
+        yield f"No recorded release of {op.project.name} states that {kernel} can {what}."
+    if listed and chip and chip not in diagnosis.chips:
         yield f"For {_chip(chip)}, no recorded release states it."
-    elif chip and not diagnosis.failing:
+    elif listed and chip and not diagnosis.failing:
         yield (
             f"That includes {chip}: the installed release may be older, "
             "or lack the package of kernels for this chip."
         )
+    if diagnosis.other_dtypes:
+        yield f"{'There it' if chip else 'It'} has taken {', '.join(diagnosis.other_dtypes)}."
+    elif not diagnosis.specifier and chip not in diagnosis.chips:
+        yield "A chip that is not named may have a kernel that is not published."
     if diagnosis.installed:
         yield f"You have {diagnosis.installed}."
 

@@ -29,7 +29,7 @@ def _reason(doubt: Doubt) -> str:
             return f"every release of {listed} has that package, so it is not installed here."
         case Obstacle.HALF_IMPORTED:
             return (
-                f"{name} had not finished importing. Look for a circular import, "
+                f"{name} was not imported whole. Look for a circular import, "
                 "or for a file of your own with that name."
             )
         case Obstacle.UNNAMED:
@@ -52,7 +52,7 @@ def _reason(doubt: Doubt) -> str:
             project = doubt.ops[0].project
             add = f"`opcat ingest pypi:{project.name}==VERSION`"
             return (
-                f"{listed} gives this error in no recorded release; it works in "
-                f"{versions(doubt.releases)}. Yours may be another, or be installed in part"
-                + (f": add it with {add}." if is_installable(project) else ".")
+                f"{listed} gives this error in no recorded release, and works in "
+                f"{versions(doubt.releases)}. Yours may be older or newer, or installed in part"
+                + (f"; {add} adds it." if is_installable(project) else ".")
             )
