@@ -6,6 +6,10 @@ RUN python -m venv /opt/opcat \
 
 FROM python:3.13-slim
 COPY --from=build /opt/opcat /opt/opcat
+# For `ingest git:`, and for the signatures of `publish` and `pull`.
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends git openssh-client \
+ && rm -rf /var/lib/apt/lists/*
 RUN useradd --create-home --uid 10001 opcat
 USER opcat
 WORKDIR /home/opcat

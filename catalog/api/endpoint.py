@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from importlib.resources import files
+from types import MappingProxyType
 from typing import Any
 
 from cross_web import HTTPException
@@ -13,6 +14,7 @@ from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
 from strawberry.http import GraphQLHTTPResponse, GraphQLRequestData, process_result
+from strawberry.http.streaming import SSETransport
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types import ExecutionResult
 
@@ -28,7 +30,19 @@ _REFUSED = re.compile(r";q=0(\.0*)?(;|$)")
 _OPTIONAL = ("variables", "extensions", "operationName")
 
 
+class _EventStream(SSETransport):
+    """With bare line feeds, the only line ends that urql reads."""
+
+    def encode_event(self, event: str, data: str | None = None) -> str:
+        return f"event: {event}\ndata: {data}\n\n" if data else f"event: {event}\ndata:\n\n"
+
+    def encode_comment(self, comment: str) -> str:
+        return f": {comment}\n\n"
+
+
 class Endpoint(GraphQL[Caller, None]):
+    stream_transport_classes_by_protocol = MappingProxyType({GRAPHQL_SSE_PROTOCOL: _EventStream})
+
     def __init__(
         self, service: Service, metrics: Metrics, token: str | None, origins: Sequence[str]
     ) -> None:

@@ -55,6 +55,15 @@ def test_only_a_subscription_is_streamed_to_a_client_that_takes_json(
         assert response.headers["content-type"].partition(";")[0] == expected
 
 
+def test_streamed_events_end_as_urql_expects(client):
+    response = client.get("/graphql?query={__typename}", headers={"accept": "text/event-stream"})
+    assert response.text.split("\n\n") == [
+        'event: next\ndata: {"data":{"__typename":"Query"}}',
+        "event: complete\ndata:",
+        "",
+    ]
+
+
 @pytest.mark.parametrize("nothing", ["null", ""])
 def test_a_get_may_spell_out_what_it_lacks(client, nothing):
     given = dict.fromkeys(["variables", "extensions", "operationName"], nothing)
