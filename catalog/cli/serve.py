@@ -11,6 +11,7 @@ from types import FrameType
 
 import click
 import uvicorn
+from strawberry.http.exceptions import WebSocketDisconnected
 
 from catalog.api.access import check_token
 from catalog.api.app import create_app
@@ -96,6 +97,7 @@ def serve(
     limits = Limits(cost=max_cost, seconds=request_timeout, memory_bytes=max_memory * 10**6)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("alembic").setLevel(logging.WARNING)
+    logging.getLogger("strawberry.ws.task").addFilter(_is_no_departure)
     with open_database(None, statement_timeout) as database, _listen(host, port) as listener:
         service = Service(Catalog(database), limits)
         config = uvicorn.Config(
@@ -121,6 +123,11 @@ def serve(
             signal.signal(number, server.handle_exit)
         server.run([listener])
     os._exit(0)  # Python would wait for a thread that hangs on a lost database.
+
+
+def _is_no_departure(record: logging.LogRecord) -> bool:
+    """A subscriber that leaves while it is being written to is no error."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketDisconnected))
 
 
 def _listen(host: str, port: int) -> socket.socket:

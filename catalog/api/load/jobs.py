@@ -140,7 +140,7 @@ class Attempt:
 
     def _look(self) -> None:
         job, spent = self.job, self._spent()
-        if spent > _LOOK_SECONDS and self._lanes.memory.is_short():
+        if spent > _LOOK_SECONDS and self._lanes.memory.is_short(for_costly=job.lane > 0):
             self._refusal, self.stopped = short_of_memory(), True
         elif spent > LANES[job.lane].seconds and not self._lanes.move_on(job):
             self.stopped = True

@@ -111,17 +111,18 @@ def _sqlite(url: URL, statement_seconds: float | None) -> Engine:
         @event.listens_for(engine, "do_execute")
         def start_clock(_cursor: Any, _statement: str, _values: Any, context: Any) -> None:
             pace()
-            context.root_connection.info["deadline"] = time.monotonic() + statement_seconds
+            context.root_connection.info["deadline"] = time.thread_time() + statement_seconds
 
     return engine
 
 
 def _must_end(deadline: float) -> bool:
+    """By the thread's own clock: waiting for other requests is no fault of a statement."""
     try:
         pace()
     except Stopped:
         return True
-    return time.monotonic() > deadline
+    return time.thread_time() > deadline
 
 
 def _is_sealed(file: Path) -> bool:
