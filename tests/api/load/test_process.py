@@ -9,6 +9,7 @@ import pytest
 
 from tests.faults.processes import ask, client
 from tests.support.server import eventually, server_process
+from tests.support.story import record_story
 
 SEARCH = """
 import time
@@ -54,6 +55,15 @@ def test_a_request_that_would_pass_the_memory_limit_gets_503_and_the_server_goes
         assert 200e6 < most < 300e6
         large = {"query": "{__typename}", "variables": {"text": " " * 100_000}}
         assert http.post("/graphql", json=large).status_code == 200
+
+
+def test_long_arguments_cannot_fill_the_server_for_good(database, database_url):
+    record_story(database)
+    query = 'query($v:String!){project(name:"mindspore"){release(version:$v){version}}}'
+    with server_process(database_url, "--max-memory", "300") as (url, _), client(url) as http:
+        for number in range(200):
+            body = {"query": query, "variables": {"v": f"{number}{'X' * 900_000}"}}
+            assert http.post("/graphql", json=body).status_code == 200
 
 
 def test_endless_headers_are_cut_off(database_url):
