@@ -64,13 +64,13 @@ def _function(
 ) -> Definition:
     declared = {path: each.functions[name] for path, each in (headers or pages).items()}
     path = min(declared, key=lambda path: declared[path].parameters is None)
-    parameters, deprecation = declared[path]
+    parameters, deprecation, written = declared[path]
     if other := next((each for each in declared if _differ(declared[each], declared[path])), None):
         findings.warnings.append(
             f"{path}: the parameters of {name} are unknown: {other} has others."
         )
         parameters = None
-    elif parameters is None:
+    elif parameters is None and written:
         findings.warnings.append(f"{path}: the parameters of {name} could not be read.")
     signatures = None
     if parameters is not None:

@@ -31,7 +31,6 @@ _NOTICE = re.compile(r"(?:须知:)?[该此本]接口(?:后续版本会|即将|�
 
 class Page(NamedTuple):
     functions: dict[str, Prototype]
-    """Without parameters, for one that only the title names."""
     supported: frozenset[str]
     unsupported: frozenset[str]
     deprecation: Deprecation | None
@@ -46,7 +45,7 @@ def read_page(data: bytes) -> Page:
     functions = prototypes(";".join(map(without_comments, code)))
     if not functions and sections:
         titled = re.findall(r"\baclnn\w{1,200}", sections[0][0], re.ASCII)
-        functions = dict.fromkeys(titled, Prototype(None))
+        functions = dict.fromkeys(titled, Prototype(None, written=False))
     table = next((body for title, body in sections if _ABOUT_PRODUCTS.search(title)), "")
     support = _support(table)
     supported = frozenset(chip for chip, ticked in support if ticked)

@@ -23,6 +23,8 @@ class Prototype(NamedTuple):
     parameters: tuple[Parameter, ...] | None
     """None where they could not be read."""
     deprecation: Deprecation | None = None
+    written: bool = True
+    """False for a function that only a page's title names."""
 
 
 class Header(NamedTuple):

@@ -97,9 +97,13 @@ class _AttributeBuilder(Foreign):
         if method == "AttrType":
             self._required = {"REQUIRED": True, "OPTIONAL": False}[arguments()[0].name]
         elif _ATTRIBUTE_KIND.fullmatch(method):
-            self._kind, self._default = method, next(iter(arguments()), None)
-            if isinstance(self._default, list) and not method.startswith("List"):
-                self._default = next(iter(self._default), 0)
+            # Given no value, the build writes the type's zero into the table.
+            zero: Any = [] if method.startswith("List") else "" if method == "String" else 0
+            self._kind, self._default = method, next(iter(arguments()), zero)
+            if isinstance(self._default, list) and zero != []:
+                self._default = next(iter(self._default), zero)
+            if self._default is None:
+                raise Unfollowable(f"the default of {self._name} is not known")
         elif not _WITHOUT_BEARING.fullmatch(method):
             raise Unfollowable(f"cannot follow `.{method}(...)`")
         return self

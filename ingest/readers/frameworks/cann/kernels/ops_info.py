@@ -95,7 +95,9 @@ def _attribute(name: str, entry: dict[str, Any]) -> Parameter:
     kind, default = entry["type"].strip(), entry.get("defaultValue")
     need = entry.get("paramType", "required" if default is None else "optional")
     try:
-        if isinstance(default, str) and kind.lower() not in ("str", "string"):
+        if kind.lower() in ("str", "string"):
+            default = default or ""
+        elif isinstance(default, str):
             default = _value(default, kind.lower())
         return attribute(name, kind, need.strip().lower() == "required", default)
     except ValueError:
