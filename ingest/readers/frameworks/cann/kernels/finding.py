@@ -45,7 +45,8 @@ def find_kernels(tree: Tree, layout: Layout, findings: Findings) -> None:
         found = kernel(name, file, forms)
         if unnamed_chip:
             findings.warnings.append(f"{file}: one chip of {name} is unknown: {unnamed_chip}.")
-            found = found.changed(unsupported=())
+        if unnamed_chip or not findings.whole:
+            found = found.changed(unsupported=())  # It may have further chips.
         findings.entries[name] = Entry(found)
 
 

@@ -42,6 +42,7 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
         for name, form in table.forms.items()
     }
     source = source_of(document, READER.name, READER_VERSION, tuple(findings.warnings))
+    source = source.changed(build=chip)  # Two chips' tables may have the very same bytes.
     return [Snapshot(*identify(document, request, "cann"), source, entries, _ONLY_ITS_OWN)]
 
 

@@ -1,0 +1,58 @@
+"""Kernels from several sources of one release, and from one release to the next."""
+
+import json
+
+import pytest
+
+from tests.support.kernel_sources import DEF, header, op_def, table, table_path
+from tests.support.wheels import sdist_members, tarred, write_folder, write_wheel
+
+PACKAGE = {"demo/__init__.py": ""}
+BUILT = {**PACKAGE, table_path(): table("Mix"), "demo/op_api/include/aclnn_mix.h": header()}
+SOURCES = {
+    **PACKAGE,
+    f"csrc/{DEF}": op_def(chips="ascend910b ascend950"),
+    "csrc/new/op_host/new_def.cpp": op_def(name="Newest", chips="ascend950"),
+}
+
+
+def write_sdist(folder, version):
+    path = folder / f"demo-{version}.tar.gz"
+    path.write_bytes(tarred(sdist_members("demo", version, SOURCES)))
+    return path
+
+
+def changes(opcat, project):
+    printed = opcat("changelog", project, "1.0", "2.0", "--format", "json").stdout
+    return json.loads(printed)["changes"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_wheel_and_its_sdist_complete_each_other(opcat, tmp_path, order):
+    for source in [write_wheel(tmp_path, "demo", "1.0", BUILT), write_sdist(tmp_path, "1.0")][
+        ::order
+    ]:
+        opcat("ingest", source)
+    assert "ascend910b, ascend950" in opcat("show", "Mix").stdout
+    assert "kernel" in opcat("show", "Newest").stdout
+    assert "aclTensor" in opcat("show", "aclnnMix").stdout
+
+
+def test_another_kind_of_source_is_no_change(opcat, tmp_path):
+    opcat("ingest", write_sdist(tmp_path, "1.0"), write_wheel(tmp_path, "demo", "2.0", BUILT))
+    assert changes(opcat, "demo") == []
+
+
+def test_a_wheel_without_tables_removes_no_kernel(opcat, tmp_path):
+    opcat("ingest", write_wheel(tmp_path, "demo", "1.0", BUILT))
+    opcat("ingest", write_wheel(tmp_path, "demo", "2.0", PACKAGE))
+    assert changes(opcat, "demo") == []
+
+
+def test_a_kernel_that_moves_between_parts_was_not_removed(opcat, tmp_path):
+    held = {("1.0", "a"): "Mix A", ("1.0", "b"): "B", ("2.0", "a"): "A", ("2.0", "b"): "B Mix"}
+    for (release, part), names in held.items():
+        files = {f"{name}/op_host/def.cpp": op_def(name=name) for name in names.split()}
+        folder = write_folder(tmp_path / (part + release), files)
+        opcat("ingest", folder, "--project", "cann", "--release", release, "--part", part)
+    assert changes(opcat, "cann") == []
