@@ -95,6 +95,10 @@ def read_opening(event: Event) -> Opening:
     return decode(event.data, types[event.type])
 
 
+def is_path_change(data: str) -> bool:
+    return _PATH_CHANGED.fullmatch(data) is not None
+
+
 def read_path_change(event: Event) -> PathChanged:
     """Raises ValueError with the reason."""
     match = _PATH_CHANGED.fullmatch(event.data)

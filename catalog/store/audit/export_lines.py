@@ -6,16 +6,28 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import itemgetter
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection
 
 from catalog.model.log.encoding import canonical, sha256
 from catalog.model.log.events import Event
+from catalog.model.log.payloads import is_path_change
 from catalog.store.audit.chain import Broken
 from catalog.store.read import queries
 
 _HASHED_FIELDS = Event._fields[:-1]
 _hashed_fields = itemgetter(*_HASHED_FIELDS)
 _DEFINITION_AS_WRITTEN = re.compile(r'\{"digest":"([0-9a-f]{64})","definition":(.*)\}\n')
+_HashedFields = msgspec.defstruct(
+    "_HashedFields",
+    [(name, msgspec.Raw if name == "data" else str | int | None) for name in _HASHED_FIELDS],
+    forbid_unknown_fields=True,
+)
+_EventLine = msgspec.defstruct(
+    "_EventLine", [("hash", str), ("event", _HashedFields)], forbid_unknown_fields=True
+)
+_decode_event_line = msgspec.json.Decoder(_EventLine).decode
+_DATA = _HASHED_FIELDS.index("data")
 
 
 class ExportLines:
@@ -42,6 +54,8 @@ class ExportLines:
 
     def _read(self, line: str) -> list[Any] | None:
         # Unless a tool has spelt the line anew, it holds the hashed bytes and needs no parsing.
+        if row := _path_event_as_written(line):
+            return row
         written = _DEFINITION_AS_WRITTEN.fullmatch(line)
         if written and sha256(written[2]) == written[1]:
             self._keep(written[1], written[2])
@@ -61,3 +75,13 @@ class ExportLines:
         if digest in self.bodies:
             raise ValueError
         self.bodies[digest] = body
+
+
+def _path_event_as_written(line: str) -> list[Any] | None:
+    try:
+        digest, event = msgspec.structs.astuple(_decode_event_line(line))
+    except (ValueError, RecursionError):
+        return None
+    row = [*msgspec.structs.astuple(event), digest]
+    row[_DATA] = bytes(row[_DATA]).decode()
+    return row if is_path_change(row[_DATA]) else None
