@@ -89,13 +89,6 @@ def notice(deprecation: Deprecation) -> str:
     return f': "{shorten(deprecation.message, _LONGEST_NOTICE)}"' if deprecation.message else "."
 
 
-def describe(project: str, path: str, lifetime: Lifetime, verbs: Verbs, subject: str = "") -> str:
-    sentences = _course(project, path, lifetime, verbs, subject)
-    if lifetime.unknown_in:
-        sentences.append(f"Not known for {versions(lifetime.unknown_in)}.")
-    return " ".join(sentences)
-
-
 def since(lifetime: Lifetime, span: Span) -> str:
     """Exact only where the release just before is known to lack it."""
     before = lifetime.lineage.previous[span.first_seen_in]
