@@ -108,7 +108,9 @@ def changelog(
 def changelog_between(view: View, old: Release, new: Release, selected: Selection) -> Changelog:
     # It makes a million objects and no garbage, which the collector would search again and again.
     gc.set_threshold(2_000_000)
-    return build_changelog(view, old, new, *selected)
+    report = build_changelog(view, old, new, *selected)
+    gc.freeze()
+    return report
 
 
 def print_changelog(report: Changelog, output: str) -> None:

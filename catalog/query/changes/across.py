@@ -8,8 +8,9 @@ from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.paths import short_name
 from catalog.model.pacing import paced
 from catalog.model.releases.presence import Presence
-from catalog.query.changes.between import at_paths, differing, touched_paths
+from catalog.query.changes.between import at_paths
 from catalog.query.changes.inheritance import inherited_paths
+from catalog.query.changes.stored import differing, touched_paths
 from catalog.query.loading.caches import Comparison, fingerprint
 from catalog.query.view import View
 from catalog.store.read import queries
@@ -70,8 +71,8 @@ class _Comparer:
         # By name rather than path: a method may have gained it as it moved to a base.
         touched = touched_paths(loader, self.view.inventory, old, new)
         paths = {path for path in paced(touched) if short_name(path) in self._names}
-        ends = differing(loader, old, new, paths)
-        found = at_paths(loader, old, new, ends, inherited_paths(loader, old, new, ends))
+        unlike = differing(loader, old, new, paths)
+        found = at_paths(loader, old, new, unlike, inherited_paths(loader, old, new, unlike.paths))
         return Comparison(ChangeFilter(internal=True, subject=subject).apply(found), True)
 
     def _names_that_may_have(self, subject: str) -> set[str]:

@@ -9,7 +9,8 @@ from catalog.model.changes.tally import Activity, Tally, tally
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import OPERATOR_KINDS
 from catalog.model.pacing import paced
-from catalog.query.changes.between import at_paths, differing
+from catalog.query.changes.between import at_paths
+from catalog.query.changes.stored import differing
 from catalog.query.loading.loader import Loader
 from catalog.store.read import queries
 
@@ -57,8 +58,8 @@ class _Operators:
             for position in first.chain ^ second.chain
             for path in self._touched_by[position]
         }
-        ends = differing(self._loader, old, new, touched)
-        return [each for each in at_paths(self._loader, old, new, ends) if each.operator]
+        found = differing(self._loader, old, new, touched)
+        return [each for each in at_paths(self._loader, old, new, found) if each.operator]
 
     def _is_operator(self, release: Release, path: str) -> bool:
         row = self._loader.stored_row(release, path)

@@ -13,22 +13,22 @@ from catalog.query.loading.loader import Loader, Place
 
 def inherited_paths(
     loader: Loader, old: Release, new: Release, touched: Collection[str]
-) -> set[str]:
-    """The paths at which public classes inherit touched members of private ones."""
-    members = defaultdict(list)
-    for path in paced(touched):
-        owner, _, name = path.rpartition(".")
-        if name.isidentifier() and not name.startswith("_"):
-            members[owner].append(name)
-    if not members:
-        return set()
+) -> dict[str, list[str]]:
+    """The paths at which public classes inherit touched members of private ones, with those."""
+    if not any("." in path for path in touched):
+        return {}
     before, after = (_private_bases(loader, release) for release in (old, new))
-    return {
-        f"{heir}.{name}"
-        for heir in before.keys() & after.keys()
-        for base in before[heir] | after[heir]
-        for name in members.get(base, ())
-    }
+    heirs = defaultdict(list)
+    for heir in before.keys() & after.keys():
+        for base in before[heir] | after[heir]:
+            heirs[base].append(heir)
+    inherited = defaultdict(list)
+    for path in touched:
+        base, _, name = path.rpartition(".")
+        if base in heirs and name.isidentifier() and not name.startswith("_"):
+            for heir in heirs[base]:
+                inherited[f"{heir}.{name}"].append(path)
+    return inherited
 
 
 def _private_bases(loader: Loader, release: Release) -> dict[str, set[str]]:

@@ -1,59 +1,62 @@
 """Of the paths that differ between two releases, those that a public change can depend on."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
-from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import CLASS_KINDS, MEMBER_KINDS, OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import module_key, parent, short_name
-from catalog.model.pacing import paced
-from catalog.query.changes.sides import Ends
+from catalog.model.pacing import pace
+from catalog.query.changes.stored import Differing
 from catalog.query.loading.loader import Loader
+from catalog.store.read.rows import OpRow, term
 
 _MAY_INHERIT_A_SIGNATURE = CLASS_KINDS | {OpKind.INSTANCE}
 
 
-def bearing_on_public(
-    loader: Loader, old: Release, new: Release, ends: Mapping[str, Ends], inherited: Collection[str]
-) -> dict[str, Ends]:
-    """Comparing only these gives the same changes to public names and operators as all do."""
-    kinds: dict[str, str | None] = {}
-    chosen = set()
-    for release in (old, new):
-        for path in paced(ends):
-            if row := loader.stored_row(release, path):
-                kinds[path] = row.kind
-                if row.public or row.kind in OPERATOR_KINDS:
-                    chosen.add(path)
-    states = loader.states([(release, path) for release in (old, new) for path in inherited])
-    chosen |= {each.stored_at for each in states.values() if each.stored_at in ends}
-    chosen = _with_aliases(ends, chosen)
+def bearing_on_public(loader: Loader, found: Differing, inherited: Collection[str]) -> Differing:
+    """Comparing only these gives the same changes to public names and operators as all do.
+
+    `inherited` are the members of private classes that public ones have.
+    """
+    rows, one_sided = found.rows, found.one_sided
+    public = {row.path for row in rows if row.public or row.kind in OPERATOR_KINDS}
+    chosen = _with_aliases(rows, public.union(inherited))
     # What came or went may have moved from or to a namesake, or be an instance of what did.
-    one_sided = {p for p, both in ends.items() if not all(both) and kinds[p] not in MEMBER_KINDS}
-    names = set(map(short_name, chosen & one_sided)) | _classes_of(loader, ends, chosen, kinds)
-    chosen |= _with_aliases(ends, {p for p in one_sided if short_name(p) in names})
-    # An internal subclass is among the paths of its base's change.
-    chosen |= {p for p, both in ends.items() if kinds[p] in _MAY_INHERIT_A_SIGNATURE and all(both)}
-    owners = {parent(path) for path in chosen}
+    movable = [row for row in rows if row.path in one_sided and row.kind not in MEMBER_KINDS]
+    names = {row.term for row in movable if row.path in chosen} | _classes_of(
+        loader, movable, chosen
+    )
+    chosen |= _with_aliases(rows, {row.path for row in movable if row.term in names})
+    chosen |= _inheriting_signatures(loader, found)
+    owners = set(map(parent, chosen))
     while owners := owners - {""}:
-        chosen |= ends.keys() & {*owners, *map(module_key, owners)}
+        chosen |= {*owners, *map(module_key, owners)}
         owners = set(map(parent, owners))
-    return {path: ends[path] for path in chosen}
+    return found.only(chosen)
 
 
-def _with_aliases(ends: Mapping[str, Ends], paths: set[str]) -> set[str]:
-    digests = {digest for path in paths for end in ends[path] for digest in end}
-    return {
-        path
-        for path, (before, after) in ends.items()
-        if not (digests.isdisjoint(before) and digests.isdisjoint(after))
-    }
+def _with_aliases(rows: list[OpRow], paths: set[str]) -> set[str]:
+    pace()
+    digests = {row.digest for row in rows if row.path in paths}
+    return {row.path for row in rows if row.digest in digests}
 
 
-def _classes_of(
-    loader: Loader, ends: Mapping[str, Ends], paths: set[str], kinds: Mapping[str, str | None]
-) -> set[str]:
-    """The short names of the classes of those that are instances."""
-    instances = (path for path in paths if kinds[path] == OpKind.INSTANCE)
-    digests = {digest for path in instances for end in ends[path] for digest in end}
+def _classes_of(loader: Loader, rows: list[OpRow], paths: set[str]) -> set[str]:
+    """The terms of the classes of those that are instances."""
+    digests = {r.digest or "" for r in rows if r.kind == OpKind.INSTANCE and r.path in paths}
     loader.load_definitions(digests)
-    return {short_name(loader.definition(digest).instance_of or "") for digest in digests}
+    return {term(short_name(loader.definition(each).instance_of or "")) for each in digests}
+
+
+def _inheriting_signatures(loader: Loader, found: Differing) -> set[str]:
+    """An internal subclass is among the paths of its base's change."""
+    rows = [
+        row
+        for row in found.rows
+        if row.kind in _MAY_INHERIT_A_SIGNATURE and row.path not in found.one_sided
+    ]
+    loader.load_definitions(row.digest or "" for row in rows)
+    return {
+        row.path
+        for row in rows
+        if any(each.inherited_from for each in loader.definition(row.digest or "").signatures or ())
+    }

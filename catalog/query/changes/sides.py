@@ -8,9 +8,6 @@ from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.presence import State
 from catalog.query.loading.loader import Loader, Place
 
-Ends = tuple[list[str], list[str]]
-"""The digests that a path has in the old release and in the new."""
-
 
 def sides(
     states: Mapping[Place, State],

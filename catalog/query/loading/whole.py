@@ -19,24 +19,17 @@ class WholeLoader(Loader):
         super().__init__(loader.connection, loader.caches)
         positions = {position for each in snapshots for position in each.chain}
         rows = loader.snapshot_rows([inventory.snapshots[position] for position in positions])
-        self._latest = {
-            each: {
-                row.path: row for position in paced(sorted(each.chain)) for row in rows[position]
-            }
-            for each in snapshots
-        }
-
-    def unequal_paths(self, old: Release, new: Release) -> set[str]:
-        """Those whose last event is not the same in all the sources of both."""
-        first, *others = (self._latest[each] for each in (*old.snapshots, *new.snapshots))
-        unequal = set[str]()
-        for rows in paced(others):
-            unequal |= first.keys() - rows.keys()
-            unequal.update(path for path, row in rows.items() if first.get(path) is not row)
-        return unequal
+        own = {position: {row.path: row for row in rows[position]} for position in paced(positions)}
+        self._latest: dict[RecordedSnapshot, dict[str, OpRow]] = {each: {} for each in snapshots}
+        for snapshot, latest in self._latest.items():
+            for position in sorted(snapshot.chain):
+                latest.update(own[position])
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:
         return self._latest[snapshot].get(path)
+
+    def _rows_at(self, snapshot: RecordedSnapshot, paths: Iterable[str]) -> Iterable[OpRow | None]:
+        return map(self._latest[snapshot].get, paths)
 
     def load_paths(self, paths: Iterable[str]) -> None:
         """They all are."""
