@@ -5,7 +5,7 @@ So a better reader, or a source of another kind, never shows up as a change in t
 
 from collections.abc import Mapping
 
-from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.paths import parts
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import UNKNOWN, Presence, State
@@ -27,9 +27,11 @@ def comparable(old: State, new: State) -> tuple[State, State]:
     if _fact_behind(old) in uneven or _fact_behind(new) in uneven:
         return UNKNOWN, UNKNOWN
     if Fact.UNBUILT in uneven and (_is_built_kind(old) or _is_built_kind(new)):
-        if old.definition is None or new.definition is None:
+        before, after = old.definition, new.definition
+        if before is None or after is None:
             return UNKNOWN, UNKNOWN
-        old, new = _as_built(old, new.definition), _as_built(new, old.definition)
+        old = old._replace(definition=_as_built(before, after))
+        new = new._replace(definition=_as_built(after, before))
     return _without(old, uneven), _without(new, uneven)
 
 
@@ -62,10 +64,8 @@ def _is_built_kind(state: State) -> bool:
     return state.definition is not None and state.definition.kind in BUILT_KINDS
 
 
-def _as_built(state: State, other: Definition) -> State:
+def _as_built(found: Definition, other: Definition) -> Definition:
     """On the chips that both have, and less a prototype that is only the docs' word."""
-    found = state.definition
-    assert found is not None
     if found.targets is not None:
         dtypes = {
             chip: each for chip, each in (found.dtypes or {}).items() if other.has_target(chip)
@@ -77,7 +77,7 @@ def _as_built(state: State, other: Definition) -> State:
         )
     if any(signature.documented for signature in found.signatures or ()):
         found = found.changed(signatures=None)
-    return state._replace(definition=found)
+    return found
 
 
 def _fact_behind(state: State) -> Fact | None:
@@ -87,6 +87,8 @@ def _fact_behind(state: State) -> Fact | None:
         return Fact.TOMBSTONES if state.removal else None
     if found.kind in _FACT_OF_KIND:
         return _FACT_OF_KIND[found.kind]
+    if found.kind is OpKind.NAME and found.claim is Claim.DEFINED:
+        return Fact.CONSTANTS
     if found.kind is OpKind.PROPERTY and not _in_python(found):
         return Fact.CONSTANTS
     if found.kind is OpKind.SCHEMA and (_in_python(found) or found.targets is not None):
