@@ -20,7 +20,8 @@ class Terms:
         return list(connection.execute(found, {"terms": terms}).scalars())
 
     def beginning(self, connection: Connection, start: str) -> list[str]:
-        within = self._column.between(bindparam("first"), bindparam("last"))
+        # PostgreSQL's BETWEEN does not take a bound that names its collation.
+        within = (self._column >= bindparam("first")) & (self._column <= bindparam("last"))
         values = {"first": start, "last": start + _LAST_CHARACTER}
         return list(
             connection.execute(select(self._column).distinct().where(within), values).scalars()
