@@ -11,7 +11,7 @@ from catalog.explain.scene import Scene
 from catalog.explain.suspects import Outcome, Suspect, conclude, is_public
 from catalog.model.changes.pairing import pair_overloads, pair_parameters
 from catalog.model.ops.definition import CLASS_KINDS, OpKind
-from catalog.model.ops.paths import short_name
+from catalog.model.ops.paths import is_schema_path
 from catalog.model.releases.lifetime import known_parameter
 from catalog.model.releases.presence import Presence
 from catalog.query.ops import Op
@@ -95,10 +95,8 @@ def _contradicts_listing(
 def _by_schemas(scene: Scene, op: Op, keyword: str, takes: dict[str, bool]) -> dict[str, bool]:
     """PyTorch's bindings are made from its schemas, and a stub may keep what a schema has lost."""
     definitions = [state.definition for state in scene.states(op) if state.definition]
-    if not all((each.file or "").endswith(".pyi") for each in definitions):
-        return takes
-    named = scene.named(short_name(op.path), [OpKind.SCHEMA])
-    schemas = [each for each in named if each.project is op.project]
+    called = {path for each in definitions for path in each.calls or () if is_schema_path(path)}
+    schemas = [Op(op.project, path) for path in called]
     scene.view.expect_ops(schemas)
     having = {
         version

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
+from itertools import pairwise
 from typing import NamedTuple
 
 from catalog.explain.diagnosis import Diagnosis, Doubt, Finding, Obstacle
@@ -44,25 +45,41 @@ def conclude(scene: Scene, suspects: list[Suspect], name: str) -> Finding:
         return Doubt(Obstacle.NOT_RECORDED, name)
     possible = [each for each in suspects if not _ruled_out(scene, each)]
     if mendable := [each for each in possible if _mendable(scene, each)]:
-        found = [diagnose(scene, each) for each in _foremost(mendable)]
+        found = [_diagnose(scene, each) for each in _foremost(mendable)]
         if len({(each.op.project, each.specifier) for each in found}) > 1:
             return Doubt(Obstacle.AMBIGUOUS, name, tuple(each.op for each in found))
         return found[:1]
     hopeless = [each for each in _foremost(suspects) if _hopeless(each)]
     if len(hopeless) == 1 and hopeless[0].named:
-        return [diagnose(scene, hopeless[0])]
+        return [_diagnose(scene, hopeless[0])]
     return _doubt(scene, _foremost(suspects), name)
 
 
-def diagnose(scene: Scene, suspect: Suspect) -> Diagnosis:
+def _diagnose(scene: Scene, suspect: Suspect) -> Diagnosis:
     project = suspect.op.project
     known = {version: outcome is Outcome.WORKS for version, outcome in suspect.outcomes.items()}
+    enough = known | dict.fromkeys(suspect.draft.also_needs, False)
     return suspect.draft._replace(
         lifetime=lifetime.lifetime(project.lineage, known),
         failing=tuple(version for version, works in known.items() if not works),
-        specifier=specifier(scene, project, known | dict.fromkeys(suspect.draft.also_needs, False)),
+        specifier=None if _may_shut_out(scene, suspect) else specifier(scene, project, enough),
         assumed=not (suspect.named or scene.mentioned),
         installed=installed(scene, project),
+    )
+
+
+def _may_shut_out(scene: Scene, suspect: Suspect) -> bool:
+    """Whether a whole release beside a working one is unknown, so that it may well work too."""
+    project, outcomes = suspect.op.project, suspect.outcomes
+    whole = [v for v, release in project.releases.items() if release.complete or v in outcomes]
+    unknown = {version for version in whole if version not in outcomes}
+    if version := installed(scene, project):
+        unknown.discard(version)
+    elif len(unknown) == 1 and Outcome.RAISES not in outcomes.values():
+        return False  # It is the only one left that can have raised the error.
+    return any(
+        unknown.intersection(pair) and Outcome.WORKS in map(outcomes.get, pair)
+        for pair in pairwise(whole)
     )
 
 
@@ -140,7 +157,8 @@ def _foremost(suspects: list[Suspect]) -> list[Suspect]:
 
 
 def _doubt(scene: Scene, suspects: list[Suspect], name: str) -> Doubt:
-    suspects = [each for each in suspects if not _hopeless(each)] or suspects
+    unsure = [each for each in suspects if len(each.outcomes) < len(each.op.project.releases)]
+    suspects = unsure or [each for each in suspects if not _hopeless(each)] or suspects
     suspect, *others = suspects
     ops = tuple(each.op for each in suspects)
     if others or _hopeless(suspect):

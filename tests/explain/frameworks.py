@@ -45,7 +45,7 @@ def torch(version, *others, step="optimizer, step_size", full="size, names=None"
         klass("torch.optim.StepLR", step),
         function("torch.zeros", "size"),
         function("torch.empty_like", "input, pin_memory=False"),
-        stub("torch.full", "size, names=None"),
+        stub("torch.full", "size, names=None").changed(calls=("aten::full",)),
         schema("aten::full", full),
         schema("aten::any.dim", "self, dim: int"),
         tombstone("torch._removed.lstsq", LSTSQ, "torch.linalg.lstsq"),

@@ -121,15 +121,16 @@ def test_the_pin_never_admits_the_release_that_the_paste_names(first):
     assert first("torch 1.9.0: module 'torch' has no attribute 'zeros'")["specifier"] == ">=2.1.0"
 
 
-def test_a_release_that_is_not_known_is_left_out_and_named(explainer):
+def test_there_is_no_pin_that_may_leave_out_a_release_that_works(explainer):
     first = explainer(
         snapshot("1", module("demo")),
         snapshot("2", module("demo", open=True)),
         snapshot("3", module("demo"), function("demo.f")),
     )
     found = first("module 'demo' has no attribute 'f'")
-    assert found["specifier"] == ">=3"
-    assert "Not known for 2." in found["summary"]
+    assert found["specifier"] is None
+    assert "Not known for 2. So there is no exact pin, but it works in 3." in found["summary"]
+    assert first("demo 2.0.0: module 'demo' has no attribute 'f'")["specifier"] == ">=3"
     assert "not known for 2" in first("module 'demo' has no attribute 'g'")["doubt"]
 
 

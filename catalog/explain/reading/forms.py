@@ -175,6 +175,11 @@ _CALLS = [
         lambda m: s.BadCall(m["callee"], _count(m), compiled=True),
     ),
     Form(
+        "() takes no arguments",
+        r"(?<![\w.])(?P<callee>[A-Z]\w*)~",
+        lambda m: s.BadCall(f"{m['callee']}.__init__", s.NoOverloadFits()),
+    ),
+    Form(
         " required ",
         rf"(?:{_CALLEE} )?missing (?:\d+|a)~(?:positional |keyword-only )?arguments?: "
         r"(?P<names>(?:'\w+',? ?(?:and )?)+)",

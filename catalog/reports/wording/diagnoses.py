@@ -104,6 +104,8 @@ def _particulars(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"Where it fails, it takes {diagnosis.signature.text}."
     if found and found.unknown_in:
         yield f"Not known for {versions(found.unknown_in)}."
+        if not diagnosis.specifier:
+            yield f"So there is no exact pin, but it works in {versions(found.releases)}."
     lacking = defaultdict(list)
     for version in diagnosis.op.project.releases:
         if version in diagnosis.also_needs:

@@ -53,6 +53,7 @@ PYTHON = {
     "torch.is_autocast_enabled() takes no arguments (1 given)": s.BadCall(
         "torch.is_autocast_enabled", s.WrongCount(1, 0), compiled=True
     ),
+    "Sampler() takes no arguments": s.BadCall("Sampler.__init__", s.NoOverloadFits()),
     "f() missing 3 required positional arguments: 'a', 'b', and 'c'": s.BadCall(
         "f", s.MissingArguments(("a", "b", "c"))
     ),
