@@ -6,6 +6,7 @@ So a better reader, or a source of another kind, never shows up as a change in t
 from collections.abc import Mapping
 
 from catalog.model.ops.definition import Claim, Definition, OpKind
+from catalog.model.ops.level_zero import is_level_zero
 from catalog.model.ops.paths import parts
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import UNKNOWN, Presence, State
@@ -87,6 +88,8 @@ def _fact_behind(state: State) -> Fact | None:
         return Fact.TOMBSTONES if state.removal else None
     if found.kind in _FACT_OF_KIND:
         return _FACT_OF_KIND[found.kind]
+    if is_level_zero(found.defined_at):
+        return Fact.UNBUILT
     if found.kind is OpKind.NAME and found.claim is Claim.DEFINED:
         return Fact.CONSTANTS
     if found.kind is OpKind.PROPERTY and not _in_python(found):

@@ -1,5 +1,6 @@
 """Which project is expected to hold each layer of the Ascend stack."""
 
+from catalog.model.ops.level_zero import is_level_zero
 from catalog.model.ops.paths import is_schema_path, namespace_of, parent, parts, schema_path
 from catalog.model.releases.coverage import Fact
 from catalog.query.stack.steps import Found
@@ -21,7 +22,7 @@ _BY_FIRST_PART = {
 def expected_project(path: str) -> str | None:
     """Of a path that a link names. Only aclnn functions and kernels have one part."""
     first, *others = parts(path)
-    return _BY_FIRST_PART.get(first) if others else TOOLKIT
+    return TOOLKIT if is_level_zero(path) or not others else _BY_FIRST_PART.get(first)
 
 
 def fact_behind(path: str) -> Fact | None:
@@ -29,7 +30,7 @@ def fact_behind(path: str) -> Fact | None:
     if is_schema_path(path):
         return Fact.REGISTRATIONS
     if parent(path):
-        return None
+        return Fact.UNBUILT if is_level_zero(path) else None
     return Fact.C_APIS if path.startswith("aclnn") else Fact.KERNELS
 
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 from catalog.model.ops.definition import Definition, Entry, OpKind
+from catalog.model.ops.level_zero import level_zero_path
 from catalog.model.ops.signature import Signature, SignatureRole
-from ingest.readers.frameworks.cann.aclnn.launches import CallGraph, read_api_source
+from ingest.readers.frameworks.cann.aclnn.launches import CallGraph, Reached, read_api_source
 from ingest.readers.frameworks.cann.aclnn.pages import Page, read_page
 from ingest.readers.frameworks.cann.aclnn.prototypes import Header, Prototype, read_header
 from ingest.readers.frameworks.cann.findings import Findings
@@ -32,8 +33,7 @@ def find_functions(tree: Tree, layout: Layout, findings: Findings) -> None:
     implemented = graph.implemented()
     for name in sorted({*headers, *pages}):
         if name in implemented:
-            calls, generated = graph.reached(name)
-            calls |= {kernel for each in generated for kernel in _generated_from(each, kernels)}
+            calls = _calls(graph.reached(name), kernels)
         elif headers[name]:
             beside = (
                 f for each in headers[name].values() if each.generated for f in each.functions
@@ -44,7 +44,16 @@ def find_functions(tree: Tree, layout: Layout, findings: Findings) -> None:
         found = _function(name, headers[name], pages[name], findings)
         found = found.changed(calls=tuple(sorted(calls)) or None)
         findings.entries[name] = Entry(found, public=not name.startswith(_INNER))
+    for name, file, reached in graph.level_zero():
+        if called := tuple(sorted(_calls(reached, kernels))):
+            found = Definition(OpKind.FUNCTION, level_zero_path(name), file, calls=called)
+            findings.entries[found.defined_at] = Entry(found, public=False)
     findings.unsure.update(*(source.kernels for source in sources.values()), implemented)
+
+
+def _calls(reached: Reached, kernels: Collection[str]) -> set[str]:
+    generated = (_generated_from(each, kernels) for each in reached.generated)
+    return reached.kernels.union(*generated, map(level_zero_path, reached.elsewhere))
 
 
 def _generated_from(function: str, kernels: Collection[str]) -> set[str]:

@@ -17,7 +17,9 @@ _LABEL = re.compile(
     r"\b(?:\w*_LAUNCHER_LIST_\w+|INFER_\w+|L[02]_DFX\w*)\s*+\(\s*+\w+|\"[^\"\n]*+\""
 )
 _NAMED = re.compile(r"(?<![\w.:])(?<!->)(?:l0op::)?[A-Z]\w*+")
-_PLUMBING = frozenset({"Contiguous", "ViewCopy", "Cast"})
+_COPIES = ("Contiguous", "ViewCopy", "Cast", "CastOnlyForConvBackward")
+_VIEWS = ("Reshape", "ReFormat", "SqueezeNd", "UnsqueezeNd")
+_PLUMBING = frozenset({*_COPIES, *_VIEWS})
 
 
 class Routine(NamedTuple):
@@ -50,6 +52,14 @@ def read_api_source(data: bytes) -> ApiSource:
     return ApiSource(tuple(routines), mentioned_in(text) | {*_LAUNCH.findall(text)})
 
 
+class Reached(NamedTuple):
+    kernels: set[str]
+    generated: set[str]
+    """The aclnn functions that it calls and that have no source."""
+    elsewhere: set[str]
+    """The level-0 functions that it calls and that the tree does not define."""
+
+
 _Placed = tuple[str, Routine]
 
 
@@ -66,10 +76,20 @@ class CallGraph:
         stages = (name for name in self._by_name if name.endswith(FIRST_STAGE))
         return {name.removesuffix(FIRST_STAGE) for name in stages if name.startswith("acl")}
 
-    def reached(self, function: str) -> tuple[set[str], set[str]]:
-        """The kernels that it launches, and the aclnn functions it calls that have no source."""
-        waiting = list(self._by_name.get(function + FIRST_STAGE, ()))
-        homes, seen = {op_folder(path) for path, _ in waiting}, set(waiting)
+    def reached(self, function: str) -> Reached:
+        """From an aclnn function."""
+        return self._reached(self._by_name.get(function + FIRST_STAGE, []))
+
+    def level_zero(self) -> Iterator[tuple[str, str, Reached]]:
+        """Each level-0 function that another part could call, with its file."""
+        for name, found in self._by_name.items():
+            offered = [(path, each) for path, each in found if each.in_l0op and not each.local]
+            if offered and name.isidentifier() and name not in _PLUMBING:
+                yield name, offered[0][0], self._reached(offered)
+
+    def _reached(self, starts: list[_Placed]) -> Reached:
+        waiting, seen = list(starts), set(starts)
+        homes = {op_folder(path) for path, _ in starts}
         while waiting:
             for path, routine in self._callees(waiting.pop()):
                 # Nearly every function copies and casts. Only for a few is that the very job.
@@ -77,11 +97,17 @@ class CallGraph:
                 if (path, routine) not in seen and (not plumbing or op_folder(path) in homes):
                     seen.add((path, routine))
                     waiting.append((path, routine))
-        called = {name for _, routine in seen for name in routine.calls} - self._by_name.keys()
-        return (
+        called = {name for _, routine in seen for name in routine.calls}
+        stages = {name for name in called if name.endswith(FIRST_STAGE)} - self._by_name.keys()
+        in_l0op = {unqualified(name) for name in called if name.startswith("l0op::")} - _PLUMBING
+        return Reached(
             {kernel for _, routine in seen for kernel in routine.launches},
-            {name.removesuffix(FIRST_STAGE) for name in called if name.endswith(FIRST_STAGE)},
+            {name.removesuffix(FIRST_STAGE) for name in stages},
+            {name for name in in_l0op if not self._defines_level_zero(name)},
         )
+
+    def _defines_level_zero(self, name: str) -> bool:
+        return any(routine.in_l0op for _, routine in self._by_name.get(name, ()))
 
     def _callees(self, caller: _Placed) -> list[_Placed]:
         if caller not in self._next:
