@@ -29,9 +29,8 @@ def when(
       opcat when ScatterElementsV2 bool --target ascend910b
     """
     with reading(as_of) as view:
-        by_op = {
-            each: lifetimes.answers(view, each, name, target) for each in view.matches(op, project)
-        }
+        ops = lifetimes.concerned(view, view.matches(op, project), name, target)
+        by_op = {each: lifetimes.answers(view, each, name, target) for each in ops}
         misses = [miss(view, each, name, target) for each, found in by_op.items() if not found]
     answers = [answer for found in by_op.values() for answer in found]
     if not answers:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catalog.model.ops.chips import target_key
 from catalog.model.ops.definition import Claim, Definition
 from catalog.model.ops.deprecation import Deprecation
-from catalog.model.ops.dtypes import dtype_name
+from catalog.model.ops.dtypes import Dtypes, dtype_name, is_dtype
 from catalog.model.releases import lifetime
 from catalog.model.releases.lifetime import Lifetime
 from catalog.query.ops import Op
@@ -39,6 +39,8 @@ class Answer(NamedTuple):
     """Where the newest release that has it deprecates it."""
     removal: Deprecation | None = None
     """What it says, where it now only raises."""
+    only_for: tuple[str, ...] = ()
+    """For a dtype: the parameters that take it, where others do not."""
 
 
 def answers(view: View, op: Op, name: str | None = None, target: str | None = None) -> list[Answer]:
@@ -55,6 +57,13 @@ def answers(view: View, op: Op, name: str | None = None, target: str | None = No
     return list(filter(None, found)) or list(
         _dtype_answers(view, op, subject, view.target_names(op))
     )
+
+
+def concerned(view: View, ops: list[Op], name: str | None, target: str | None) -> list[Op]:
+    """Of ops that share a name: a question about a dtype is for those that state any."""
+    if name is None or (target is None and not is_dtype(name)):
+        return ops
+    return [op for op in ops if any(each.dtypes for each in _definitions(view, op))] or ops
 
 
 def op_answer(view: View, op: Op) -> Answer | None:
@@ -100,6 +109,16 @@ def stated_dtypes(view: View, op: Op, target: str) -> list[str]:
     return sorted({dtype for each in tables for row in each.combinations for dtype in row})
 
 
+def ruled_out_in(view: View, op: Op, target: str) -> list[str]:
+    """The releases whose source says that it does not run on a target."""
+    key = target_key(target)
+    return [
+        version
+        for version, state in view.timeline(op).items()
+        if state.definition and key in map(target_key, state.definition.unsupported or ())
+    ]
+
+
 def target_name(view: View, op: Op, text: str) -> str:
     """As the op's sources write it."""
     key = target_key(text)
@@ -123,7 +142,16 @@ def _dtype_answers(view: View, op: Op, dtype: str, targets: list[str]) -> Iterat
     for target in targets:
         if found := dtype_lifetime(view, op, dtype, target):
             chip = target_name(view, op, target)
-            yield Answer(op, About.DTYPE, found, Claim.DEFINED, dtype_name(dtype), chip)
+            answer = Answer(op, About.DTYPE, found, Claim.DEFINED, dtype_name(dtype), chip)
+            newest = view.timeline(op)[found.releases[-1]].definition
+            table = newest.dtypes_on(target) if newest else None
+            yield answer._replace(only_for=_only_for(table, answer.subject) if table else ())
+
+
+def _only_for(table: Dtypes, dtype: str) -> tuple[str, ...]:
+    columns = zip(table.parameters, zip(*table.combinations, strict=True), strict=True)
+    taking = dict.fromkeys(name for name, column in columns if dtype in column)
+    return () if taking.keys() == {*table.parameters} else tuple(taking)
 
 
 def _deprecated(view: View, op: Op, parameter: str | None) -> Deprecated | None:

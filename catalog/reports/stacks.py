@@ -21,7 +21,7 @@ def stack_lines(stacks: Sequence[Stack], target: str | None) -> Iterator[str]:
         yield ""
     yield words.MAY_CALL
     if any(kernel_of(step) for stack in stacks for step in stack.top.walk()):
-        yield words.SILENCE
+        yield from (words.SILENCE, words.CASTS)
     for project in sorted({name for stack in stacks for name in words.missing_projects(stack)}):
         yield from words.how_to_add(project)
 
@@ -38,6 +38,8 @@ def _tree(
     about = ", ".join(filter(None, [words.what(step), words.REPEATED if step.repeated else ""]))
     yield f"{branch}{step.path}" + (f"  ({about})" if about else "")
     margin = indent + ("│  " if step.beyond else "   ")
+    if with_dtypes and not target and (chips := words.documented_chips(step)):
+        yield margin + chips
     yield from (margin + remark for remark in words.remarks(step, target))
     if with_dtypes and (kernel := kernel_of(step)):
         lines = words.chip_lines(kernel, target)

@@ -27,6 +27,7 @@ def test_the_way_down_names_each_release_and_the_dtypes_by_chip(stack):
         "torch_npu.npu_level  (function, torch-npu 2.8.0)",
         "└─ npu::npu_level  (schema, torch-npu 2.8.0, op-plugin 26.1.0)",
         "   ├─ aclnnLevel  (aclnn function, cann 9.1.0)",
+        "   │  │  documented for ascend910b",
         "   │  └─ Level  (kernel, cann 9.1.0)",
         "   │        ascend310p, ascend950  x, y: float16",
         "   │        ascend910b             x, y: bfloat16, float16",
@@ -47,7 +48,7 @@ def test_a_schema_that_several_projects_have_is_one_stack(stack):
 
 def test_mindspore_goes_through_its_primitive(stack):
     lines = stack("mint.level").splitlines()
-    assert [line.strip("└─ ").split()[0] for line in lines[:4]] == [
+    assert [line.strip("└─ ").split()[0] for line in lines if line.endswith(")")] == [
         "mindspore.mint.level",
         "mindspore.ops.LevelExt",
         "aclnnLevel",
@@ -58,7 +59,7 @@ def test_mindspore_goes_through_its_primitive(stack):
 def test_a_chosen_release_says_what_it_lacks(stack):
     text = stack("npu::npu_level", "--release", "cann==9.0.0")
     assert "x, y: float16, float32" in text and "bfloat16" not in text
-    assert "It is not in cann 9.0.0. It is there since 9.1.0." in text
+    assert "It is not in cann 9.0.0. It is in 9.1.0." in text
 
 
 def test_a_target_may_be_written_as_people_see_it_and_lists_each_combination(stack):
@@ -76,6 +77,22 @@ def test_what_is_not_stated_is_not_called_unsupported(stack):
         "torch.blend", "--target", "910b"
     )
     assert "does not run on ascend310p" in stack("aclnnLevel", "--target", "310P3")
+    assert "it runs on ascend910b" in stack("aclnnLevel", "--target", "Atlas A2")
+    assert "Its docs" not in stack("aclnnLevel", "--target", "950")
+
+
+def test_the_first_stage_of_an_aclnn_function_names_the_function(stack):
+    assert stack("aclnnLevelGetWorkspaceSize").startswith("aclnnLevel  (aclnn function")
+
+
+def test_a_kernel_that_is_only_named_says_so_and_has_callers(stack):
+    covers = {"": True, "Closed": False}
+    cann = snapshot("9.1.0", aclnn("aclnnShut", "Closed"), project="cann", covers=covers)
+    assert "cann 9.1.0 names it, but no definition was read." in stack("aclnnShut", within=[cann])
+    (only,) = json.loads(stack("Closed", "--format", "json", within=[cann]))
+    assert only["unknown"]["reason"] == "NOT_DEFINED"
+    assert [each["path"] for each in only["calledBy"]] == ["aclnnShut"]
+    assert "no op is named Shut" in stack("Shut", within=[cann], status=1)
 
 
 def test_a_kernel_shows_all_that_may_call_it(stack):

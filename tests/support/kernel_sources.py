@@ -54,6 +54,18 @@ def header(name="aclnnMix", parameters="const aclTensor *x"):
     )
 
 
+def l0op(name, kernel):
+    return f"""namespace l0op {{
+        OP_TYPE_REGISTER({kernel});
+        static int OnCore(int x) {{ return ADD_TO_LAUNCHER_LIST_AICORE({kernel}, OP_INPUT(x)); }}
+        int {name}(int x) {{ L0_DFX({name}, x); return OnCore(x); }}
+    }}"""
+
+
+def implementation(name, body, before=""):
+    return f"{before}\nACLNN_API aclnnStatus {name}GetWorkspaceSize(int x) {{ {body} }}"
+
+
 def read(files, project="demo"):
     contents = {p: text.encode() if isinstance(text, str) else text for p, text in files.items()}
     reading = TREE_READERS[0].read(Tree.of(project, contents), Reading({}, Coverage({})))

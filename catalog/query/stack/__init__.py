@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping
 from catalog.model.errors import NotFound
 from catalog.model.log.inventory import Release
 from catalog.model.ops.paths import is_schema_path
+from catalog.model.releases.versions import project_name
 from catalog.query.ops import Op
 from catalog.query.stack.ascending import Ascent
 from catalog.query.stack.descending import Descent
-from catalog.query.stack.layers import same_schema
+from catalog.query.stack.layers import FIRST_STAGE, TOOLKIT, expected_project, same_schema
 from catalog.query.stack.locating import Locator
-from catalog.query.stack.steps import Stack
+from catalog.query.stack.steps import Stack, Step
 from catalog.query.view import View
 
 
@@ -18,17 +19,37 @@ def stacks(
     view: View, name: str, project: str | None, chosen: Mapping[str, Release]
 ) -> list[Stack]:
     """One for each op that the name may mean. `chosen` has a release for some projects."""
+    name = name.strip().removesuffix(FIRST_STAGE)
+    undefined = _undefined(Locator(view, chosen), name, project)
     try:
-        ops = view.matches(name, project)
+        ops = _meant(view, name, project, chosen)
+    except NotFound:
+        if not undefined:
+            raise
+        ops = []
+    # A schema is one op, however many projects define or implement it.
+    distinct = {op.path if is_schema_path(op.path) else op: op for op in ops}
+    return [*undefined, *stacks_of(view, distinct.values(), chosen)]
+
+
+def _meant(view: View, name: str, project: str | None, chosen: Mapping[str, Release]) -> list[Op]:
+    try:
+        return view.matches(name, project)
     except NotFound:
         # op-plugin knows the schema behind a name of torch-npu's, even without torch-npu.
         schema = same_schema(name)
         if not schema or not Locator(view, chosen).resolve([schema])[schema]:
             raise
-        ops = view.matches(schema, project)
-    # A schema is one op, however many projects define or implement it.
-    distinct = {op.path if is_schema_path(op.path) else op: op for op in ops}
-    return stacks_of(view, distinct.values(), chosen)
+        return view.matches(schema, project)
+
+
+def _undefined(locator: Locator, name: str, project: str | None) -> list[Stack]:
+    """A kernel of CANN's closed package, or a function of an unread part, still has callers."""
+    in_toolkit = expected_project(name) == TOOLKIT and project_name(project or TOOLKIT) == TOOLKIT
+    if not in_toolkit or not name.isidentifier() or locator.resolve([name])[name]:
+        return []
+    callers = Ascent(locator).callers_of_name(name)
+    return [Stack(Step(name, gap=locator.lack(TOOLKIT, name, {})), callers)] if callers else []
 
 
 def stacks_of(view: View, ops: Iterable[Op], chosen: Mapping[str, Release]) -> list[Stack]:

@@ -22,12 +22,19 @@ class Ascent:
     def callers(self, top: Step) -> tuple[Step, ...]:
         if not top.found:
             return ()
-        self._load(top.found[-1], {each.op.project.name: each.release for each in top.found})
+        self._load([top.found[-1]], {each.op.project.name: each.release for each in top.found})
         return self._step(top.found[-1]).beyond
 
-    def _load(self, start: Found, used: Chosen) -> None:
+    def callers_of_name(self, name: str) -> tuple[Step, ...]:
+        """Of a name that links lead to and no source defines."""
+        candidates = callers(self._locator.view, [name])[name]
+        self._locator.expect(candidates)
+        calling = list(self._calling(name, candidates, {}))
+        self._load(calling, {})
+        return tuple(map(self._step, calling))
+
+    def _load(self, layer: list[Found], used: Chosen) -> None:
         """A layer at a time, so that the statements do not grow with the number of callers."""
-        layer = [start]
         for _ in range(_HIGHEST):
             if not layer or len(self._callers) > MOST_STEPS:
                 return

@@ -7,6 +7,8 @@ from catalog.query.stack.steps import Found
 
 PLUGIN = "op-plugin"
 TOOLKIT = "cann"
+FIRST_STAGE = "GetWorkspaceSize"
+"""Errors name `aclnnAbsGetWorkspaceSize`, the first of the two calls that make `aclnnAbs`."""
 
 _BY_FIRST_PART = {
     "torch": "torch",

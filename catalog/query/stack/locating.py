@@ -5,8 +5,8 @@ from itertools import chain
 
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import Claim
-from catalog.model.ops.paths import is_schema_path, without_overload
-from catalog.model.releases.presence import Presence, State
+from catalog.model.ops.paths import is_schema_path, parts, without_overload
+from catalog.model.releases.presence import Presence
 from catalog.model.releases.versions import pep440
 from catalog.query import names
 from catalog.query.calls import ops_at
@@ -60,14 +60,14 @@ class Locator:
             state = self.view.state(release, op.path)
             if state.definition:
                 return state.definition.claim is not Claim.LISTED
-            return not anywhere and _why_missing(state, op.path) is Why.ABSENT
+            return not anywhere and self._why_missing(release, op.path) is Why.ABSENT
 
         lists_it = (each for each in releases if self.view.state(each, op.path).definition)
         release = next(chain(filter(tells, releases), lists_it), releases[0])
         state = self.view.state(release, op.path)
         if state.definition:
             return Found(op, release, state.definition)
-        return Gap(_why_missing(state, op.path), name, release, self.view.lifetime(op))
+        return Gap(self._why_missing(release, op.path), name, release, self.view.lifetime(op))
 
     def lack(self, project_name: str | None, path: str, above: Chosen) -> Gap:
         """Why a project has nothing to say of a path that it never stored."""
@@ -75,7 +75,15 @@ class Locator:
         if project is None:
             return Gap(Why.NO_PROJECT if project_name else Why.NOT_COVERED, project_name)
         release = self.chosen.get(project.name) or above.get(project.name) or preferred(project)[0]
-        return Gap(_why_missing(self.view.state(release, path), path), project.name, release)
+        return Gap(self._why_missing(release, path), project.name, release)
+
+    def _why_missing(self, release: Release, path: str) -> Why:
+        """A source that only lists some kernels, or some public names, proves nothing else."""
+        state = self.view.state(release, path)
+        if state.presence is Presence.ABSENT and fact_behind(path) not in state.unsought:
+            return Why.ABSENT
+        named = any(each.coverage.rules.get(path) is False for each in release.snapshots)
+        return Why.NOT_DEFINED if named and len(parts(path)) == 1 else Why.NOT_COVERED
 
 
 def preferred(project: Project) -> list[Release]:
@@ -86,9 +94,3 @@ def preferred(project: Project) -> list[Release]:
 def _is_prerelease(release: Release) -> bool:
     version = pep440(release.version)
     return version is not None and version.is_prerelease
-
-
-def _why_missing(state: State, path: str) -> Why:
-    """A source that only lists some kernels, or some public names, proves nothing of the rest."""
-    looked = fact_behind(path) not in state.unsought
-    return Why.ABSENT if state.presence is Presence.ABSENT and looked else Why.NOT_COVERED

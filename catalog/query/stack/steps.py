@@ -27,6 +27,8 @@ class Why(StrEnum):
     ABSENT = "ABSENT"
     NOT_COVERED = "NOT_COVERED"
     """The release's sources do not show whether it is there."""
+    NOT_DEFINED = "NOT_DEFINED"
+    """The release's sources name a kernel or an aclnn function, and hold no definition."""
     NO_EVIDENCE = "NO_EVIDENCE"
     """It is there, and its source does not show what it calls."""
     OTHER_PLATFORM = "OTHER_PLATFORM"

@@ -71,6 +71,8 @@ def story(answer: Answer, name: str | None = None) -> str:
     sentences = _course(
         answer.op.project.name, name or answer.op.path, answer.lifetime, verbs, subject
     )
+    if answer.only_for:
+        sentences.append(f"That holds only for {', '.join(answer.only_for)}.")
     if answer.removal:
         sentences.append(f"It now only raises{notice(answer.removal)}")
     elif answer.deprecated:

@@ -5,8 +5,11 @@ from difflib import get_close_matches
 from catalog.model.ops.dtypes import dtype_name, is_dtype
 from catalog.query import lifetimes
 from catalog.query.ops import Op
+from catalog.query.stack.neighbours import documented_callers, kernels_below
 from catalog.query.view import View
 from catalog.reports.wording.lifetimes import notice, versions
+
+_FUNCTIONS_NAMED = 5
 
 
 def miss(view: View, op: Op, name: str | None, target: str | None) -> str:
@@ -16,6 +19,9 @@ def miss(view: View, op: Op, name: str | None, target: str | None) -> str:
     if name and (target or (is_dtype(name) and view.target_names(op))):
         return _no_such_dtype(view, op, subject, dtype_name(name), target)
     name = name or target or ""
+    if ruled_out := lifetimes.ruled_out_in(view, op, name):
+        chip = lifetimes.target_name(view, op, name)
+        return f"The docs of {subject} rule out {chip}, in {versions(ruled_out)}."
     known = [*view.parameter_names(op), *view.target_names(op)]
     by_lower = {each.lower(): each for each in known}
     if near := get_close_matches(name.lower(), by_lower, n=1):
@@ -38,12 +44,16 @@ def _no_such_dtype(view: View, op: Op, subject: str, dtype: str, target: str | N
     stated = [chip for chip in view.target_names(op) if lifetimes.stated_dtypes(view, op, chip)]
     chip = target and lifetimes.target_name(view, op, target)
     if not stated:
-        return (
-            f"No source states the dtypes of {subject}; `opcat stack {op.path}` shows its kernels."
-        )
+        kernels = kernels_below(view, op)
+        way = f" Ask about a kernel that it may run: {', '.join(kernels)}." if kernels else ""
+        return f"No source states the dtypes of {subject}.{way}"
     if chip is None:
         return f"{subject} takes {dtype} on none of the chips stated: {', '.join(stated)}."
     if chip not in stated:
-        return f"The dtypes of {subject} on {chip} are not stated; only on {', '.join(stated)}."
+        silence = f"The dtypes of {subject} on {chip} are not stated; only on {', '.join(stated)}."
+        if functions := documented_callers(view, op, chip)[:_FUNCTIONS_NAMED]:
+            where = f"CANN's docs for what may call it on {chip} list dtypes of their own"
+            return f"{silence} {where}: see {', '.join(functions)}."
+        return silence
     taken = ", ".join(lifetimes.stated_dtypes(view, op, chip))
     return f"No release states {dtype} for {subject} on {chip}, where it has taken {taken}."

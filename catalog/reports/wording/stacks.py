@@ -13,10 +13,11 @@ from catalog.query.stack.dtypes import Cell, Revision, Taken
 from catalog.query.stack.layers import PLUGIN, TOOLKIT, unimplemented_line
 from catalog.query.stack.steps import Gap, Stack, Step, Why
 from catalog.reports.wording.kinds import kind_name
-from catalog.reports.wording.lifetimes import availability, versions
+from catalog.reports.wording.lifetimes import versions
 
 MAY_CALL = "A link means may call: the choice is made at run time, by chip, dtype and version."
 SILENCE = "A chip that is not named is not stated, which does not mean unsupported."
+CASTS = "An aclnn function may cast its tensors, and so take dtypes that its kernels do not."
 REPEATED = "as above"
 
 _INGEST = {
@@ -52,15 +53,24 @@ def remarks(step: Step, target: str | None = None) -> Iterator[str]:
         first, last = step.found[0], step.found[-1]
         if line := unimplemented_line(first, last):
             yield f"{_named(last.release)} does not list it for PyTorch {line}."
-        if target and target_key(target) in map(target_key, last.definition.unsupported or ()):
-            yield f"Its docs say that it does not run on {target_key(target)}."
+        function = last.definition
+        if target and function.kind is OpKind.C_API and function.states_target(target):
+            verb = "runs" if function.has_target(target) else "does not run"
+            yield f"Its docs say that it {verb} on {target_key(target)}."
     if step.gap:
         yield gap_sentence(step.gap)
 
 
+def documented_chips(step: Step) -> str | None:
+    """For an aclnn function, which often runs on more chips than its kernels state."""
+    functions = (each.definition for each in step.found if each.definition.kind is OpKind.C_API)
+    chips = [] if step.repeated else [chip for each in functions for chip in chips_of(each)]
+    return f"documented for {', '.join(chips)}" if chips else None
+
+
 def gap_sentence(gap: Gap) -> str:
     release = _named(gap.release) if gap.release else "the catalog"
-    others = f" It is there {availability(gap.elsewhere)}." if gap.elsewhere else ""
+    others = f" It is in {versions(gap.elsewhere.releases)}." if gap.elsewhere else ""
     match gap.why:
         case Why.NO_PROJECT:
             return f"The rest is not known: {gap.project} is not in the catalog."
@@ -73,6 +83,8 @@ def gap_sentence(gap: Gap) -> str:
             return f"It is not in {release}.{others}"
         case Why.NOT_COVERED:
             return f"The rest is not known: what was read of {release} does not cover it.{others}"
+        case Why.NOT_DEFINED:
+            return f"{release} names it, but no definition was read.{others}"
         case Why.NO_EVIDENCE:
             return "What it calls is not known."
         case Why.OTHER_PLATFORM:
@@ -104,8 +116,8 @@ def how_to_add(project: str) -> list[str]:
     return [f"To add {project}:", *(f"  {each}" for each in commands_to_add(project))]
 
 
-def chips_of(kernel: Definition) -> list[str]:
-    return sorted({*map(current_name, (*(kernel.targets or ()), *(kernel.dtypes or ())))})
+def chips_of(found: Definition) -> list[str]:
+    return sorted({*map(current_name, (*(found.targets or ()), *(found.dtypes or ())))})
 
 
 def chip_lines(kernel: Definition, target: str | None = None) -> list[ChipLine]:

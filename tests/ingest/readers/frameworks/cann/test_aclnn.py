@@ -8,6 +8,8 @@ from tests.support.kernel_sources import (
     STAGES,
     defined,
     header,
+    implementation,
+    l0op,
     op_def,
     read,
     table,
@@ -99,18 +101,6 @@ def test_a_header_may_deprecate_one_function_of_several():
     assert defined(files, "aclnnMixV2").deprecated is False
 
 
-def l0op(name, kernel):
-    return f"""namespace l0op {{
-        OP_TYPE_REGISTER({kernel});
-        static int OnCore(int x) {{ return ADD_TO_LAUNCHER_LIST_AICORE({kernel}, OP_INPUT(x)); }}
-        int {name}(int x) {{ L0_DFX({name}, x); return OnCore(x); }}
-    }}"""
-
-
-def implementation(name, body, before=""):
-    return f"{before}\nACLNN_API aclnnStatus {name}GetWorkspaceSize(int x) {{ {body} }}"
-
-
 LAYER_ZERO = {
     "math/blend/op_api/blend.cpp": l0op("Blend", "BlendV2"),
     "math/cast/op_api/cast.cpp": l0op("Cast", "Cast"),
@@ -128,7 +118,8 @@ LAYER_ZERO = {
         ("class P { int F(); };\nint P::F() { l0op::Blend(1); }", "make<P>();", ("BlendV2",)),
         ("", "x ? l0op::Blend(x) : l0op::Mix(x);", ("BlendV2", "Mix")),
         ("", "aclnnInnerMixGetWorkspaceSize(x);", ("Mix",)),
-        ("", 'Log("l0op::Mix(x)"); /* l0op::Mix(x); */ l0op::Elsewhere(x);', None),
+        ("", 'Log("l0op::Mix(x)"); /* l0op::Mix(x); */ Elsewhere(x);', None),
+        ("", "l0op::Mix(l0op::Reshape(l0op::Elsewhere(x)));", ("Mix", "l0op.Elsewhere")),
     ],
 )  # fmt: skip
 def test_a_function_calls_what_its_source_launches_and_not_its_namesake(before, body, calls):

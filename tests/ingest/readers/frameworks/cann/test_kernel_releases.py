@@ -4,7 +4,15 @@ import json
 
 import pytest
 
-from tests.support.kernel_sources import DEF, header, op_def, table, table_path
+from tests.support.kernel_sources import (
+    DEF,
+    header,
+    implementation,
+    l0op,
+    op_def,
+    table,
+    table_path,
+)
 from tests.support.wheels import sdist_members, tarred, write_folder, write_wheel
 
 PACKAGE = {"demo/__init__.py": ""}
@@ -12,6 +20,7 @@ BUILT = {**PACKAGE, table_path(): table("Mix"), "demo/op_api/include/aclnn_mix.h
 SOURCES = {
     **PACKAGE,
     f"csrc/{DEF}": op_def(chips="ascend910b ascend950"),
+    "csrc/norm/mix/op_api/mix.cpp": l0op("Mix", "Mix"),
     "csrc/new/op_host/new_def.cpp": op_def(name="Newest", chips="ascend950"),
 }
 
@@ -56,3 +65,22 @@ def test_a_kernel_that_moves_between_parts_was_not_removed(opcat, tmp_path):
         folder = write_folder(tmp_path / (part + release), files)
         opcat("ingest", folder, "--project", "cann", "--release", release, "--part", part)
     assert changes(opcat, "cann") == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_link_crosses_from_one_part_to_another(opcat, tmp_path, order):
+    parts = {
+        "nn": {
+            "pick/op_api/aclnn_pick.h": header("aclnnPick"),
+            "pick/op_api/aclnn_pick.cpp": implementation("aclnnPick", "l0op::Blend(x);"),
+        },
+        "math": {DEF: op_def(), "norm/mix/op_api/blend.cpp": l0op("Blend", "Mix")},
+    }
+    for part in list(parts)[::order]:
+        folder = write_folder(tmp_path / part, parts[part])
+        opcat("ingest", folder, "--project", "cann", "--release", "1.0", "--part", part)
+    assert opcat("stack", "aclnnPick").stdout.splitlines()[1:3] == [
+        "└─ l0op.Blend  (function, cann 1.0)",
+        "   └─ Mix  (kernel, cann 1.0)",
+    ]
+    assert "aclnnPick" in opcat("stack", "Mix").stdout

@@ -1,0 +1,22 @@
+"""Where to look next when a question about dtypes has no answer at the op that was named."""
+
+from catalog.model.ops.definition import OpKind
+from catalog.query.ops import Op
+from catalog.query.stack import stacks_of
+from catalog.query.view import View
+
+
+def kernels_below(view: View, op: Op) -> list[str]:
+    """Those that it may run, and whose dtypes are stated."""
+    (stack,) = stacks_of(view, [op], {})
+    steps = stack.top.walk()
+    return sorted({step.path for step in steps if any(f.definition.dtypes for f in step.found)})
+
+
+def documented_callers(view: View, kernel: Op, chip: str) -> list[str]:
+    """The aclnn functions that may run it and are documented for the chip, the narrowest first."""
+    (stack,) = stacks_of(view, [kernel], {})
+    found = (each.definition for step in stack.callers for each in step.found)
+    functions = [each for each in found if each.kind is OpKind.C_API and each.has_target(chip)]
+    functions.sort(key=lambda each: (len(each.calls or ()), each.defined_at))
+    return [each.defined_at for each in functions]
