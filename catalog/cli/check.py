@@ -1,19 +1,29 @@
 """`opcat check`: will this code run on that release?"""
 
+import gc
+import pkgutil
+import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from catalog.check import check as check_code
-from catalog.check.output import as_github, as_json, as_text
+from catalog.check import checking, declarations, fixing
+from catalog.check.code.files import SourceFile, find_files, packaged_files
+from catalog.check.report import Report, Threshold
 from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say, say_json, warn
-from catalog.model.changes.difference import Severity
+from catalog.model.errors import BadInput
+from catalog.model.text import printable
 from catalog.query.catalog import AsOf
+from catalog.reports import checks
+
+# Named rather than imported: the catalog does not depend on ingest.
+_READ_PACKAGE = "ingest.code:read_code"
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("sources", nargs=-1, required=True, metavar="PATH|WHEEL|pypi:PIN...")
 @click.option(
     "--project",
     "projects",
@@ -35,8 +45,21 @@ from catalog.query.catalog import AsOf
     help="Also list the risky changes since this release that touch the code.",
 )
 @click.option(
+    "--declared",
+    is_flag=True,
+    help="Check every release that the code's own requirement admits.",
+)
+@click.option("--fix", is_flag=True, help="Rewrite renamed keywords and moved names.")
+@click.option(
+    "--diff",
+    "--dry-run",
+    "preview",
+    is_flag=True,
+    help="Show what --fix would change, and change nothing.",
+)
+@click.option(
     "--fail-on",
-    type=click.Choice(["breaking", "risky"]),
+    type=click.Choice([each.value for each in Threshold], case_sensitive=False),
     default="breaking",
     show_default=True,
     help="What makes the exit status 1.",
@@ -56,27 +79,93 @@ from catalog.query.catalog import AsOf
 )
 @as_of_option
 def check(
-    paths: tuple[Path, ...],
+    sources: tuple[str, ...],
     projects: tuple[str, ...],
     releases: tuple[str, ...],
     origins: tuple[str, ...],
+    declared: bool,
+    fix: bool,
+    preview: bool,
     fail_on: str,
     output: str,
     verbose: bool,
     as_of: AsOf,
 ) -> None:
-    """Check Python files and notebooks against releases, without running them.
+    """Check Python files, notebooks and wheels against releases, without running them.
 
     The comment `# opcat: ignore` silences a line.
     """
+    paths = [Path(each) for each in sources if not _is_package(each)]
+    packages = list(filter(_is_package, sources))
+    if (fix or preview) and packages:
+        raise BadInput(f"--fix rewrites files, and {packages[0]} is a package")
+    if (fix or preview) and not (releases or declared):
+        raise BadInput("--fix needs a --release, or --declared, to fix the code for")
     with reading(as_of) as view:
-        report = check_code(view, paths, projects, releases, origins)
-    for location, cause in report.unreadable:
-        warn(f"{location.text}: not checked: {cause}")
-    if output == "json":
-        say_json(as_json(report))
+        files, lines = _packaged(packages)
+        files += find_files(paths) if paths else []
+        lines += declarations.lines_near(paths) if declared else []
+        request = checking.Request(projects, releases, origins, lines if declared else None)
+        # Nearly all that is made lives to the end, so collecting would only cost a third more.
+        gc.disable()
+        try:
+            report = fixed = checking.check(view, files, request._replace(fix=fix or preview))
+            if fixed.rewrites and not preview:
+                fixing.write(fixed.rewrites)
+                report = checking.check(view, files, request)
+                report.fixes, report.rewrites = fixed.fixes, fixed.rewrites
+        finally:
+            gc.enable()
+    for line in checks.warnings(report):
+        warn(line)
+    if preview:
+        _show_preview(report, output)
     else:
-        for line in as_github(report) if output == "github" else as_text(report, verbose=verbose):
-            say(line)
-    if report.fails(Severity(fail_on.upper())):
+        _show(report, output, verbose=verbose, fixed=fix)
+    if report.fails(Threshold(fail_on)):
         raise click.exceptions.Exit(1)
+
+
+def _is_package(source: str) -> bool:
+    is_archive = source.lower().endswith((".whl", ".tar.gz")) and not Path(source).is_dir()
+    return is_archive or source.startswith("pypi:")
+
+
+def _packaged(sources: Sequence[str]) -> tuple[list[SourceFile], list[declarations.Line]]:
+    files: list[SourceFile] = []
+    lines: list[declarations.Line] = []
+    for source in sources:
+        code = pkgutil.resolve_name(_READ_PACKAGE)(source)
+        for note in code.notes:
+            warn(note)
+        if not code.files:
+            raise BadInput(f"{code.name} has no Python files")
+        files += packaged_files(code.name, code.files)
+        lines += (declarations.Line(each, code.name) for each in code.requires or ())
+    return files, lines
+
+
+def _show(report: Report, output: str, *, verbose: bool, fixed: bool) -> None:
+    if output == "json":
+        say_json(checks.as_json(report))
+    elif output == "github":
+        for line in checks.as_github(report):
+            say(line)
+    else:
+        fixes = checks.fixes_as_text(report, written=True) if fixed else ()
+        for line in (*fixes, *checks.as_text(report, verbose=verbose)):
+            say(line)
+
+
+def _show_preview(report: Report, output: str) -> None:
+    diff = b"".join(map(checks.as_diff, report.rewrites))
+    if output == "json":
+        say_json({**checks.as_json(report), "diff": diff.decode(errors="replace")})
+        return
+    if sys.stdout.isatty():
+        for line in diff.decode(errors="replace").expandtabs().splitlines():
+            say(line)
+    else:
+        click.echo(diff, nl=False)
+    for line in checks.fixes_as_text(report, written=False):
+        click.echo(printable(line), err=True)

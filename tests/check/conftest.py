@@ -61,7 +61,8 @@ def breaks_as_marked(report):
         marked = [number for number, line in enumerate(lines, 1) if line.endswith("# breaks")]
         found = report(source, "--release", release, *arguments, status=1 if marked else 0)
         assert not found["unreadable"]
-        assert [each["line"] for each in found["findings"]] == marked, found["findings"]
+        breaks = [each for each in found["findings"] if each["severity"] == "BREAKING"]
+        assert [each["line"] for each in breaks] == marked, [each["message"] for each in breaks]
         return found
 
     return check

@@ -119,7 +119,8 @@ WHEELS = {
     ("torch", "2.0"): _torch(_ATEN),
     ("torch", "2.5"): _torch(_ATEN + _NEW_ATEN),
     ("torch-npu", "2.5"): {
-        "torch_npu/__init__.py": "",
+        "torch_npu/__init__.py": "from . import npu\n",
+        "torch_npu/npu.py": "def synchronize(device=None): ...\n",
         "torch_npu/csrc/aten/npu_native_functions_by_codegen.yaml": _NPU,
     },
 }

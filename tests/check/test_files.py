@@ -30,9 +30,8 @@ def test_folders_are_searched_for_the_users_own_code(run, tmp_path):
     "data",
     [
         f"# é\n{BROKEN}".encode("utf-8-sig"),
-        f"# é\n{BROKEN}".encode("utf-16"),
-        f"# é\n{BROKEN}".encode("latin-1"),
-        f"# coding: gbk 转置\n{BROKEN}".encode("gbk"),
+        f"# coding: latin-1\n{BROKEN}# é".encode("latin-1"),
+        f"# coding: gbk\n{BROKEN}# 转置".encode("gbk"),
         f"'\\d'\r\n{BROKEN}".encode(),
         f"\f\r{BROKEN}".encode(),
     ],
@@ -52,12 +51,13 @@ def test_columns_count_characters(report):
     [
         ("bad.py", "print 'old'"),
         ("bad.py", "\0"),
+        ("bad.py", BROKEN.encode("utf-16")),
         ("bad.py", "x" + ".y()" * 900),
         ("bad.py", "(" * 5000),
         ("bad.ipynb", "{"),
         ("bad.ipynb", "[]"),
     ],
-    ids=["syntax", "nul", "long chain", "nesting", "json", "no notebook"],
+    ids=["syntax", "nul", "utf-16", "long chain", "nesting", "json", "no notebook"],
 )
 def test_a_file_that_cannot_be_read_is_named_and_the_rest_is_checked(run, tmp_path, name, content):
     write_folder(tmp_path, {name: content, "good.py": BROKEN})

@@ -9,7 +9,7 @@ CASES = {
         if ms.__version__ < "2":
             ops.gone(1)
         elif load():
-            ops.gone(1)
+            ops.gone(1)  # breaks
         ops.gone(1) if parse(ms.__version__) < parse("2") else None
         is_version_le(load(), "2") and ops.gone(1)
         if metadata.version("mindspore") < "2": ops.gone(1)
@@ -36,7 +36,7 @@ CASES = {
         try:
             from mindspore.ops import gone
         except ImportError:
-            from mindspore.api import jit
+            from mindspore.graph import jit
         try: ops.gone(1)
         except (KeyError, AttributeError): pass
         try: ops.gone(1)
@@ -97,7 +97,7 @@ CASES = {
             def f(self):
                 if self.legacy: ops.gone(1)
             def __init__(self):
-                self.legacy = not old()
+                self.legacy = old()
         if OLD: ops.gone(1)
         if found: ops.gone(1)
         if other: ops.gone(1)  # breaks

@@ -202,7 +202,7 @@ CASES = {
     "attributes of functions, instances and constants are not ops": """
         import mindspore as ms
         ms.float32.itemsize, ms.__file__, ms.ops.add.cache, ms.nn.Dense.mro()
-        ms.ops.Add().anything(1), ms.ops.add(1, 2).shape, ms.ops.add(1, 2)(3)
+        ms.ops.Add().anything, ms.ops.add(1, 2).shape, ms.ops.add(1, 2)(3)
         ms.nn.Dense.nothing  # breaks
     """,
     "annotations count where Python evaluates them": """

@@ -44,7 +44,8 @@ def test_an_upgrade_lists_the_risky_changes_that_touch_the_code(report):
     ]
     assert "default of axis changed from -1 to None" in found[0]["message"]
     report(source, "--release", "3.0", "--from", "1.0", "--fail-on", "risky", status=1)
-    assert report(source, "--release", "3.0", status=0)["findings"] == []
+    without_origin = report(source, "--release", "3.0", status=0)["findings"]
+    assert [each["kind"] for each in without_origin] == ["DEPRECATED"]
 
 
 def test_an_argument_that_lands_on_another_parameter_breaks_an_upgrade(report):
@@ -91,7 +92,7 @@ def test_what_is_not_checked_is_counted_with_its_reason(report):
         import mindspore as ms
         ms.ops.add(**options)
         getattr(ms.ops, name)(1)
-        ms.float32
+        ms.ops.add.cache
         (ms.ops.add if name else print)(1)
         ms.ops.gone  # opcat: ignore
     """
@@ -123,8 +124,8 @@ def test_projects_are_those_named_or_else_those_imported(report, arguments, name
         (["both.py", "--from", "1.0"], 2, "--from needs a --release"),
         (["both.py", "--release", "1.0", "--release", "1.5"], 2, "give one release"),
         (["both.py", "--release", "torch-npu==2.5"], 2, "is not being checked"),
-        (["both.py", "--project", "torch", "--release", "9"], 1, "it has 2.0, 2.5"),
-        (["both.py", "--project", "jax"], 1, "no project jax"),
+        (["both.py", "--project", "torch", "--release", "9"], 2, "it has 2.0, 2.5"),
+        (["both.py", "--project", "jax"], 2, "no project jax"),
         (["both.py", "--as-of", "0"], 2, "the catalog is empty"),
     ],
 )

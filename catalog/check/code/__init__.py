@@ -1,1 +1,1 @@
-"""Finding where a user's code uses a package, without running it. Knows nothing of the catalog."""
+"""Reading the user's files into terms, places and mentions. It knows no catalog."""

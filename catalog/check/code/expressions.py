@@ -1,216 +1,317 @@
-"""Reading expressions: what each stands for, and the mentions that it makes."""
+"""Reading expressions: the term for each, and the mentions that it makes."""
 
 import ast
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Iterable
 
-from catalog.check.code import guards
-from catalog.check.code.files import Passage
-from catalog.check.code.guards import Flags, signals
-from catalog.check.code.references import (
-    CALLED,
-    NOTHING,
-    SUPER,
-    Arguments,
-    Circumstances,
-    Mention,
-    OwnClass,
-    Reference,
-    Signal,
-    either,
+from catalog.check.code import idioms
+from catalog.check.code.program import Assigned, Import, Position
+from catalog.check.code.scopes import Changes, Kind, Scope
+from catalog.check.code.terms import (
+    NONE,
+    OPAQUE,
+    Attribute,
+    Binding,
+    Branch,
+    Called,
+    Comprehension,
+    Constant,
+    Item,
+    Narrowed,
+    Operation,
+    OwnFunction,
+    OwnInstance,
+    Parameter,
+    Place,
+    Starred,
+    Term,
+    Variable,
     imported,
 )
-from catalog.check.code.scopes import Kind, Scope
-from catalog.model.ops.binding import Call
+from catalog.model.pacing import pace
+
+_ALTERING = frozenset(
+    {"add", "append", "extend", "insert", "pop", "remove", "setdefault", "update"}
+)
+_REGISTERING = ("register_buffer", "register_parameter", "register_module", "add_module")
 
 
-@dataclass
-class Notes:
-    """What reading all the files has found."""
-
-    mentions: list[Mention] = field(default_factory=list)
-    flags: Flags = field(default_factory=Flags)
-    classes: list[OwnClass] = field(default_factory=list)
-    assigned: list[Reference] = field(default_factory=list)
-    """Attributes that the code sets on something other than `self`."""
-    modules: dict[str, list[Scope]] = field(default_factory=dict)
-    attempts: Iterator[int] = field(default_factory=count)
-    """Numbers for the blocks that catch errors."""
-    postponed: deque[Callable[[], object]] = field(default_factory=deque)
-    """Bodies of functions, which are read when the scopes around them are whole."""
+def read(node: ast.expr, at: Position) -> Term:
+    term, written = follow(node, at)
+    if written:
+        at.mention(node, term, written)
+    return term
 
 
-@dataclass(frozen=True)
-class Position:
-    """Where reading is."""
-
-    notes: Notes
-    passage: Passage
-    scope: Scope
-    circumstances: Circumstances
-    package: Sequence[str]
-    lazy_annotations: bool = False
-    own_class: OwnClass | None = None
-
-    def given(self, signals: frozenset[Signal]) -> "Position":
-        return self.under(self.circumstances.given(signals))
-
-    def under(self, circumstances: Circumstances) -> "Position":
-        same = circumstances is self.circumstances
-        return self if same else replace(self, circumstances=circumstances)
-
-    def inside(self, kind: Kind, name: str | None = None) -> "Position":
-        within = (*self.circumstances.within, name) if name else self.circumstances.within
-        circumstances = self.circumstances._replace(within=within)
-        return replace(self, scope=Scope(kind, self.scope), circumstances=circumstances)
-
-    def mention(
-        self,
-        node: ast.expr,
-        reference: Reference,
-        arguments: Arguments | None = None,
-        *,
-        dynamic: bool = False,
-    ) -> None:
-        location, silenced = self.passage.locate(node), self.passage.silences(node)
-        self.notes.mentions.append(
-            Mention(location, reference, arguments, self.circumstances, silenced, dynamic=dynamic)
-        )
-
-
-def evaluate(node: ast.expr, at: Position) -> Reference | None:
-    reference = follow(node, at)
-    if reference is None or isinstance(node, ast.Name):
-        return reference
-    if len(reference.steps) > max(reference.held, 0):
-        at.mention(node, reference)
-        return reference.settled()
-    return reference
-
-
-def follow(node: ast.expr, at: Position) -> Reference | None:
-    """Like `evaluate`, but leaves the mention of a chain of attributes to the caller."""
+def follow(node: ast.expr, at: Position) -> tuple[Term, int]:
+    """Like `read`, but the caller mentions the attributes that it ends in, and is told how many."""
     match node:
         case ast.Name(name):
-            at.notes.flags.mention(name, at.circumstances)
-            return at.scope.look_up(name)
+            return _name(name, at), 0
         case ast.Attribute(owner, name):
-            at.notes.flags.mention(name, at.circumstances)
-            reference = follow(owner, at)
-            return reference and reference.then(name)
+            pass
+        case ast.Call(ast.Name("getattr"), [owner, ast.Constant(str(name))]) if name.isidentifier():
+            pass
+        case _:
+            return _compound(node, at), 0
+    term, written = follow(owner, at)
+    if not at.quiet:
+        at.program.member_readers[name].append((term, at.place))
+    return Attribute(term, name), written + 1
+
+
+def _name(name: str, at: Position) -> Term:
+    term = at.scope.look_up(name)
+    if at.quiet:
+        return term
+    if home := at.scope.home(name):
+        at.program.readers[home.variables[name]].append(at.place)
+    elif isinstance(term, Starred):
+        at.program.member_readers[name] += [(module, at.place) for module in term.modules]
+    return term
+
+
+def _compound(node: ast.expr, at: Position) -> Term:
+    match node:
+        case ast.Constant(value):
+            return NONE if value is None else Constant(value)
         case ast.Call():
             return _call(node, at)
-        case ast.Constant(None):
-            return NOTHING
+        case ast.Subscript(owner, index):
+            return Operation(ast.Subscript, _all([owner, index], at))
+        case ast.BinOp():
+            return _arithmetic(node, at)
+        case ast.Compare():
+            return _comparison(node, at)
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            unpacks = any(isinstance(each, ast.Starred) for each in items)
+            return Operation(type(node), _all(items, at), unpacks)
+        case ast.Dict(keys, values):
+            entries = (each for pair in zip(keys, values, strict=True) for each in pair)
+            return Operation(ast.Dict, _all(entries, at), None in keys)
+        case ast.Slice(lower, upper, step):
+            return Operation(ast.Slice, _all([lower, upper, step], at))
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(number) | float(number))):
+            return Constant(-number)
+        case ast.UnaryOp(operator, operand):
+            return Operation(type(operator), (read(operand, at),))
+        case ast.JoinedStr(pieces):
+            return Operation(ast.JoinedStr, _all(pieces, at))
+        case ast.FormattedValue(value_node, -1, None):
+            return read(value_node, at)
         case ast.IfExp(test, body, otherwise):
-            at = after_test(test, at)
-            return either(*(made(evaluate(each, at), at) for each in (body, otherwise)))
-        case ast.BoolOp(_, operands):
-            for operand in operands:
-                at = after_test(operand, at)
-        case ast.NamedExpr(ast.Name(name), value):
+            return _conditional(read(test, at), test, body, otherwise, at)
+        case ast.BoolOp():
+            return _short_circuit(node, at)
+        case ast.NamedExpr(ast.Name(name), value_node):
             scope = at.scope
             while scope.kind is Kind.COMPREHENSION and scope.parent:
                 scope = scope.parent
-            scope.bind(name, result := made(evaluate(value, at), at))
-            at.notes.flags.derive(scope.flag(name), signals(value, at.scope))
+            scope.bind(name, result := read(value_node, at), at.place)
             return result
         case ast.Lambda(parameters, body):
-            inner = enter_function(parameters, at, None)
-            at.notes.postponed.append(lambda: evaluate(body, inner))
+            function = OwnFunction("", at.place)
+            inner = enter_function(function, parameters, at)
+            at.program.postponed.append(
+                lambda: function.exits.append(Binding(read(body, inner), inner.place))
+            )
+            return function
         case ast.ListComp(item, loops) | ast.SetComp(item, loops) | ast.GeneratorExp(item, loops):
-            _comprehension([item], loops, at)
-        case ast.DictComp(key, value, loops):
-            _comprehension([key, value], loops, at)
-        case _:
-            _operands(node, at)
-    return None
+            return _comprehension([item], loops, at)
+        case ast.DictComp(key, value_node, loops):
+            return _comprehension([key, value_node], loops, at)
+    operands = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
+    return Operation(None, _all(operands, at))
 
 
-def made(value: Reference | None, at: Position) -> Reference | None:
-    """What is built behind a guard is taken to be used behind one."""
-    if value is None or not (at.circumstances.signals or at.circumstances.forgiving):
-        return value
-    return value._replace(made_under=value.made_under | {at.circumstances})
+def _all(nodes: Iterable[ast.expr | None], at: Position) -> tuple[Term, ...]:
+    return tuple([read(each, at) if each else NONE for each in nodes])
 
 
-def after_test(test: ast.expr, at: Position) -> Position:
-    evaluate(test, at)
-    return at.given(signals(test, at.scope))
+def _arithmetic(node: ast.BinOp, at: Position) -> Term:
+    # A loop, since a long sum nests deeper than Python recurses.
+    chain = [node]
+    while isinstance(left := chain[-1].left, ast.BinOp):
+        chain.append(left)
+    term = read(left, at)
+    for each in reversed(chain):
+        term = Operation(type(each.op), (term, read(each.right, at)))
+    return term
 
 
-def enter_function(parameters: ast.arguments, at: Position, name: str | None) -> Position:
-    for default in filter(None, [*parameters.defaults, *parameters.kw_defaults]):
-        evaluate(default, at)
-    inner = at.inside(Kind.FUNCTION, name)
-    for parameter in ast.iter_child_nodes(parameters):
-        if isinstance(parameter, ast.arg):
-            inner.scope.bind(parameter.arg, None)
+def _comparison(node: ast.Compare, at: Position) -> Term:
+    operands = _all([node.left, *node.comparators], at)
+    links = [Operation(type(op), operands[i : i + 2]) for i, op in enumerate(node.ops)]
+    term = Operation(ast.And, tuple(links)) if links[1:] else links[0]
+    at.program.tests.extend(at.located(node, term))
+    return term
+
+
+def assume(test: ast.expr, holds: bool, at: Position) -> None:
+    """Notes what `isinstance` says of a name, given the outcome of a test."""
+    match test:
+        case ast.UnaryOp(ast.Not(), operand):
+            assume(operand, not holds, at)
+        case ast.BoolOp(operator, operands):
+            certain = isinstance(operator, ast.And) is holds
+            for operand in operands:
+                if certain:
+                    assume(operand, holds, at)
+                elif isinstance(operand, ast.Call) and holds:
+                    _narrow(operand, None, at)
+        case ast.Call():
+            _narrow(test, holds, at)
+
+
+def _narrow(call: ast.Call, holds: bool | None, at: Position) -> None:
+    match call:
+        case ast.Call(ast.Name("isinstance"), [ast.Name(name), classes]):
+            term = OPAQUE if holds is None else read(classes, at._replace(quiet=True))
+            at.scope.narrow(name, term, holds is not False)
+
+
+def _conditional(
+    term: Term, test: ast.expr, body: ast.expr, otherwise: ast.expr, at: Position
+) -> Term:
+    result, ends = Variable(), []
+    for holds, node in ((True, body), (False, otherwise)):
+        inner = at.moved(at.place.then(Branch(term, holds)))
+        with at.scope.branch() as changes:
+            assume(test, holds, at)
+            result.bindings.append(Binding(read(node, inner), inner.place))
+        ends.append((changes, inner.place))
+    at.scope.join(ends)
+    return result
+
+
+def _short_circuit(node: ast.BoolOp, at: Position) -> Term:
+    goes_on, operands, inner = isinstance(node.op, ast.And), [], at
+    with at.scope.branch() as changes:
+        for operand in node.values:
+            operands.append(read(operand, inner))
+            assume(operand, goes_on, at)
+            inner = at.moved(inner.place.then(Branch(operands[-1], goes_on)))
+    bound: Changes = {name: t for name, t in changes.items() if not isinstance(t, Narrowed)}
+    at.scope.join([(bound, at.place)])
+    return Operation(type(node.op), tuple(operands))
+
+
+def enter_function(function: OwnFunction, parameters: ast.arguments, at: Position) -> Position:
+    """Reads the defaults, and returns the start of the body."""
+    at.program.bodies.append(function)
+    inner = at._replace(scope=Scope(Kind.FUNCTION, at.scope), place=Place(None, None, function))
+    positional = [*parameters.posonlyargs, *parameters.args]
+    defaults = [*[None] * (len(positional) - len(parameters.defaults)), *parameters.defaults]
+    for found, nodes, values in (
+        (function.positional, positional, defaults),
+        (function.keyword_only, parameters.kwonlyargs, parameters.kw_defaults),
+    ):
+        for node, default in zip(nodes, values, strict=True):
+            hint = annotation(node.annotation, at)
+            found.append(
+                Parameter(node.arg, function, hint, read(default, at) if default else None)
+            )
+            inner.scope.bind(node.arg, found[-1], inner.place)
+    for rest in filter(None, [parameters.vararg, parameters.kwarg]):
+        annotation(rest.annotation, at)
+        inner.scope.bind(rest.arg, OPAQUE, inner.place)
     return inner
 
 
-def _operands(node: ast.expr, at: Position) -> None:
-    # A loop, since a long sum nests deeper than Python recurses.
-    pending = list(ast.iter_child_nodes(node))[::-1]
-    while pending:
-        operand = pending.pop()
-        if isinstance(operand, ast.BinOp):
-            pending += [operand.right, operand.left]
-        elif isinstance(operand, ast.expr):
-            evaluate(operand, at)
+def annotation(node: ast.expr | None, at: Position, *, evaluated: bool = True) -> Term | None:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        try:
+            node, evaluated = ast.parse(node.value, mode="eval").body, False
+        except (SyntaxError, ValueError, MemoryError):
+            return None
+    quiet = at.quiet or at.lazy_annotations or not evaluated
+    return read(node, at._replace(quiet=quiet)) if node else None
 
 
-def _comprehension(items: list[ast.expr], loops: list[ast.comprehension], at: Position) -> None:
-    inner = at.inside(Kind.COMPREHENSION)
+def _comprehension(items: list[ast.expr], loops: list[ast.comprehension], at: Position) -> Term:
+    inner = at._replace(scope=Scope(Kind.COMPREHENSION, at.scope))
+    taken: list[Item] = []
+    tests = []
     for loop in loops:
-        evaluate(loop.iter, at if loop is loops[0] else inner)
-        for target in ast.walk(loop.target):
+        taken.append(Item(read(loop.iter, inner if taken else at)))
+        for target, term in unpacked(loop.target, taken[-1]):
             if isinstance(target, ast.Name):
-                inner.scope.bind(target.id, None)
+                inner.scope.bind(target.id, term, inner.place)
         for test in loop.ifs:
-            inner = after_test(test, inner)
-    for item in items:
-        evaluate(item, inner)
+            tests.append(read(test, inner))
+            assume(test, True, inner)
+            inner = inner.moved(inner.place.then(Branch(tests[-1])))
+    elements = _all(items, inner)
+    if elements[1:] or taken[1:]:
+        return Operation(None, (*elements, *taken))
+    return Comprehension(elements[0], taken[0], tuple(tests))
 
 
-def _call(node: ast.Call, at: Position) -> Reference | None:
+def unpacked(target: ast.expr, term: Term) -> list[tuple[ast.expr, Term]]:
+    """Each name, attribute or subscript in the target of an assignment, with what it gets."""
+    if not isinstance(target, ast.Tuple | ast.List):
+        return [(target, term)]
+    found, shift = [], 0
+    for index, part in enumerate(target.elts):
+        if isinstance(part, ast.Starred):
+            found += unpacked(part.value, Operation(None, (term,)))
+            shift = len(target.elts)
+        else:
+            found += unpacked(part, Operation(ast.Subscript, (term, Constant(index - shift))))
+    return found
+
+
+def alter(container: Term, *contents: Term) -> None:
+    """Its display no longer says what it holds."""
+    options = container.bindings[-4:] if isinstance(container, Variable) else []
+    for term in (container, *(each.term for each in options)):
+        if isinstance(term, Operation) and term.operator in (ast.List, ast.Set, ast.Dict):
+            term.operands, term.altered = (Operation(None, term.operands), *contents), True
+
+
+def _call(node: ast.Call, at: Position) -> Term:
+    pace()
     match node:
         case ast.Call(ast.Name("super"), arguments) if at.own_class and not at.scope.home("super"):
-            bases = at.own_class.bases
-            # With several bases, or another class named, the next in line is not plain.
-            own = not arguments or guards.last_name(arguments[0]) in at.circumstances.within
-            return bases[0].then(SUPER) if own and len(bases) == 1 and bases[0] else None
-        case ast.Call(ast.Name("getattr"), [owner, ast.Constant(str(name))]) if name.isidentifier():
-            reference = follow(owner, at)
-            return reference and reference.then(name)
-        case ast.Call(ast.Name("getattr"), [owner, name_node, *default]):
-            if reference := follow(owner, at):
-                at.mention(node, reference, dynamic=True)
-            for each in (name_node, *default):
-                evaluate(each, at.given(signals(node, at.scope)) if default else at)
-            return None
-        case ast.Call(ast.Name("setattr"), [owner, ast.Constant(str(name)), _]):
-            if (reference := at.scope.named(owner)) and (attribute := reference.then(name)):
-                at.notes.assigned.append(attribute)
+            own = not arguments or idioms.last_name(arguments[0]) == at.own_class.name
+            return OwnInstance(at.own_class, through_super=True) if own else OPAQUE
         case ast.Call(function, [ast.Constant(str(name))]) if (
-            guards.last_name(function) == "import_module" and name[:1].isalpha()
+            idioms.last_name(function) == "import_module" and name[:1].isalpha()
         ):
-            return imported(name)
-    callee = follow(node.func, at)
-    for argument in (*node.args, *(each.value for each in node.keywords)):
-        evaluate(argument, at)
-    if callee is None:
-        return None
-    at.mention(node, callee, _arguments(node))
-    result = callee.then(CALLED)
-    return result and result.settled()
+            return import_at(node, name[:500], name.count(".") + 1, at)
+        case ast.Call(ast.Name("getattr"), [owner, name_node, *default]):
+            term, written = follow(owner, at)
+            if not isinstance(name_node, ast.Constant):
+                at.mention(node, term, written).dynamic = True
+            elif written:
+                at.mention(owner, term, written)
+            return Called(at.scope.look_up("getattr"), (term, *_all([name_node, *default], at)))
+    callee, written = follow(node.func, at)
+    given = [each for each in node.args if not isinstance(each, ast.Starred)]
+    named = {each.arg: each.value for each in node.keywords if each.arg}
+    call = Called(callee, _all(given, at), {k: read(v, at) for k, v in named.items()})
+    call.more_positional = bool(_all((a for a in node.args if isinstance(a, ast.Starred)), at))
+    call.more_keywords = bool(_all((each.value for each in node.keywords if not each.arg), at))
+    at.mention(node, callee, written, call)
+    _note_effects(node, call, at)
+    return call
 
 
-def _arguments(node: ast.Call) -> Arguments:
-    positional = sum(not isinstance(each, ast.Starred) for each in node.args)
-    keywords = tuple(each.arg for each in node.keywords if each.arg)
-    return Arguments(
-        Call(positional, keywords), positional < len(node.args), len(keywords) < len(node.keywords)
-    )
+def import_at(node: ast.expr | ast.alias, dotted: str, modules: int, at: Position) -> Term:
+    term = imported(dotted, at.root)
+    at.mention(node, term, dotted.count(".") + 1).modules = modules
+    at.program.imports.append(Import(dotted, at.place))
+    return term
+
+
+def _note_effects(node: ast.Call, call: Called, at: Position) -> None:
+    match node.func, call.function, call.positional:
+        case ast.Name("setattr"), _, [owner, Constant(str(name)), _]:
+            at.program.assigned.append(Assigned(owner, name, at.place))
+        case _, Attribute(owner, method), [Constant(str(name)), *_] if method in _REGISTERING:
+            at.program.assigned.append(Assigned(owner, name, at.place))
+        case _, Attribute(owner, method), contents if method in _ALTERING:
+            alter(owner, *contents)
+        case ast.Name(name), _, _ if home := at.scope.home(name):
+            at.program.calls[home.variables[name]].append(call)
+    if any(isinstance(each, ast.Constant | ast.Tuple) for each in node.args):
+        at.program.tests.extend(at.located(node, call))

@@ -6,10 +6,10 @@ import os
 import re
 import tokenize
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.util import decode_source
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from catalog.check.code.notebooks import code_cells
@@ -51,32 +51,61 @@ class Passage:
     lines: list[str]
     silenced: frozenset[int]
 
-    def locate(self, node: ast.expr | ast.alias) -> Location:
-        before = self.lines[node.lineno - 1].encode()[: node.col_offset]
-        return Location(self.file, self.cell, node.lineno, len(before.decode(errors="ignore")) + 1)
+    def locate(self, node: ast.expr | ast.stmt | ast.alias) -> Location:
+        """A method or attribute of what is not a plain name is located at its own name."""
+        line, offset = node.lineno, node.col_offset
+        owner = last = node.func if isinstance(node, ast.Call) else node
+        while isinstance(owner, ast.Attribute):
+            owner = owner.value
+        if isinstance(last, ast.Attribute) and not (
+            isinstance(owner, ast.Name) and last.end_lineno == line
+        ):
+            line = last.end_lineno or line
+            offset = max((last.end_col_offset or 0) - len(last.attr.encode()), 0)
+        if not self.lines[line - 1].isascii():
+            offset = len(self.lines[line - 1].encode()[:offset].decode(errors="ignore"))
+        return Location(self.file, self.cell, line, offset + 1)
 
     def silences(self, node: ast.expr | ast.stmt | ast.alias) -> bool:
         return node.lineno in self.silenced or node.end_lineno in self.silenced
 
 
-def find_files(paths: Iterable[Path]) -> list[Path]:
+class SourceFile(NamedTuple):
+    name: str
+    """As findings give it."""
+    root: str
+    """The folder from which it is imported."""
+    parts: Sequence[str]
+    """`["net", "layers", "__init__"]`: the packages that hold it, then its own name."""
+    content: Path | bytes | str
+
+
+def find_files(paths: Iterable[Path]) -> list[SourceFile]:
     """A file that is named is checked whatever it is called, and once."""
-    found: dict[Path, Path] = {}
+    found: dict[str, SourceFile] = {}
     for path in paths:
         if not path.exists():
             raise BadInput(f"{path}: no such file or folder")
         for file in _files_below(path) if path.is_dir() else [path]:
-            found.setdefault(Path(os.path.realpath(file)), file)
+            found.setdefault(os.path.realpath(file), _on_disk(file, path))
     if not found:
         raise BadInput("there are no .py or .ipynb files to check in these folders")
     return list(found.values())
+
+
+def packaged_files(package: str, files: Mapping[str, bytes]) -> list[SourceFile]:
+    """Of a wheel, by their paths in it."""
+    return [
+        SourceFile(path, package, PurePosixPath(path).with_suffix("").parts, files[path])
+        for path in sorted(files)
+    ]
 
 
 def _files_below(top: Path) -> Iterator[Path]:
     for folder, subfolders, names in os.walk(top):
         subfolders[:] = sorted(each for each in subfolders if _is_own_code(Path(folder, each)))
         files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        yield from (file for file in files if file.suffix in _SUFFIXES and file.is_file())
+        yield from (file for file in files if file.suffix.lower() in _SUFFIXES and file.is_file())
 
 
 def _is_own_code(folder: Path) -> bool:
@@ -85,56 +114,54 @@ def _is_own_code(folder: Path) -> bool:
     return not any(os.path.exists(folder / mark) for mark in _ENVIRONMENT_MARKS)
 
 
-def module_parts(file: Path) -> list[str]:
-    """`["net", "layers", "__init__"]`: the packages that hold a file, then its own name."""
-    file = Path(os.path.abspath(file))
-    parts = [file.stem]
-    for folder in file.parents:
-        if not os.path.exists(folder / "__init__.py"):
+def _on_disk(file: Path, top: Path) -> SourceFile:
+    absolute, above = Path(os.path.abspath(file)), Path(os.path.abspath(top)).parent
+    root = absolute.parent
+    for folder in absolute.parents:
+        if os.path.exists(folder / "__init__.py"):
+            root = folder.parent
+        elif above not in folder.parents:  # Inside a package, a folder needs no `__init__.py`.
             break
-        parts.insert(0, folder.name)
-    return parts
+    parts = (*absolute.parent.relative_to(root).parts, absolute.stem)
+    return SourceFile(str(file), str(root), parts, file)
 
 
-def read_file(file: Path) -> Iterator[Passage | Unreadable]:
+def is_notebook(name: str) -> bool:
+    return name.lower().endswith(".ipynb")
+
+
+def read_file(file: SourceFile) -> Iterator[Passage | Unreadable]:
     try:
         texts = _texts(file)
     except (OSError, SyntaxError, ValueError, LookupError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        yield Unreadable(Location(str(file), None, 1), cause)
+        yield Unreadable(Location(file.name, None, 1), cause)
         return
     for cell, text in texts:
         try:
-            yield _parse(str(file), cell, text)
+            yield _parse(file.name, cell, text)
         except SyntaxError as error:
-            location = Location(str(file), cell, error.lineno or 1, error.offset or 1)
+            location = Location(file.name, cell, error.lineno or 1, error.offset or 1)
             yield Unreadable(location, error.msg)
         except ValueError as error:
-            yield Unreadable(Location(str(file), cell, 1), str(error))
+            yield Unreadable(Location(file.name, cell, 1), str(error))
         except (RecursionError, MemoryError):
-            yield Unreadable(Location(str(file), cell, 1), "it is nested too deeply")
+            yield Unreadable(Location(file.name, cell, 1), "it is nested too deeply")
 
 
-def _texts(file: Path) -> list[tuple[int | None, str]]:
-    with file.open("rb") as stream:
-        data = stream.read(LARGEST_FILE + 1)
+def _texts(file: SourceFile) -> list[tuple[int | None, str]]:
+    data = file.content
+    if isinstance(data, str):
+        return [(None, re.sub(r"\r\n?", "\n", data.removeprefix("\ufeff")))]
+    if isinstance(data, Path):
+        with data.open("rb") as stream:
+            data = stream.read(LARGEST_FILE + 1)
     if len(data) > LARGEST_FILE:
         raise ValueError(f"it is larger than {LARGEST_FILE // 2**20} MB")
-    return list(code_cells(data)) if file.suffix == ".ipynb" else [(None, _decode(data))]
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return data.decode("utf-16")
-    try:
-        return decode_source(data)
-    except (SyntaxError, UnicodeDecodeError):
-        # Bytes in another encoding are in comments and strings, which do not matter here.
-        return data.decode("utf-8-sig", errors="replace")
+    return list(code_cells(data)) if is_notebook(file.name) else [(None, decode_source(data))]
 
 
 def _parse(file: str, cell: int | None, text: str) -> Passage:
-    text = re.sub(r"\r\n?", "\n", text)
     with warnings.catch_warnings(action="ignore"):
         tree = ast.parse(text)
     return Passage(file, cell, tree, text.split("\n"), _silenced_lines(text))

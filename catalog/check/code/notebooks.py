@@ -8,7 +8,9 @@ from collections.abc import Iterator
 
 _CELL_MAGIC = re.compile(r"\s*%%(\w+)")
 _PYTHON_CELL_MAGICS = frozenset({"time", "timeit", "capture", "prun"})
-_TIMED = re.compile(r"(\s*)%time(?:it)?\s+(?:-[nr] ?\d+\s+)*(?=\w)")
+_TIMED = re.compile(
+    r"(\s*(?:\w[\w., ]*=\s*)?)(%(?:time|timeit|prun)\s+(?:-[nrp] ?\d+\s+|-[oqtc]+\s+)*)(?=[\w(\[])"
+)
 _CAPTURED = re.compile(r"(\s*[\w., ]+=\s*)[%!]")
 _ESCAPED = re.compile(r"(\s*)(?:[%!?]|[\w.]+\?\??\s*$|(?:pip|conda|cd|ls) +[\w./~-])")
 
@@ -43,7 +45,7 @@ def _without_magics(source: str) -> str:
         replacement = _as_python(lines[index])
         if replacement is None:
             break
-        continued = lines[index].endswith("\\")
+        continued = lines[index].endswith("\\") and not replacement.endswith("\\")
         lines[index] = replacement
         while continued and (index := index + 1) < len(lines):
             continued, lines[index] = lines[index].endswith("\\"), ""
@@ -64,7 +66,9 @@ def _refused_line(lines: list[str]) -> int | None:
 
 def _as_python(line: str) -> str | None:
     if timed := _TIMED.match(line):
-        return timed[1] + line[timed.end() :]
+        # After `y =`, blanks keep the columns; before a statement they would indent it.
+        gap = " " * len(timed[2]) if timed[1].strip() else ""
+        return timed[1] + gap + line[timed.end() :]
     if captured := _CAPTURED.match(line):
         return captured[1] + "..."
     if escaped := _ESCAPED.match(line):

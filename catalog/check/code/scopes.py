@@ -4,20 +4,26 @@ import ast
 import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import Enum, auto
-from itertools import count
 
-from catalog.check.code.references import (
-    Package,
-    Reference,
+from catalog.check.code.terms import (
+    Binding,
+    Imported,
+    Narrowed,
+    Place,
     Starred,
+    Term,
+    Unbound,
     Variable,
-    either,
 )
 
-Bindings = dict[str, Reference | None]
+Changes = dict[str, Term]
+Opened = dict[str, tuple[Variable, int]]
+"""For each name: all that it may hold in a block, and how many bindings it had before."""
 
-_serial_numbers = count()
+_MOST_BRANCHES = 32
+_MOST_STARS = 32
 
 
 class Kind(Enum):
@@ -32,72 +38,108 @@ class Scope:
         self.kind = kind
         self.parent = parent
         self.module: Scope = parent.module if parent else self
-        self.current: Bindings = {}
         self.variables: dict[str, Variable] = defaultdict(Variable)
         """Every binding so far, for code that may run at any time."""
         self.declared: dict[str, Scope] = {}
         """Where its `global` and `nonlocal` names live."""
         self.volatile: set[str] = parent.volatile if parent else set()
         """Names that any call may rebind."""
-        self.stars: list[Reference] = []
-        self._serial_number = next(_serial_numbers)
+        self.stars: list[Term] = []
+        self.history: list[Binding] = []
+        self._layers: list[Changes] = [{}]
+        """What holds now: one layer for each branch that reading is inside."""
 
-    def bind(self, name: str, value: Reference | None) -> None:
+    def bind(self, name: str, term: Term, place: Place) -> None:
         home = self.declared.get(name, self)
-        home.variables[name].values.append(value)
+        self.history.append(binding := Binding(term, place))
+        home.variables[name].bindings.append(binding)
         if home is self:
-            self.current[name] = value
+            self._layers[-1][name] = term
 
-    def forget(self, names: Iterable[str]) -> None:
-        """They may by now hold anything that the scope ever gives them."""
-        for name in names:
-            if name not in self.declared:
-                self.current[name] = Reference(self.variables[name])
+    def narrow(self, name: str, classes: Term, holds: bool) -> None:
+        self._layers[-1][name] = Narrowed(self.look_up(name), classes, holds)
 
-    def import_everything(self, module: Reference) -> None:
+    def finish(self) -> None:
+        for name, term in self._layers[0].items():
+            if name in self.variables and name not in self.volatile:
+                self.variables[name].final = term
+
+    @contextmanager
+    def branch(self) -> Iterator[Changes]:
+        """What it binds holds afterwards only through `join`."""
+        self._layers.append({})
+        try:
+            yield self._layers[-1]
+        finally:
+            self._layers.pop()
+
+    def join(self, ends: Sequence[tuple[Changes, Place]]) -> None:
+        """After branches meet. One that left a name unbound cannot be the one that uses it."""
+        if len(ends) == 1:
+            self._layers[-1].update(ends[0][0])
+            return
+        for name in dict.fromkeys(name for changes, _ in ends for name in changes):
+            if len(ends) > _MOST_BRANCHES:
+                if name in self.variables:
+                    self._layers[-1][name] = Variable(self.variables[name].bindings)
+                continue
+            before = self._current(name)
+            terms = [_widened(changes.get(name, before), before) for changes, _ in ends]
+            if name in self.variables and any(term is not before for term in terms):
+                pairs = zip(terms, ends, strict=True)
+                self._layers[-1][name] = Variable([Binding(t, end[1]) for t, end in pairs if t])
+
+    def open(self, names: Iterable[str], place: Place) -> Opened:
+        """Before a block that may stop anywhere, or come round again."""
+        opened = {}
+        for name in set(names) - self.declared.keys():
+            before = self._current(name)
+            variable = Variable([Binding(before, place)] if before else [], carried=bool(before))
+            opened[name] = variable, len(self.variables[name].bindings)
+        return opened
+
+    def close(self, opened: Opened) -> None:
+        for name, (variable, start) in opened.items():
+            variable.bindings += self.variables[name].bindings[start:]
+
+    def adopt(self, opened: Opened) -> None:
+        self._layers[-1].update({name: variable for name, (variable, _) in opened.items()})
+
+    def import_everything(self, module: Term, place: Place) -> None:
+        if len(self.stars) < _MOST_STARS:
+            for name in list(self.variables):
+                earlier = self._current(name)
+                if earlier and not isinstance(earlier, Imported):
+                    self.bind(name, Starred(name, (module,), earlier), place)
         self.stars.append(module)
-        for name, earlier in list(self.current.items()):
-            if earlier and not (isinstance(earlier.origin, Package) and not earlier.steps):
-                self.current[name] = Reference(Starred(name, (module,), earlier))
-                self.variables[name].values.append(self.current[name])
 
     def home(self, name: str) -> "Scope | None":
         if name in self.declared:
             return self.declared[name]
-        return next((scope for scope in self._visible() if name in scope.variables), None)
+        scope: Scope | None = self
+        while scope:
+            if name in scope.variables and (scope is self or scope.kind is not Kind.CLASS):
+                return scope
+            scope = scope.parent
+        return None
 
-    def look_up(self, name: str) -> Reference | None:
+    def look_up(self, name: str) -> Term:
+        if name not in self.volatile and (term := self._current(name)):
+            return term
         home = self.home(name)
         if home is None:
             if self.module.stars and not hasattr(builtins, name):
-                return Reference(Starred(name, tuple(self.module.stars)))
-            return None
-        if name in home.current and name not in self.volatile and self._runs_with(home):
-            return home.current[name]
-        return Reference(home.variables[name])
+                return Starred(name, tuple(self.module.stars[-_MOST_STARS:]))
+            return Unbound(name)
+        if name not in self.volatile and self._runs_with(home) and (term := home._current(name)):
+            return term
+        return home.variables[name]
 
-    def named(self, node: ast.expr) -> Reference | None:
-        """What a dotted name stands for."""
-        match node:
-            case ast.Name(name):
-                return self.look_up(name)
-            case ast.Attribute(owner, name):
-                reference = self.named(owner)
-                return reference and reference.then(name)
+    def _current(self, name: str) -> Term | None:
+        for layer in reversed(self._layers):
+            if name in layer:
+                return layer[name]
         return None
-
-    def flag(self, name: str) -> str:
-        """A local name's is its own; others are matched by name across files."""
-        home = self.home(name)
-        is_local = home and home.kind in (Kind.FUNCTION, Kind.COMPREHENSION)
-        return f"{home._serial_number}:{name}" if home and is_local else name
-
-    def _visible(self) -> Iterator["Scope"]:
-        scope: Scope | None = self
-        while scope:
-            if scope is self or scope.kind is not Kind.CLASS:
-                yield scope
-            scope = scope.parent
 
     def _runs_with(self, outer: "Scope") -> bool:
         if self is outer:
@@ -107,15 +149,11 @@ class Scope:
         )
 
 
-def joined(branches: Sequence[Bindings]) -> Bindings:
-    """After branches meet. One that left a name unbound cannot be the one that uses it."""
-    first, *others = branches
-    result = dict(first)
-    for branch in others:
-        for name, value in branch.items():
-            if result.setdefault(name, value) is not value:
-                result[name] = either(result[name], value)
-    return result
+def _widened(term: Term | None, before: Term | None) -> Term | None:
+    """What `isinstance` said in one branch does not outlast it."""
+    while isinstance(term, Narrowed) and term is not before:
+        term = term.term
+    return term
 
 
 def names_bound(statements: Iterable[ast.AST]) -> Iterator[str]:
@@ -123,8 +161,9 @@ def names_bound(statements: Iterable[ast.AST]) -> Iterator[str]:
     pending = list(statements)
     while pending:
         match node := pending.pop():
-            case ast.Name(name, ast.Store()):
-                yield name
+            case ast.Name(name, context):
+                if isinstance(context, ast.Store):
+                    yield name
             case ast.alias(name, alias):
                 yield alias or name.partition(".")[0]
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
@@ -137,8 +176,10 @@ def names_bound(statements: Iterable[ast.AST]) -> Iterator[str]:
 
 def names_declared(statements: Iterable[ast.AST]) -> Iterator[str]:
     """As `global` or `nonlocal`, in any scope below."""
-    for node in statements:
+    pending = list(statements)
+    while pending:
+        node = pending.pop()
         if isinstance(node, ast.Global | ast.Nonlocal):
             yield from node.names
         elif not isinstance(node, ast.expr):
-            yield from names_declared(ast.iter_child_nodes(node))
+            pending += ast.iter_child_nodes(node)

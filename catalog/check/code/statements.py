@@ -1,97 +1,102 @@
 """Reading statements in the order that they run."""
 
 import ast
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from collections.abc import Sequence
 
-from catalog.check.code import guards
-from catalog.check.code.bindings import answer, assign, delete, read_import, store
-from catalog.check.code.expressions import (
-    Notes,
-    Position,
-    after_test,
-    enter_function,
-    evaluate,
-)
-from catalog.check.code.files import Passage
-from catalog.check.code.references import (
-    CALLED,
-    Circumstances,
+from catalog.check.code import idioms
+from catalog.check.code.bindings import assign, read_import, store
+from catalog.check.code.expressions import annotation, assume, enter_function, read
+from catalog.check.code.program import Position
+from catalog.check.code.scopes import Changes, Kind, Scope, names_bound
+from catalog.check.code.terms import (
+    NONE,
+    OPAQUE,
+    Annotated,
+    Attempt,
+    Attribute,
+    Binding,
+    Body,
+    Branch,
+    Called,
+    Catching,
+    Constant,
+    Either,
+    Handled,
+    Hinted,
+    Item,
+    Loop,
+    Operation,
     OwnClass,
+    OwnFunction,
     OwnInstance,
-    Reference,
-    Variable,
+    Place,
+    Term,
+    Unbound,
 )
-from catalog.check.code.scopes import (
-    Bindings,
-    Kind,
-    Scope,
-    joined,
-    names_bound,
-    names_declared,
-)
+from catalog.model.pacing import paced
+
+Ends = list[tuple[Changes, Place]]
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def read_module(passages: Sequence[Passage], parts: Sequence[str], notes: Notes) -> None:
-    """`parts` name the file. The cells of a notebook share one scope."""
-    scope = Scope(Kind.MODULE)
-    module = parts[:-1] if parts[-1] == "__init__" else parts
-    notes.modules.setdefault(".".join(module), []).append(scope)
-    scope.volatile.update(names_declared(each.tree for each in passages))
-    circumstances, lazy = Circumstances(within=tuple(module[-1:])), False
-    for passage in passages:
-        lazy = lazy or any(map(_postpones_annotations, passage.tree.body))
-        at = Position(notes, passage, scope, circumstances, parts[:-1], lazy)
-        circumstances = _block(passage.tree.body, at).circumstances
-    while notes.postponed:
-        notes.postponed.popleft()()
+def block(statements: Sequence[ast.stmt], at: Position) -> Place | None:
+    """Returns the place after it, or None if it always leaves."""
+    for statement in paced(statements):
+        after = _statement(statement, at)
+        if after is None:
+            return None
+        at = at.moved(after)
+    return at.place
 
 
-def _postpones_annotations(node: ast.stmt) -> bool:
-    is_future = isinstance(node, ast.ImportFrom) and node.module == "__future__"
-    return is_future and "annotations" in names_bound([node])
-
-
-def _block(statements: Sequence[ast.stmt], at: Position) -> Position:
-    for statement in statements:
-        at = _statement(statement, at)
-    return at
-
-
-def _statement(node: ast.stmt, at: Position) -> Position:
-    """Returns the position after it, which an early exit leaves behind a condition."""
+def _statement(node: ast.stmt, at: Position) -> Place | None:
     match node:
+        case ast.Assign([ast.Name("pytestmark")] as targets, value):
+            return _unless_skipped(value, assign(targets, value, at), at.place)
+        case ast.Assign(targets, value):
+            return _unless_skipped(value, assign(targets, value, at), at.place, "importorskip")
+        case ast.Expr(value):
+            place = _unless_skipped(value, read(value, at), at.place, "importorskip")
+            return None if idioms.exits(value) else place
         case ast.If():
             return _if(node, at)
+        case ast.Return(returned):
+            term = read(returned, at) if returned else NONE
+            if isinstance(at.place.body, OwnFunction):
+                at.place.body.exits.append(Binding(term, at.place))
+            return None
+        case ast.Raise(exception):
+            _all_read([exception], at)
+            at.program.raises.extend(at.located(node, Unbound(idioms.last_name(exception))))
+            return None
+        case ast.Continue() | ast.Break():
+            return None
         case ast.Try() | ast.TryStar():
             return _try(node, at)
         case ast.Assert(test):
-            return after_test(test, at)
+            term = read(test, at)
+            failing = at.moved(at.place.then(Branch(term, False)))
+            at.program.raises.extend(failing.located(node, Unbound("AssertionError")))
+            assume(test, True, at)
+            return at.place.then(Branch(term, insisted=True))
         case ast.Import() | ast.ImportFrom():
             read_import(node, at)
-        case ast.Assign(targets, value):
-            assign(targets, value, at)
-        case ast.AnnAssign(target, annotation, optional_value):
-            if at.scope.kind is not Kind.FUNCTION:
-                _annotation(annotation, at)
-            if optional_value:
-                assign([target], optional_value, at)
-        case ast.AugAssign(target, _, value):
-            evaluate(value, at)
-            store(target, None, at, guards.signals(value, at.scope))
+        case ast.AnnAssign(target, hint_node, source):
+            hint = annotation(hint_node, at, evaluated=at.scope.kind is not Kind.FUNCTION)
+            if source or at.scope.kind is Kind.CLASS:
+                term = read(source, at) if source else OPAQUE
+                store(target, Annotated(term, hint or OPAQUE), at)
+        case ast.AugAssign(target, operator, value):
+            store(target, Operation(type(operator), (read(target, at), read(value, at))), at)
         case ast.Delete(targets):
             for deleted in targets:
-                delete(deleted, at.scope)
+                if isinstance(deleted, ast.Name):
+                    at.scope.bind(deleted.id, NONE, at.place)
         case ast.Global(names):
             at.scope.declared |= dict.fromkeys(names, at.scope.module)
         case ast.Nonlocal(names):
             homes = {name: at.scope.home(name) for name in names}
             at.scope.declared |= {name: home for name, home in homes.items() if home}
-        case ast.Return(ast.expr() as value):
-            evaluate(value, at)
-            for function in at.circumstances.within[-1:]:
-                at.notes.flags.derive(function, answer(value, at))
         case ast.FunctionDef() | ast.AsyncFunctionDef():
             _function(node, at)
         case ast.ClassDef():
@@ -99,169 +104,203 @@ def _statement(node: ast.stmt, at: Position) -> Position:
         case ast.For() | ast.AsyncFor() | ast.While():
             _loop(node, at)
         case ast.With() | ast.AsyncWith():
-            _with(node, at)
+            return _with(node, at)
         case ast.Match():
             _match(node, at)
-        case ast.Expr(value) | ast.Raise(ast.expr() as value):
-            evaluate(value, at)
-    return at
+    return at.place
 
 
-def _branch(
-    block: list[ast.stmt], start: Bindings, at: Position
-) -> list[tuple[Bindings, Position]]:
-    """How the block ends; nothing if it leaves."""
-    at.scope.current = dict(start)
-    after = _block(block, at)
-    return [] if guards.leaves(block) else [(at.scope.current, after)]
+def _all_read(nodes: Sequence[ast.expr | None], at: Position) -> list[Term]:
+    return [read(each, at) for each in nodes if each]
 
 
-def _meet(ends: list[tuple[Bindings, Position]], at: Position) -> None:
-    if ends:
-        at.scope.current = joined([bindings for bindings, _ in ends])
+def _meet(ends: Ends, ways: int, at: Position) -> Place | None:
+    if not ends:
+        return None
+    at.scope.join(ends)
+    places = tuple(place for _, place in ends)
+    return at.place.then(Either(places, len(ends) >= ways)) if ends[1:] else places[0]
 
 
-def _if(node: ast.If, at: Position) -> Position:
-    ends, inner, exits = [], at, False
+def _if(node: ast.If, at: Position) -> Place | None:
+    ends: Ends = []
+    inner, ways, whole = at, 1, True
     rest: list[ast.stmt] = [node]
-    # A loop, since a long chain of `elif` nests deeper than Python recurses.
-    while len(rest) == 1 and isinstance(branch := rest[0], ast.If):
-        inner = after_test(branch.test, inner)
-        start = at.scope.current
-        ends += _branch(branch.body, start, inner)
-        exits = exits or guards.leaves(branch.body)
-        at.scope.current, rest = start, branch.orelse
-    ends += _branch(rest, at.scope.current, inner)
-    _meet(ends, at)
-    if exits or guards.leaves(rest):
-        at = inner
-    for _, after in ends:
-        at = at.given(after.circumstances.signals - inner.circumstances.signals)
-    return at
+    with at.scope.branch() as otherwise:
+        # A loop, since a long chain of `elif` nests deeper than Python recurses.
+        while len(rest) == 1 and isinstance(branch := rest[0], ast.If):
+            test, rest = read(branch.test, inner), branch.orelse
+            start = inner.place.then(Branch(test, True, idioms.fails(rest)))
+            with at.scope.branch() as changes:
+                assume(branch.test, True, at)
+                end = block(branch.body, at.moved(start))
+            ends += [(otherwise | changes, end)] if end else []
+            ways, whole = ways + 1, whole and end is start
+            assume(branch.test, False, at)
+            inner = at.moved(inner.place.then(Branch(test, False, idioms.fails(branch.body))))
+        end = block(rest, inner)
+    ends += [(otherwise, end)] if end else []
+    after = _meet(ends, ways, at)
+    return at.place if whole and end is inner.place else after
 
 
-def _try(node: ast.Try | ast.TryStar, at: Position) -> Position:
+def _attempts(
+    statements: Sequence[ast.stmt], catching: Catching, at: Position
+) -> tuple[list[Attempt], Place | None]:
+    """Reads a block whose failure is caught. Each statement runs only if those before it did."""
+    attempts, place = [], at.place.then(catching)
+    for statement in statements:
+        mentions, bindings = len(at.program.mentions), len(at.scope.history)
+        end = _statement(statement, at.moved(place))
+        attempts.append(Attempt(place, at.program.mentions[mentions:]))
+        if end is None:
+            return attempts, None
+        after = end.then(Branch(attempts[-1]))
+        for binding in at.scope.history[bindings:]:
+            binding.place = after if binding.place is place else binding.place
+        place = after
+    return attempts, place.then(Catching(frozenset()))
+
+
+def _try(node: ast.Try | ast.TryStar, at: Position) -> Place | None:
     # A handler that raises again only rewords the failure.
-    handlers = [each for each in node.handlers if not isinstance(each.body[-1], ast.Raise)]
-    start = at.scope.current
-    with _attempt([each.type for each in handlers], at) as inner:
-        ends = _branch([*node.body, *node.orelse], start, inner)
-    fallback = at.given(inner.circumstances.signals)
+    handlers = [each for each in node.handlers if not idioms.fails(each.body)]
+    caught = idioms.exception_names(each.type for each in handlers)
+    catching = Catching(caught, any(map(idioms.falls_back, handlers)))
+    opened, first_raise = at.scope.open(names_bound(node.body), at.place), len(at.program.raises)
+    with at.scope.branch() as changes:
+        attempts, end = _attempts(node.body, catching, at) if caught else ([], block(node.body, at))
+        at.scope.close(opened)
+        raises = [each.place for each in at.program.raises[first_raise:]]
+        end = end and block(node.orelse, at.moved(end))
+    ends: Ends = [(changes, end)] if end else []
     for handler in node.handlers:
-        at.scope.current = dict(start)
-        at.scope.forget(names_bound(node.body))
-        if handler.type:
-            evaluate(handler.type, at)
-        if handler.name:
-            at.scope.bind(handler.name, None)
-        ends += _branch(handler.body, at.scope.current, fallback)
-    _meet(ends, at)
-    _block(node.finalbody, at)
-    exits = guards.leaves(node.body) or any(guards.leaves(each.body) for each in handlers)
-    return fallback if exits else at
+        test = Handled(attempts, raises, idioms.exception_names([handler.type]))
+        inner = at.moved(at.place.then(Branch(test)))
+        with at.scope.branch() as changes:
+            at.scope.adopt(opened)
+            _all_read([handler.type], inner)
+            if handler.name:
+                at.scope.bind(handler.name, OPAQUE, inner.place)
+            handled = block(handler.body, inner)
+        ends += [(changes, handled)] if handled else []
+    after = _meet(ends, 1 + len(handlers), at)
+    return after if block(node.finalbody, at) else None
 
 
-@contextmanager
-def _attempt(caught: Sequence[ast.expr | None], at: Position) -> Iterator[Position]:
-    """A block whose failure is caught. Its outcome is a flag if it tries the framework out."""
-    names = guards.exception_names(caught)
-    if not names:
-        yield at
-        return
-    first = len(at.notes.mentions)
-    outcome = f"attempt {next(at.notes.attempts)}"
-    yield at.under(at.circumstances.given(frozenset({outcome}))._replace(forgiving=True))
-    # A call under `except Exception` is ordinary work that may fail for any reason.
-    tried = [
-        mention.reference
-        for mention in at.notes.mentions[first:]
-        if mention.arguments is None or names & guards.MISSING_FEATURE
-    ]
-    at.notes.flags.derive(outcome, tried)
+def _with(node: ast.With | ast.AsyncWith, at: Position) -> Place | None:
+    for item in node.items:
+        context = read(item.context_expr, at)
+        if item.optional_vars:
+            store(item.optional_vars, Called(Attribute(context, "__enter__")), at)
+    caught = [each for item in node.items for each in idioms.caught_by(item.context_expr)]
+    if not caught:
+        return block(node.body, at)
+    catching = Catching(idioms.exception_names(caught))
+    with at.scope.branch() as changes:
+        attempts, end = _attempts(node.body, catching, at)
+    suppressed = at.place.then(Branch(Handled(attempts, [], catching.exceptions)))
+    return _meet([({}, suppressed), *([(changes, end)] if end else [])], 2, at)
 
 
 def _loop(node: ast.For | ast.AsyncFor | ast.While, at: Position) -> None:
-    if not isinstance(node, ast.While):
-        evaluate(node.iter, at)
-    rebound = set(names_bound([node]))
-    at.scope.forget(rebound)
-    if isinstance(node, ast.While):
-        _block(node.body, after_test(node.test, at))
-    else:
-        store(node.target, None, at)
-        _block(node.body, at)
-    at.scope.forget(rebound)
-    _block(node.orelse, at)
-    at.scope.forget(rebound)
-
-
-def _with(node: ast.With | ast.AsyncWith, at: Position) -> None:
-    for item in node.items:
-        evaluate(item.context_expr, at)
-        if item.optional_vars:
-            store(item.optional_vars, None, at)
-    caught = [each for item in node.items for each in guards.caught_by(item.context_expr)]
-    with _attempt(caught, at) as inner:
-        _block(node.body, inner)
+    item = Item(OPAQUE if isinstance(node, ast.While) else read(node.iter, at))
+    opened = at.scope.open(names_bound([node]), at.place)
+    at.scope.adopt(opened)
+    inner = at.moved(at.place.then(Loop(item, idioms.breaks(node.body))))
+    with at.scope.branch():
+        if isinstance(node, ast.While):
+            inner = at.moved(inner.place.then(Branch(read(node.test, at))))
+        else:
+            store(node.target, item, inner)
+        block(node.body, inner)
+    with at.scope.branch():
+        block(node.orelse, at)
+    at.scope.close(opened)
 
 
 def _match(node: ast.Match, at: Position) -> None:
-    inner = after_test(node.subject, at)
-    start = at.scope.current
-    ends = [(start, at)]
+    subject = Operation(None, (read(node.subject, at),))
+    ends: Ends = [({}, at.place)]
     for case in node.cases:
-        at.scope.current = dict(start)
-        for pattern in ast.walk(case.pattern):
-            if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
-                at.scope.bind(name, None)
-        guarded = after_test(case.guard, inner) if case.guard else inner
-        ends += _branch(case.body, at.scope.current, guarded)
-    _meet(ends, at)
+        inner = at.moved(at.place.then(Branch(subject)))
+        with at.scope.branch() as changes:
+            if isinstance(node.subject, ast.Name):
+                at.scope.narrow(node.subject.id, OPAQUE, True)
+            for pattern in ast.walk(case.pattern):
+                if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
+                    at.scope.bind(name, subject, inner.place)
+            if case.guard:
+                inner = at.moved(inner.place.then(Branch(read(case.guard, inner))))
+            end = block(case.body, inner)
+        ends += [(changes, end)] if end else []
+    at.scope.join(ends)
 
 
-def _annotation(node: ast.expr | None, at: Position) -> None:
-    if node and not at.lazy_annotations:
-        evaluate(node, at)
+def _unless_skipped(node: ast.expr, term: Term, place: Place, only: str = "") -> Place:
+    """Behind `skipif(...)`, `requires_version(...)` and their like."""
+    name = idioms.last_name(node)
+    match name if only in ("", name) else "", term:
+        case "skipif" | "skipIf" | "xfail", Called(_, [test, *_]) | Called(
+            _, _, {"condition": test}
+        ):
+            return place.then(Branch(test, False))
+        case "skipUnless", Called(_, [test, *_]):
+            return place.then(Branch(test))
+        case "importorskip", Called(_, [Constant(str(module)), *more], keywords):
+            is_guard = "." in module or more or "minversion" in keywords
+            return place.then(Branch(Hinted(OPAQUE))) if is_guard else place
+        case other, _ if idioms.names_a_guard(other):
+            return place.then(Branch(Hinted(OPAQUE)))
+    return place
 
 
-def _decorated(decorators: list[ast.expr], at: Position) -> Position:
-    """Where a body is that `@skipIf(...)` or `@requires_version(...)` may keep from running."""
-    inner = at
+def _define(body: Body, decorators: list[ast.expr], at: Position) -> None:
+    body.defined_at = at.place
     for decorator in decorators:
-        evaluate(decorator, at)
-        if isinstance(decorator, ast.Call):
-            skips = guards.last_name(decorator.func).startswith("skip")
-            for test in decorator.args[:1] if skips else [decorator.func]:
-                inner = inner.given(guards.signals(test, at.scope))
-    return inner
+        body.defined_at = _unless_skipped(decorator, read(decorator, at), body.defined_at)
 
 
-def _function(node: ast.FunctionDef | ast.AsyncFunctionDef, at: Position) -> None:
-    inner = enter_function(node.args, _decorated(node.decorator_list, at), node.name)
-    parameters = [each for each in ast.iter_child_nodes(node.args) if isinstance(each, ast.arg)]
-    for annotation in (*(each.annotation for each in parameters), node.returns):
-        _annotation(annotation, at)
-    decorators = set(map(guards.last_name, node.decorator_list))
-    is_method = at.scope.kind is Kind.CLASS and not decorators & {"staticmethod", "classmethod"}
-    if is_method and at.own_class:
-        for first in (*node.args.posonlyargs, *node.args.args)[:1]:
-            inner.scope.variables[first.arg].values.clear()
-            inner.scope.bind(first.arg, Reference(OwnInstance(at.own_class)))
-    at.scope.bind(node.name, None)
-    at.notes.postponed.append(lambda: _block(node.body, inner))
+def _keep(body: Body, at: Position) -> None:
+    at.scope.bind(body.name, body, at.place)
+    body.kept_in = at.scope.declared.get(body.name, at.scope).variables[body.name]
+
+
+def _function(node: Function, at: Position) -> None:
+    code = node.body[1:] if ast.get_docstring(node, clean=False) else node.body
+    function = OwnFunction(node.name, lines=(node.end_lineno or 0) - (code or node.body)[0].lineno)
+    function.decorators = frozenset(map(idioms.last_name, node.decorator_list))
+    _define(function, node.decorator_list, at)
+    inner = enter_function(function, node.args, at)
+    function.annotation = annotation(node.returns, at)
+    is_method = at.scope.kind is Kind.CLASS and "staticmethod" not in function.decorators
+    if is_method and at.own_class and function.positional:
+        first = function.positional.pop(0).name
+        on_class = "classmethod" in function.decorators or node.name == "__new__"
+        inner.scope.variables[first].bindings.clear()
+        inner.scope.bind(
+            first, at.own_class if on_class else OwnInstance(at.own_class), inner.place
+        )
+    _keep(function, at)
+
+    def read_body() -> None:
+        if end := block(node.body, inner):
+            function.exits.append(Binding(NONE, end))
+        inner.scope.finish()
+
+    at.program.postponed.append(read_body)
 
 
 def _class(node: ast.ClassDef, at: Position) -> None:
-    inner = _decorated(node.decorator_list, at).inside(Kind.CLASS, node.name)
-    own_class = OwnClass([evaluate(base, at) for base in node.bases])
-    at.notes.classes.append(own_class)
-    for keyword in node.keywords:
-        evaluate(keyword.value, at)
-    _block(node.body, replace(inner, own_class=own_class))
-    for name, variable in inner.scope.variables.items():
-        # A function in a class body would be called with `self`; an instance is not.
-        values = [
-            each if each and each.steps[-1:] == (CALLED,) else None for each in variable.values
-        ]
-        own_class.attributes[name] = Variable(values)
-    at.scope.bind(node.name, Reference(own_class))
+    own_class = OwnClass(node.name, bases=_all_read(node.bases, at))
+    at.program.bodies.append(own_class)
+    _define(own_class, node.decorator_list, at)
+    _all_read([each.value for each in node.keywords], at)
+    scope, first = Scope(Kind.CLASS, at.scope), len(at.program.bodies)
+    block(node.body, at._replace(scope=scope, own_class=own_class))
+    # The class's body runs where it is defined, but its methods only where it is used.
+    for method in at.program.bodies[first:]:
+        if method.defined_at and method.defined_at.body is at.place.body:
+            method.defined_at = Place(method.defined_at, None, own_class)
+    own_class.attributes.update(scope.variables)
+    _keep(own_class, at)

@@ -3,17 +3,26 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from catalog.check.calls import judge_call
-from catalog.check.code.uses import Access, Reason
-from catalog.check.outcome import AlreadyFailed, Missing, Outcome, Unchecked, Works
+from catalog.check.frameworks import ADDED_KEYWORDS, DISPATCHER, OTHER_KEYWORDS
+from catalog.check.judging.calls import judge_call
+from catalog.check.judging.outcome import (
+    AlreadyFailed,
+    Missing,
+    Outcome,
+    Refused,
+    Unchecked,
+    Works,
+    WrongType,
+)
+from catalog.check.meaning.uses import Access, Reason
 from catalog.model.log.inventory import Project, Release
-from catalog.model.ops.definition import Claim, OpKind
+from catalog.model.ops.binding import Call, Fault
+from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.paths import schema_path, without_overload
 from catalog.model.releases.presence import Presence
 from catalog.query.listing import OpFilter
 from catalog.query.view import View
 
-DISPATCHER = ("torch", "ops")
 _PACKET_LENGTH = len(DISPATCHER) + 2
 
 Packets = Mapping[str, Sequence[str]]
@@ -75,6 +84,37 @@ def judge_schema(view: View, release: Release, access: Access, packets: Packets)
     # One overload that takes the call is enough, and so is one that may.
     return min(
         outcomes,
-        key=lambda each: (not isinstance(each, Works), not isinstance(each, Unchecked)),
+        key=lambda each: (
+            not isinstance(each, Works),
+            not isinstance(each, Unchecked),
+            not (isinstance(each, Refused) and isinstance(each.refusal, WrongType)),
+        ),
         default=Unchecked(Reason.NO_SIGNATURE),
     )
+
+
+def second_opinion(access: Access, refused: Refused, schemas: Sequence[Definition]) -> bool | None:
+    """Whether the schemas behind a stub take a call that it refuses. None if they cannot say."""
+    assert access.arguments
+    (positional, keywords), types = access.arguments.call, access.arguments.types
+    if access.owner:
+        positional, types = positional + 1, (None, *types)
+    kept = [i for i, each in enumerate(keywords) if each not in ("out", "requires_grad")]
+    spelt = (OTHER_KEYWORDS.get(keywords[i], keywords[i : i + 1])[-1] for i in kept)
+    types = (*types[:positional], *(types[positional + i] for i in kept)) if types[1:] else ()
+    calls = {Call(positional, tuple(spelt)), Call(positional, tuple(keywords[i] for i in kept))}
+    outcomes = [
+        judge_call(Access(access.names, access.arguments._replace(call=call, types=types)), each)
+        for each in schemas
+        for call in calls
+        if each.signatures
+    ]
+    refusals = [each.refusal for each in outcomes if isinstance(each, Refused)]
+    if len(refusals) < len(outcomes) or not outcomes:
+        return True if outcomes else None
+    if isinstance(refused.refusal, WrongType):
+        return False if any(isinstance(each, WrongType) for each in refusals) else None
+    signatures = (one for each in (refused.definition, *schemas) for one in each.signatures or ())
+    known = ADDED_KEYWORDS | {each.name for one in signatures for each in one.parameters}
+    is_stranger = refused.refusal.fault is Fault.UNEXPECTED_KEYWORD and set(keywords) - known
+    return False if is_stranger else None

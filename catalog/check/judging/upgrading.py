@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 
-from catalog.check.calls import bindings, names_inputs_only, role_of
-from catalog.check.code.uses import Access
-from catalog.check.judging import Judge
-from catalog.check.outcome import Unchecked, Works
-from catalog.check.report import Explanation, Problem
+from catalog.check.judging.calls import bindings, names_inputs_only, role_of
+from catalog.check.judging.causes import path_of
+from catalog.check.judging.judge import Judge
+from catalog.check.judging.outcome import definition_of
+from catalog.check.meaning.uses import Access
+from catalog.check.report import Changed, Explanation, MovedArgument, Problem
 from catalog.model.changes.compare import compare_definitions
 from catalog.model.changes.difference import ChangeKind, Difference, Severity
 from catalog.model.changes.pairing import pair_parameters
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature
-from catalog.reports.wording.changes import summarise
 
 Landings = list[tuple[Signature, list[Parameter]]]
+Hazard = tuple[Severity, Changed | MovedArgument]
 
 
 def hazards(judge: Judge, access: Access, old: Release, new: Release) -> Iterator[Explanation]:
@@ -25,42 +26,40 @@ def hazards(judge: Judge, access: Access, old: Release, new: Release) -> Iterato
     # Which overload of a packet runs depends on types, which are not known.
     if after.kind is OpKind.SCHEMA and before.defined_at != after.defined_at:
         return
-    path = after.defined_at if after.kind is OpKind.SCHEMA else access.path
+    path = path_of(access, after)
     line = [new.version, *judge.project.lineage.ancestors(new.version)]
     steps = line[: line.index(old.version)] if old.version in line else []
-    for severity, problem, text in _differences(access, before, after):
+    for key, (severity, cause) in _differences(access, before, after).items():
         since = None
         for version in steps:
             between = _definition(judge, access, judge.project.releases[version])
-            if between and (severity, problem, text) in _differences(access, before, between):
+            if between and key in _differences(access, before, between):
                 since = version
-        message = f"{path}: {text}" + (f" (since {since})" if since else "")
-        yield Explanation(severity, problem, path, message, since)
+        problem = Problem.CHANGED if isinstance(cause, Changed) else Problem.ARGUMENT_MOVED
+        yield Explanation(severity, problem, path, cause, since)
 
 
 def _definition(judge: Judge, access: Access, release: Release) -> Definition | None:
-    outcome = judge.outcome(access, release)
-    return outcome.definition if isinstance(outcome, Works | Unchecked) else None
+    return definition_of(judge.outcome(access, release))
 
 
-def _differences(
-    access: Access, before: Definition, after: Definition
-) -> list[tuple[Severity, Problem, str]]:
+def _differences(access: Access, before: Definition, after: Definition) -> dict[object, Hazard]:
+    """Each by what makes it the same one on another release."""
     old, new = _landings(access, before), _landings(access, after)
-    found = [
-        (Severity.RISKY, Problem.CHANGED, summarise(change, after))
-        for change in compare_definitions(before, after)
-        if _touches(change, access, after, old)
-    ]
+    found: dict[object, Hazard] = {
+        (each.kind, each.subject, each.before, each.after): (Severity.RISKY, Changed(each, after))
+        for each in compare_definitions(before, after)
+        if _touches(each, access, after, old)
+    }
     moves = [
         _moved_argument(was, now)
         for was in old
         for now in new
         if not (names_inputs_only(before, was[0]) or names_inputs_only(after, now[0]))
     ]
-    if moves and all(moves):
-        found += filter(None, moves[:1])
-    return list(dict.fromkeys(found))
+    if moves and all(moves) and (move := moves[0]):
+        found[move] = move
+    return found
 
 
 def _landings(access: Access, definition: Definition) -> Landings:
@@ -74,7 +73,7 @@ def _landings(access: Access, definition: Definition) -> Landings:
 
 def _moved_argument(
     was: tuple[Signature, list[Parameter]], now: tuple[Signature, list[Parameter]]
-) -> tuple[Severity, Problem, str] | None:
+) -> Hazard | None:
     successor = pair_parameters(was[0], now[0]).successor
     for number, (old, new) in enumerate(zip(was[1], now[1], strict=False), 1):
         if old.variadic or new.variadic or successor.get(old) == new or old.name == new.name:
@@ -83,15 +82,14 @@ def _moved_argument(
         certain = old in successor or new in successor.values()
         if certain or ParameterKind.POSITIONAL_ONLY not in (old.kind, new.kind):
             severity = Severity.BREAKING if certain else Severity.RISKY
-            text = f"argument {number} was {old.name} and is now {new.name}"
-            return severity, Problem.ARGUMENT_MOVED, text
+            return severity, MovedArgument(number, old.name, new.name)
     return None
 
 
 def _touches(change: Difference, access: Access, definition: Definition, old: Landings) -> bool:
     # Losing a platform breaks only those who run on it.
     risky = change.verdict.severity is Severity.RISKY or change.kind is ChangeKind.TARGET_REMOVED
-    if not risky:
+    if not risky or change.kind.endswith("DEPRECATED"):  # those have findings of their own
         return False
     if change.kind is ChangeKind.ATTRIBUTE_CHANGED and change.subject == "bases":
         return access.arguments is None  # it matters to subclasses and `isinstance`, not to calls
@@ -105,5 +103,8 @@ def _touches(change: Difference, access: Access, definition: Definition, old: La
     if change.kind is ChangeKind.DEFAULT_CHANGED:
         return change.subject not in access.arguments.call.keywords
     if change.kind is ChangeKind.OVERLOAD_REMOVED:
-        return any(change.before in (each.text, each.written(typed=True)) for each, _ in old)
+        # While another overload takes the call as before, nothing says that it used this one.
+        return bool(old) and all(change.before in (s.text, s.written(typed=True)) for s, _ in old)
+    if change.old_parameter and old:
+        return all(change.old_parameter in given for _, given in old)
     return True

@@ -1,0 +1,91 @@
+"""What customary names and shapes of statements say, where their definitions cannot be read."""
+
+import ast
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+_VERSION = re.compile(
+    r"(?i)(?<!con)(?<!in)version|(^|_)ver($|_)|greater|less_(than|or)|at_least|_[gl][et]_?\d"
+)
+# A bare `version` is as often a model's.
+_OTHER_VERSION = re.compile(r"(?i)_*py(thon)?_?version|_?ver(sion)?$|greater(_equal)?$")
+_FEATURE = re.compile(r"^_*(HAS|HAVE|SUPPORTS)_[A-Z]|_AVAILABLE$|^_*is_\w+_(available|supported)$")
+_CATCHERS = frozenset({"suppress", "raises", "assertRaises", "assertRaisesRegex"})
+_EXITS = frozenset({"exit", "_exit", "quit", "skip", "skipTest", "xfail"})
+_GIVING_UP = _EXITS | {"print"}
+ENDINGS = frozenset({"SystemExit", "SkipTest"})
+"""Exceptions that end a program without its having failed."""
+ANYTHING = frozenset({"Exception", "BaseException"})
+CALLED_BY_THE_FRAMEWORK = re.compile(r"__\w+__|construct|forward|backward")
+
+
+@lru_cache(maxsize=65536)
+def names_a_version(name: str) -> bool:
+    """`__version__`, `torch_ver`, `TORCH_GE_2`."""
+    return bool(_VERSION.search(name)) and not _OTHER_VERSION.match(name)
+
+
+def names_a_guard(name: str) -> bool:
+    """Also `HAS_MINT` and `is_sdpa_available`."""
+    return names_a_version(name) or bool(_FEATURE.search(name))
+
+
+def last_name(node: ast.expr | None) -> str:
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+        case ast.Call(function):
+            return last_name(function)
+    return ""
+
+
+def exception_names(caught: Iterable[ast.expr | None]) -> frozenset[str]:
+    """`None` is a bare `except`. A variable may hold any class."""
+    names = set()
+    for each in caught:
+        for one in each.elts if isinstance(each, ast.Tuple) else [each]:
+            name = last_name(one)
+            is_class = name.lstrip("_")[:1].isupper() and not name.isupper()
+            names.add(name if is_class else "Exception")
+    return frozenset(names)
+
+
+def caught_by(context: ast.expr) -> list[ast.expr]:
+    """By `with suppress(...)` and its like."""
+    is_catcher = isinstance(context, ast.Call) and last_name(context) in _CATCHERS
+    if not (isinstance(context, ast.Call) and is_catcher):
+        return []
+    return context.args if last_name(context) == "suppress" else context.args[:1]
+
+
+def falls_back(handler: ast.ExceptHandler) -> bool:
+    for statement in handler.body:
+        match statement:
+            case ast.Assign() | ast.Import() | ast.ImportFrom() | ast.Return(ast.Call()):
+                return True
+            case ast.Expr(ast.Call(ast.Name(name))) if name not in _GIVING_UP:
+                return True
+    return False
+
+
+def exits(call: ast.expr) -> bool:
+    """`sys.exit()`, `pytest.skip()`; but not `dataset.skip(1)`."""
+    match call:
+        case ast.Call(ast.Name(name)) | ast.Call(
+            ast.Attribute(ast.Name("sys" | "os" | "pytest" | "self" | "parser"), name)
+        ):
+            return name in _EXITS
+    return False
+
+
+def fails(block: list[ast.stmt]) -> bool:
+    """It ends by raising an error."""
+    match block[-1:]:
+        case [ast.Raise(exception)]:
+            return last_name(exception) not in ENDINGS
+    return False
+
+
+def breaks(block: list[ast.stmt]) -> bool:
+    return any(isinstance(node, ast.Break) for each in block for node in ast.walk(each))

@@ -1,0 +1,176 @@
+"""Rewriting what is certain: a renamed keyword, a moved name. No other byte changes."""
+
+import ast
+import io
+import os
+import shutil
+import tempfile
+import tokenize
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.util import decode_source
+from pathlib import Path
+from typing import NamedTuple
+
+from catalog.check.code.files import is_notebook
+from catalog.check.code.terms import Span
+from catalog.check.judging.replacements import Replacement
+from catalog.check.report import Fix, Obstacle, Report, Rewrite
+from catalog.model.errors import BadInput
+from catalog.model.ops.paths import parent
+
+Point = tuple[int, int]
+"""A line, and an offset into it as `ast` counts: in bytes of UTF-8."""
+
+
+class _Edit(NamedTuple):
+    start: Point
+    end: Point
+    text: str
+
+
+def plan(report: Report, replacements: Sequence[Replacement]) -> None:
+    """Fills in the report's fixes and rewrites."""
+    by_file: dict[str, list[Replacement]] = defaultdict(list)
+    for each in replacements:
+        by_file[each.mention.location.file].append(each)
+    for file, wanted in by_file.items():
+        obstacles = dict.fromkeys(wanted, Obstacle.NOTEBOOK)
+        if not is_notebook(file):
+            source = _Source(Path(file).read_bytes())
+            obstacles = source.edit([each for each in wanted if not each.obstacle])
+            if source.edits:
+                report.rewrites.append(Rewrite(file, source.data, source.edited()))
+        report.fixes += (
+            Fix(each.mention.location, each.old, each.new, each.obstacle or obstacles.get(each))
+            for each in wanted
+        )
+    report.fixes.sort(key=lambda each: each.location)
+
+
+def write(rewrites: Sequence[Rewrite]) -> None:
+    """Each file is replaced whole, and none unless all can be."""
+    ready: list[tuple[str, str]] = []
+    try:
+        for file, before, after in rewrites:
+            real = os.path.realpath(file)
+            if Path(real).read_bytes() != before:
+                raise BadInput(f"{file} changed while it was being checked; nothing was fixed")
+            if not os.access(real, os.W_OK):
+                raise BadInput(f"{file} is read-only; nothing was fixed")
+            with tempfile.NamedTemporaryFile(
+                dir=Path(real).parent, prefix=".", delete=False
+            ) as new:
+                ready.append((new.name, real))
+                new.write(after)
+            shutil.copymode(real, new.name)
+        while ready:
+            os.replace(*ready[-1])
+            ready.pop()
+    finally:
+        for temporary, _ in ready:
+            os.unlink(temporary)
+
+
+class _Source:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.edits: list[_Edit] = []
+        text = decode_source(data)
+        self._lines = text.split("\n")
+        self._nodes: dict[Span, ast.AST] = {}
+        self._statements: dict[ast.AST, ast.ImportFrom] = {}
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Call | ast.Attribute | ast.alias):
+                self._nodes[Span(*_start(node), *_end(node))] = node
+            elif isinstance(node, ast.ImportFrom):
+                self._statements |= dict.fromkeys(node.names, node)
+
+    def edit(self, wanted: Sequence[Replacement]) -> dict[Replacement, Obstacle]:
+        """Returns those that cannot be made."""
+        left, imports = {}, defaultdict[ast.ImportFrom, dict[ast.AST, Replacement]](dict)
+        for each in wanted:
+            node = self._nodes.get(each.mention.span)
+            if node in self._statements:
+                imports[self._statements[node]][node] = each
+            elif edits := list((self._keyword if each.is_keyword else self._chain)(node, each)):
+                self.edits += edits
+            else:
+                left[each] = Obstacle.SPELLING
+        for statement, moved in imports.items():
+            self.edits += (edits := self._import(statement, moved))
+            left |= {} if edits else dict.fromkeys(moved.values(), Obstacle.SPELLING)
+        return left
+
+    def edited(self) -> bytes:
+        encoding, _ = tokenize.detect_encoding(io.BytesIO(self.data).readline)
+        plain, lines = encoding.removesuffix("-sig"), self.data.splitlines(keepends=True)
+        starts = [0]
+        for line in lines:
+            starts.append(starts[-1] + len(line))
+
+        def offset(point: Point) -> int:
+            before = self._lines[point[0] - 1].encode()[: point[1]].decode()
+            return starts[point[0] - 1] + len(before.encode(plain if point[0] > 1 else encoding))
+
+        ending = lines[0][len(lines[0].rstrip(b"\r\n")) :] or b"\n"
+        pieces, done = [], 0
+        for start, end, text in sorted(set(self.edits)):
+            pieces += [self.data[done : offset(start)], text.encode(plain).replace(b"\n", ending)]
+            done = offset(end)
+        return b"".join([*pieces, self.data[done:]])
+
+    def _text(self, start: Point, end: Point) -> str:
+        lines = [each.encode() for each in self._lines[start[0] - 1 : end[0]]]
+        lines[-1] = lines[-1][: end[1]]
+        return b"\n".join(lines)[start[1] :].decode()
+
+    def _keyword(self, node: ast.AST | None, renamed: Replacement) -> Iterator[_Edit]:
+        for keyword in node.keywords if isinstance(node, ast.Call) else ():
+            start, end = _start(keyword), (keyword.lineno, keyword.col_offset + len(renamed.old))
+            if keyword.arg == renamed.old == self._text(start, end):
+                yield _Edit(start, end, renamed.new)
+
+    def _chain(self, node: ast.AST | None, moved: Replacement) -> Iterator[_Edit]:
+        """`ms.api.jit`, of which the last `written` names stand here."""
+        chain = root = node.func if isinstance(node, ast.Call) else node
+        while isinstance(root, ast.Attribute):
+            root = root.value
+        old, new = moved.old.split("."), moved.new.split(".")
+        kept = len(old) - moved.mention.written
+        if isinstance(chain, ast.Attribute) and isinstance(root, ast.Name):
+            start, end = _end(root), _end(chain)
+            if self._text(start, end) == "".join(f".{each}" for each in old[kept:]):
+                yield _Edit(start, end, "".join(f".{each}" for each in new[kept:]))
+
+    def _import(self, node: ast.ImportFrom, moved: Mapping[ast.AST, Replacement]) -> list[_Edit]:
+        edits, homes = [], {alias: parent(each.new) for alias, each in moved.items()}
+        home = homes[node.names[-1]] if len(homes) == len(node.names) else node.module
+        if home != node.module:
+            start = (node.lineno, node.col_offset + len("from "))
+            end = (node.lineno, start[1] + len(node.module or ""))
+            if self._text(start, end) != node.module:
+                return []
+            edits.append(_Edit(start, end, home or ""))
+        # Names that go elsewhere than the rest get a statement of their own, on the line above.
+        leaving = [each for each in node.names if homes.get(each, home) != home]
+        indent, above = self._text((node.lineno, 0), _start(node)), ""
+        for index, alias in enumerate(node.names):
+            if alias in leaving:
+                if any(each not in leaving for each in node.names[index + 1 :]):
+                    cut = _Edit(_start(alias), _start(node.names[index + 1]), "")
+                else:
+                    cut = _Edit(_end(node.names[index - 1]), _end(alias), "")
+                if indent.strip() or "#" in self._text(cut.start, cut.end):
+                    return []
+                edits.append(cut)
+                above += f"from {homes[alias]} import {ast.unparse(alias)}\n{indent}"
+        return [*edits, _Edit(_start(node), _start(node), above)]
+
+
+def _start(node: ast.expr | ast.stmt | ast.alias | ast.keyword) -> Point:
+    return node.lineno, node.col_offset
+
+
+def _end(node: ast.expr | ast.alias) -> Point:
+    return node.end_lineno or 0, node.end_col_offset or 0

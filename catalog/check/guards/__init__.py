@@ -1,0 +1,1 @@
+"""Version and feature guards: which of the user's code runs on a given release."""

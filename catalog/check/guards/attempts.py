@@ -1,0 +1,86 @@
+"""Whether the statements of a `try` raise, and which handler is then entered."""
+
+from catalog.check.code.idioms import ANYTHING
+from catalog.check.code.terms import Attempt, Catching, Handled, Mention, OwnModule, Place
+from catalog.check.guards.evaluation import Evaluation
+from catalog.check.guards.values import DOUBT, FALSE, ORDINARY, TRUE, Value, all_of
+from catalog.check.meaning.things import only
+
+IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError"})
+CALL_ERRORS = frozenset({"AttributeError", "TypeError"})
+_OF_A_MISSING_FEATURE = IMPORT_ERRORS | CALL_ERRORS | {"PackageNotFoundError"}
+
+
+def catches(handled: frozenset[str], raised: frozenset[str]) -> bool:
+    return bool(handled & (raised | ANYTHING))
+
+
+def succeeds(evaluation: Evaluation, attempt: Attempt) -> Value:
+    return all_of(_outcome(evaluation, attempt, each)[0] for each in attempt.mentions)
+
+
+def is_entered(evaluation: Evaluation, handler: Handled) -> Value:
+    explicit = [evaluation.passing(each)[0] for each in handler.raises]
+    outcomes, works = [], False
+    for attempt in handler.attempts:
+        for mention in attempt.mentions:
+            outcome, raised = _outcome(evaluation, attempt, mention)
+            if outcome.data is False:
+                return Value(catches(handler.exceptions, raised), True)
+            outcomes.append(outcome)
+            works = works or mention.call is not None
+    expects_absence = handler.exceptions <= _OF_A_MISSING_FEATURE
+    if not handler.attempts or not handler.exceptions & (_OF_A_MISSING_FEATURE | ANYTHING):
+        # Operators that are refused raise RuntimeError, but so does much else.
+        feature_test = "RuntimeError" in handler.exceptions and any(e.telling for e in outcomes)
+        return DOUBT if feature_test or any(each.telling for each in explicit) else ORDINARY
+    whole = all_of(outcomes)
+    if any(each.data is not False for each in explicit):
+        return DOUBT if any(each.telling for each in (whole, *explicit)) else ORDINARY
+    if whole.known and outcomes and (expects_absence or not works):
+        return FALSE.given(whole, *explicit)
+    if any(each.telling for each in outcomes) and not (expects_absence and not works):
+        return DOUBT
+    # What cannot be seen into may be the framework's: `try: model.compile()`.
+    return DOUBT if whole.in_doubt or handler.exceptions & CALL_ERRORS else ORDINARY
+
+
+def _outcome(
+    evaluation: Evaluation, attempt: Attempt, mention: Mention
+) -> tuple[Value, frozenset[str]]:
+    """True if it raises nothing; else what it raises."""
+    nested = mention.place is not attempt.place
+    reached = evaluation.passing(mention.place)[0] if nested else TRUE
+    if reached.data is False:
+        return TRUE, frozenset()
+    failure = evaluation.probes.installation.failure(mention)
+    if failure is None:
+        return _of_other_code(evaluation, mention), frozenset()
+    if not failure.known:
+        return DOUBT, frozenset()
+    if not failure.data or _is_caught_inside(mention.place, attempt.place, failure.data):
+        return Value(True, True), frozenset()
+    return Value(False, True) if reached.known else DOUBT, failure.data
+
+
+def _of_other_code(evaluation: Evaluation, mention: Mention) -> Value:
+    if mention.modules:
+        term = mention.term
+        while owner := getattr(term, "owner", None):
+            term = owner
+        # One of the user's modules fails to load if a framework lacks what it imports.
+        return DOUBT if isinstance(only(evaluation.resolver.meaning(term)), OwnModule) else ORDINARY
+    if mention.call:
+        return TRUE if evaluation.value(mention.call).known else ORDINARY
+    return TRUE if evaluation.value(mention.term).known else ORDINARY
+
+
+def _is_caught_inside(place: Place | None, boundary: Place, raised: frozenset[str]) -> bool:
+    ended = 0
+    while place and place is not boundary:
+        if isinstance(place.step, Catching):
+            if place.step.exceptions and not ended and catches(place.step.exceptions, raised):
+                return True
+            ended = max(ended + (-1 if place.step.exceptions else 1), 0)
+        place = place.outer
+    return False

@@ -1,0 +1,105 @@
+"""Evaluating operators, displays, and calls of what the user's code does not define."""
+
+import ast
+from collections.abc import Sequence
+
+from packaging.version import Version
+
+from catalog.check.code.terms import Operation, Term
+from catalog.check.guards import library
+from catalog.check.guards.evaluation import Evaluation
+from catalog.check.guards.probes import Members
+from catalog.check.guards.values import ORDINARY, Value, bounded, negated, unknown
+from catalog.check.meaning.things import Target
+
+_MOST_OPERANDS = 100
+
+
+def operate(evaluation: Evaluation, term: Operation) -> Value:
+    kind = None if term.altered else term.operator
+    if kind in (ast.And, ast.Or):
+        return _short_circuit(evaluation, term.operands, ends_on=kind is ast.Or)
+    if len(term.operands) > _MOST_OPERANDS:
+        return ORDINARY
+    values = [evaluation.value(each) for each in term.operands]
+    match kind, values:
+        case ast.Not, [operand]:
+            return negated(evaluation.truth_of(operand))
+        case ast.Tuple | ast.List | ast.Set | ast.Dict, _:
+            return _display(kind, values)
+        case ast.Is | ast.IsNot, [left, right]:
+            same = _is(evaluation, left, right)
+            return same if kind is ast.Is else negated(same)
+        case ast.In | ast.NotIn, [name, Value(Members() as members)]:
+            there = evaluation.probes.contains(members, name)
+            return there if kind is ast.In else negated(there)
+        case ast.In | ast.NotIn, [item, table] if type(table.data) is dict:
+            values = [item, Value(list(table.data), table.telling)]
+        case ast.Subscript, [owner, index] if type(owner.data) in (tuple, list, dict):
+            if library.is_plain(index.data):
+                return library.tried(library.OPERATORS[kind], values, {})
+    function = library.OPERATORS.get(kind)
+    return library.applied(function, values, {}) if function else unknown(*values)
+
+
+def _short_circuit(evaluation: Evaluation, operands: Sequence[Term], *, ends_on: bool) -> Value:
+    """A guard that is known and does not decide leaves an ordinary condition ordinary."""
+    passed: list[Value] = []
+    unsure: list[Value] = []
+    for operand in operands:
+        value = evaluation.value(operand)
+        truth = evaluation.truth_of(value)
+        if truth.data is ends_on:
+            return truth if unsure else value.given(*passed)
+        (passed if truth.known else unsure).append(truth)
+    return unknown(*unsure) if unsure else value.given(*passed)
+
+
+def _display(kind: object, values: Sequence[Value]) -> Value:
+    """Each item keeps to itself what it tells, unless all are plain."""
+    plain = all(library.is_plain(each.data) for each in values)
+    items = [each.data if plain else each for each in values]
+    causes = values if plain else ()
+    if kind is not ast.Dict:
+        return bounded(tuple(items) if kind is ast.Tuple else items, *causes)
+    keys = [each.data for each in values[::2]]
+    if not all(isinstance(each, str | int) for each in keys):
+        return unknown(*values)
+    return bounded(dict(zip(keys, items[1::2], strict=True)), *causes)
+
+
+def _is(evaluation: Evaluation, left: Value, right: Value) -> Value:
+    if isinstance(left.data, Target):
+        truth = evaluation.truth_of(left)
+        return negated(truth) if right.data is None else unknown(left, right)
+    if left.known and (right.data is None or isinstance(right.data, bool)):
+        return Value(left.data is right.data).given(Value(None, left.telling), right)
+    return unknown(left, right)
+
+
+def foreign_call(
+    evaluation: Evaluation, function: Value, given: Sequence[Value], named: dict[str, Value]
+) -> Value:
+    callee: Target = function.data
+    if probed := evaluation.probes.call(callee, given):
+        return probed
+    match callee.names, given:
+        case ("map",), [mapped, items] if type(items.data) in (tuple, list):
+            values = [each if isinstance(each, Value) else Value(each) for each in items.data]
+            results = [evaluation.called(mapped, [each.given(items)], {}) for each in values]
+            return _display(ast.List, results)
+        case ("bool",), [subject]:
+            return evaluation.truth_of(subject)
+        case ("isinstance",), [subject, Value(Target(names))] if library.is_plain(subject.data):
+            kind = Version if names[-1] == "Version" else library.TYPES.get(".".join(names))
+            return Value(isinstance(subject.data, kind)) if kind else ORDINARY
+    if known := library.function_at(callee.names):
+        return library.applied(known, given, named)
+    if evaluation.resolver.is_framework(callee):
+        # What a framework computes is data, whatever guard chose the function or its options.
+        return ORDINARY
+    for package in evaluation.resolver.results.packages:
+        if callee.names[-1] == f"is_{package}_available":
+            there = evaluation.probes.installation.has(Target((package,)))
+            return there if there.known else unknown(there)
+    return unknown(function, *given, *named.values())

@@ -1,0 +1,178 @@
+"""Whether a place in the code is reached on one release, through guards, calls and imports."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from catalog.check.code.idioms import ANYTHING, CALLED_BY_THE_FRAMEWORK
+from catalog.check.code.program import Program
+from catalog.check.code.terms import (
+    Body,
+    Branch,
+    Catching,
+    OwnClass,
+    OwnInstance,
+    OwnModule,
+    Place,
+    Term,
+)
+from catalog.check.guards.attempts import IMPORT_ERRORS
+from catalog.check.guards.evaluating import Evaluator
+from catalog.check.meaning.resolving import Resolver
+from catalog.check.meaning.things import only
+from catalog.model.pacing import pace
+
+_MOST_CALLERS = 200
+"""Of a name that is read in more places than this, one is surely not guarded."""
+
+
+class Level(IntEnum):
+    NOT_RUN = 0
+    GUARDED = 1
+    """Behind a guard that cannot be evaluated."""
+    INSISTED = 2
+    """After such a guard, whose other way only raises."""
+    RUNS = 3
+
+
+class Reach(NamedTuple):
+    level: Level = Level.RUNS
+    caught: frozenset[str] = frozenset()
+    """The exceptions that something handles."""
+
+
+class _Local(NamedTuple):
+    level: Level = Level.RUNS
+    catchings: tuple[Catching, ...] = ()
+    never: bool = False
+    """On no release, as under `TYPE_CHECKING`."""
+
+
+class Entrances:
+    """For each body, the places that import, build or call it. With none, anyone may."""
+
+    def __init__(self, program: Program, resolver: Resolver) -> None:
+        self._program, self._resolver = program, resolver
+        self.places: dict[Body, list[Place]] = defaultdict(list)
+        for dotted, place in program.imports:
+            name, importer = "", place.body.module
+            for part in dotted.split(".", 32):
+                name = f"{name}.{part}" if name else part
+                module = resolver.modules.find(name, importer.root)
+                if module and not f"{importer.name}.".startswith(f"{name}."):
+                    self.places[module].append(place)
+        for body in program.bodies:
+            if body.kept_in and not CALLED_BY_THE_FRAMEWORK.fullmatch(body.name):
+                pace()
+                self.places[body] = [e for e in self._readers(body) if not _is_within(e, body)]
+        self.dependents: dict[Body, set[Body]] = defaultdict(set)
+        for body in program.bodies:
+            for place in filter(None, [body.defined_at, *self.places[body]]):
+                self.dependents[place.body].add(body)
+
+    def _readers(self, body: Body) -> Iterator[Place]:
+        assert body.kept_in and body.defined_at
+        yield from self._program.readers.get(body.kept_in, ())
+        home, members = body.defined_at.body, self._program.member_readers.get(body.name, ())
+        if isinstance(home, OwnModule | OwnClass) and len(members) <= _MOST_CALLERS:
+            for owner, reader in members:
+                if self._may_lead_to(owner, body):
+                    readers = self._program.readers
+                    yield from [reader] if isinstance(reader, Place) else readers.get(reader, ())
+        elif members[_MOST_CALLERS:]:
+            yield body.defined_at
+
+    def _may_lead_to(self, owner: Term, body: Body) -> bool:
+        thing = only(self._resolver.meaning(owner))
+        if thing is None:
+            return isinstance(body.defined_at and body.defined_at.body, OwnClass)
+        if not isinstance(thing, OwnModule | OwnClass | OwnInstance):
+            return False
+        member = self._resolver.own_member(thing, body.name)
+        return member is not None and any(e.thing is body for e in self._resolver.meaning(member))
+
+
+def _is_within(place: Place | None, body: Body) -> bool:
+    while place and place.body is not body:
+        place = place.body.defined_at
+    return place is not None
+
+
+class Reaches:
+    def __init__(self, entrances: Entrances, evaluators: Sequence[Evaluator]) -> None:
+        """`evaluators` are for a release's builds. A guard that they differ on is in doubt."""
+        self._entrances, self._evaluators = entrances, evaluators
+        self._locals: dict[Place, _Local] = {}
+        self._bodies: dict[Body, Reach] = {}
+        pending = dict.fromkeys(reversed(entrances.places))
+        while pending:
+            pace()
+            body, _ = pending.popitem()
+            reach = self._of_body(body)
+            if _is_narrower(reach, self._bodies.get(body, Reach())):
+                self._bodies[body] = reach
+                pending.update(dict.fromkeys(entrances.dependents.get(body, ())))
+
+    def __getitem__(self, place: Place) -> Reach:
+        local, body = self._local(place), self._bodies.get(place.body, Reach())
+        caught = body.caught.union(*(each.exceptions for each in local.catchings))
+        return Reach(min(local.level, body.level), caught)
+
+    def _of_body(self, body: Body) -> Reach:
+        level = self[body.defined_at].level if body.defined_at else Level.RUNS
+        found = None
+        for place in self._entrances.places[body]:
+            local, outer = self._local(place), self._bodies.get(place.body, Reach())
+            # A lazy package imports its modules only under `TYPE_CHECKING`.
+            if local.never:
+                continue
+            # Catching everything around `main()` would hide a whole program.
+            kept = (e.exceptions - (set() if e.falls_back else ANYTHING) for e in local.catchings)
+            entered, caught = min(local.level, outer.level), outer.caught.union(*kept)
+            if isinstance(body, OwnModule) and caught & (IMPORT_ERRORS | ANYTHING):
+                entered = min(entered, Level.GUARDED)
+            if found is None or found.level is Level.NOT_RUN:
+                found = Reach(entered, caught)
+            elif entered is not Level.NOT_RUN:
+                found = Reach(max(found.level, entered), found.caught & caught)
+            if found == Reach():
+                break
+        found = found or Reach()
+        return found._replace(level=min(found.level, level))
+
+    def _local(self, place: Place) -> _Local:
+        way = []
+        outer: Place | None = place
+        while outer and outer not in self._locals:
+            way.append(outer)
+            outer = outer.outer
+        local = self._locals[outer] if outer else _Local()
+        for each in reversed(way):
+            local = self._locals[each] = self._after(local, each)
+        return local
+
+    def _after(self, local: _Local, place: Place) -> _Local:
+        step = place.step
+        if local.level is Level.NOT_RUN or step is None:
+            return local
+        if isinstance(step, Catching):
+            stack = (*local.catchings, step) if step.exceptions else local.catchings[:-1]
+            return local._replace(catchings=stack)
+        first, *others = self._evaluators
+        asked = first.probes.asked
+        truth = first.step(step)
+        differs = first.probes.asked != asked and any(e.step(step) != truth for e in others)
+        if truth.data is False and not differs:
+            return local._replace(level=Level.NOT_RUN, never=not truth.telling)
+        if not (truth.in_doubt or differs):
+            return local
+        if not (isinstance(step, Branch) and step.insisted):
+            return local._replace(level=min(local.level, Level.GUARDED))
+        # A module that raises cannot be used at all, so the guard protects nothing in it.
+        in_module = isinstance(place.body, OwnModule)
+        return local if in_module else local._replace(level=min(local.level, Level.INSISTED))
+
+
+def _is_narrower(new: Reach, old: Reach) -> bool:
+    return new.level < old.level or (new.level == old.level and new.caught > old.caught)

@@ -1,0 +1,99 @@
+"""The values that evaluating a guard deals in."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+_UNKNOWN = object()
+_HEAVIEST = 400
+
+
+class Value(NamedTuple):
+    data: Any
+    """Plain data, or a Thing. A tuple, list or dict may hold a Value for what is not known."""
+    telling: bool = False
+    """It depends on the release of a framework."""
+
+    @property
+    def known(self) -> bool:
+        return self.data is not _UNKNOWN
+
+    @property
+    def in_doubt(self) -> bool:
+        """It belongs to a guard that cannot be evaluated."""
+        return self.telling and self.data is _UNKNOWN
+
+    def given(self, *others: "Value") -> "Value":
+        return self if self.telling or not any(map(tells, others)) else Value(self.data, True)
+
+
+ORDINARY = Value(_UNKNOWN)
+DOUBT = Value(_UNKNOWN, True)
+TRUE = Value(True)
+FALSE = Value(False)
+
+
+def tells(value: Value) -> bool:
+    return value.telling or any(isinstance(e, Value) and e.telling for e in _items(value.data))
+
+
+def unknown(*causes: Value) -> Value:
+    return DOUBT if any(map(tells, causes)) else ORDINARY
+
+
+def bounded(data: object, *causes: Value) -> Value:
+    """Small enough to work with. The code that is checked may be hostile."""
+    return Value(data).given(*causes) if _weight(data) <= _HEAVIEST else unknown(*causes)
+
+
+def negated(truth: Value) -> Value:
+    return Value(not truth.data, truth.telling) if truth.known else truth
+
+
+def all_of(truths: Iterable[Value]) -> Value:
+    """A guard that is known to hold leaves an ordinary condition ordinary."""
+    result = TRUE
+    for truth in truths:
+        if truth.data is False:
+            return truth
+        if truth.in_doubt or (result.known and not truth.known):
+            result = truth
+        elif result.known:
+            result = result.given(truth)
+    return result
+
+
+def agreed(values: list[Value], *, decided: bool = False) -> Value:
+    """One of several values. `decided`: a guard has a say in which."""
+    if not values:
+        return ORDINARY
+    first = values[0]
+    if first.known and all(_same(first.data, each.data) for each in values[1:]):
+        return Value(first.data, decided).given(*values)
+    # `version = "N/A"`, set before the real one is looked up.
+    real = [each for each in values if not _is_placeholder(each)]
+    if len(real) == 1 and real[0].telling and isinstance(real[0].data, str):
+        return real[0]
+    return DOUBT if decided and values[1:] else unknown(*values)
+
+
+def _same(one: object, other: object) -> bool:
+    return type(one) is type(other) and one == other
+
+
+def _is_placeholder(value: Value) -> bool:
+    is_text = isinstance(value.data, str) and not any(c in "123456789" for c in value.data)
+    return not value.telling and (is_text or value.data is None)
+
+
+def _items(data: object) -> Iterable[object]:
+    if type(data) is dict:
+        return [*data, *data.values()]
+    return data if isinstance(data, tuple | list) and type(data) in (tuple, list) else ()
+
+
+def _weight(data: object) -> int:
+    if isinstance(data, str | bytes):
+        return 1 + len(data)
+    if isinstance(data, int):
+        return 1 + data.bit_length() // 3
+    return 1 + sum(map(_weight, _items(data)))

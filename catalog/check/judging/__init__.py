@@ -1,0 +1,1 @@
+"""What becomes of each use on a release, and why."""

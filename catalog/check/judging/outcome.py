@@ -1,0 +1,68 @@
+"""What becomes of one use in one release."""
+
+from typing import NamedTuple
+
+from catalog.check.meaning.uses import Reason
+from catalog.model.ops.binding import Refusal
+from catalog.model.ops.definition import Definition
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.signature import Signature
+
+
+class Works(NamedTuple):
+    definition: Definition | None = None
+
+
+class Missing(NamedTuple):
+    path: str
+    """The shortest part of the use's path that the release lacks."""
+    removal: Deprecation | None = None
+    """What it says, if it is still there but only raises."""
+
+
+class WrongType(NamedTuple):
+    name: str
+    """The parameter's."""
+    given: str
+
+
+class Refused(NamedTuple):
+    definition: Definition
+    signature: Signature
+    """The overload that came nearest."""
+    refusal: Refusal | WrongType
+
+
+class Unchecked(NamedTuple):
+    reason: Reason
+    definition: Definition | None = None
+
+
+class AlreadyFailed:
+    """What it builds on is missing, and an earlier use says so."""
+
+
+class Foreign:
+    """It is no use of the framework, but of what a subclass or the code has added to an object."""
+
+
+Broken = Missing | Refused
+Outcome = Works | Broken | Unchecked | AlreadyFailed | Foreign
+
+
+def passes(outcome: Outcome) -> bool:
+    """As far as the code shows its arguments."""
+    return isinstance(outcome, Works) or (
+        isinstance(outcome, Unchecked) and outcome.reason is Reason.UNPACKED
+    )
+
+
+def is_there(outcome: Outcome) -> bool:
+    return isinstance(outcome, Works | Refused) or (
+        isinstance(outcome, Unchecked) and outcome.reason is not Reason.UNKNOWN
+    )
+
+
+def definition_of(outcome: Outcome) -> Definition | None:
+    """Of a use that is not known to break."""
+    return outcome.definition if isinstance(outcome, Works | Unchecked) else None

@@ -1,0 +1,136 @@
+"""The class of what a framework's function returns or its attribute holds, by the catalog."""
+
+import ast
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+
+from catalog.check import frameworks
+from catalog.check.frameworks import Names
+from catalog.check.meaning.arguments import Arguments
+from catalog.check.meaning.things import Target
+from catalog.model.log.inventory import Release
+from catalog.model.ops.argument_types import mistyped
+from catalog.model.ops.binding import bind
+from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
+from catalog.model.ops.paths import parent, short_name
+from catalog.model.ops.signature import Signature, SignatureRole
+from catalog.query.view import View
+
+SEQUENCES = frozenset({"tuple", "list", "sequence", "iterable", "iterator"})
+_ITSELF = ("Self", "T")
+
+
+class Results:
+    """A class is taken only where the releases that state one agree on it."""
+
+    def __init__(self, view: View, releases: Mapping[str, Sequence[Release]]) -> None:
+        """`releases` are those to go by, for each top-level package."""
+        self._view = view
+        self._releases = releases
+        self.packages = frozenset(releases)
+        self.definitions = cache(self._definitions)
+        self.of_call = cache(self._of_call)
+        self.of_attribute = cache(self._of_attribute)
+        self.is_tensor = cache(self._is_tensor)
+
+    def expect(self, paths: Iterable[Names]) -> None:
+        self._view.expect_states(
+            (release, ".".join(names))
+            for names in paths
+            for release in self._releases.get(names[0], ())
+        )
+
+    def _definitions(self, names: Names) -> list[Definition]:
+        self.expect([names])
+        releases, path = self._releases.get(names[0], ()), ".".join(names)
+        return [found for each in releases if (found := self._view.state(each, path).definition)]
+
+    def is_class(self, names: Names) -> bool:
+        return any(each.kind in CLASS_KINDS for each in self.definitions(names))
+
+    def _is_tensor(self, names: Names) -> bool:
+        tensor = frameworks.TENSORS.get(names[0])
+        if tensor is None or names == tensor:
+            return tensor is not None
+        homes = {each.defined_at for each in self.definitions(tensor)}
+        return any(homes & {each.defined_at, *each.mro} for each in self.definitions(names))
+
+    def _of_attribute(self, names: Names) -> Target | None:
+        if names[:2] == frameworks.DISPATCHER:
+            return None
+        found: set[Target | None] = set()
+        for each in self.definitions(names):
+            if each.kind not in (OpKind.CONSTANT, OpKind.PROPERTY):
+                return None
+            stated = [each.instance_of, *(one.returns for one in each.signatures or ())]
+            found |= {self._stated(text, each, None) for text in stated if text}
+        return found.pop() if len(found) == 1 else None
+
+    def _of_call(self, names: Names, owner: int, arguments: Arguments) -> Target | None:
+        """`owner` is as in Target."""
+        if frameworks.TENSOR_FACTORY.fullmatch(".".join(names)):
+            return Target(frameworks.TENSORS[names[0]]).instance()
+        itself = Target(names[:owner]).instance() if 0 < owner < len(names) else None
+        found = {
+            self._stated(signature.returns, each, itself)
+            for each in self.definitions(names)
+            if each.kind not in (OpKind.CONSTANT, OpKind.PROPERTY)
+            for signature in _taking(each.overloads(SignatureRole.CALL) or (), arguments)
+            if signature.returns
+        }
+        return found.pop() if len(found) == 1 else None
+
+    def _stated(self, annotation: str, owner: Definition, itself: Target | None) -> Target | None:
+        name, several = _class_named(annotation)
+        found = itself if name in _ITSELF else self._class(name, owner) if name else None
+        return found and found.instance()._replace(several=several)
+
+    def _class(self, name: str, owner: Definition) -> Target | None:
+        package = owner.defined_at.partition(".")[0]
+        if short_name(name) == "Tensor" and package in frameworks.TENSORS:
+            return Target(frameworks.TENSORS[package])
+        scope = parent(owner.defined_at)
+        # Stubs import `dtype as _dtype` where an op has taken the plain name.
+        for path in (name, f"{scope}.{name.lstrip('_')}", f"{parent(scope)}.{name.lstrip('_')}"):
+            if self.is_class(names := tuple(path.split("."))):
+                homes = {each.defined_at for each in self.definitions(names)}
+                public = (package, names[-1])
+                same = any(each.defined_at in homes for each in self.definitions(public))
+                return Target(public if same else names)
+        return None
+
+
+def _taking(overloads: Sequence[Signature], arguments: Arguments) -> Sequence[Signature]:
+    """Those that may take the call; all, where that cannot be told."""
+    taking = [
+        each
+        for each in overloads
+        if isinstance(landings := bind(each, arguments.call), list)
+        and mistyped(landings, arguments.types) is None
+    ]
+    return taking if taking and arguments.whole else overloads
+
+
+@lru_cache(maxsize=4096)
+def _class_named(annotation: str) -> tuple[str | None, bool]:
+    """`Tensor` and False for `Tensor | None`; `Tensor` and True for `tuple[Tensor, ...]`."""
+    try:
+        return _named(ast.parse(annotation.strip("'\""), mode="eval").body)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None, False
+
+
+def _named(node: ast.expr) -> tuple[str | None, bool]:
+    match node:
+        case ast.Name() | ast.Attribute():
+            return ast.unparse(node), False
+        case ast.Constant(str(name)):
+            return name, False
+        case ast.BinOp(inner, _, ast.Constant(None)) | ast.Subscript(ast.Name("Optional"), inner):
+            return _named(inner)
+        case ast.Subscript(ast.Name(generic), index) if generic.lower() in SEQUENCES:
+            items = index.elts if isinstance(index, ast.Tuple) else [index]
+            found = {_named(each) for each in items if ast.unparse(each) != "..."}
+            item, nested = found.pop() if len(found) == 1 else (None, False)
+            return None if nested else item, True
+    return None, False

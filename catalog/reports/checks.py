@@ -1,0 +1,139 @@
+"""A check's report as text, as JSON and as GitHub's workflow commands, and its fixes as a diff."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from difflib import diff_bytes, unified_diff
+from typing import Any
+
+from catalog.check.code.files import Location
+from catalog.check.meaning.uses import Reason
+from catalog.check.report import Finding, Report, Rewrite, Verdict
+from catalog.model.changes.difference import Severity
+from catalog.model.text import printable
+from catalog.reports.wording import checks as words
+
+_LEVELS = {Severity.BREAKING: "error", Severity.RISKY: "warning", Severity.SAFE: "notice"}
+_MESSAGE_ESCAPES = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
+_PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ord(":"): "%3A", ord(","): "%2C"}
+
+
+def as_text(report: Report, *, verbose: bool) -> Iterator[str]:
+    worded = list(_worded(report))
+    repeats = Counter(message for _, _, message in worded)
+    for finding, verdict, message in worded:
+        line = f"{finding.location.text}: {words.label(finding, verdict)}: {message}"
+        if verbose or finding.explanation.severity is not Severity.RISKY:
+            yield line
+        elif count := repeats.pop(message, 0):
+            # One changed default can touch hundreds of lines, and would bury the rest.
+            yield f"{line} [and {count - 1:,} more]" if count > 1 else line
+    for location, path, reason in report.skipped if verbose else ():
+        yield f"{location.text}: not checked: {words.REASONS[reason]}: {path}"
+    if report.findings or (verbose and report.skipped):
+        yield ""
+    yield from words.summary(report)
+
+
+def fixes_as_text(report: Report, *, written: bool) -> Iterator[str]:
+    yield from (words.fix_line(each, written=written) for each in report.fixes)
+    yield words.fix_summary(report, written=written)
+
+
+def warnings(report: Report) -> Iterator[str]:
+    yield from (f"{each.text}: not checked: {cause}" for each, cause in report.unreadable)
+    yield from map(words.caution, report.cautions)
+
+
+def as_diff(rewrite: Rewrite) -> bytes:
+    """In the file's own bytes, so that `patch` applies it."""
+    name = os.fsencode(printable(rewrite.file))
+    before, after = rewrite.before.splitlines(True), rewrite.after.splitlines(True)
+    lines = diff_bytes(unified_diff, before, after, name, name)
+    unended = b"\n\\ No newline at end of file\n"
+    return b"".join(each if each.endswith((b"\n", b"\r")) else each + unended for each in lines)
+
+
+def as_github(report: Report) -> Iterator[str]:
+    # GitHub shows only the first few annotations of a step.
+    worded = sorted(_worded(report), key=lambda each: each[0].explanation.severity.rank)
+    for finding, verdict, message in worded:
+        severity = finding.explanation.severity
+        sets_a_bound = severity is Severity.BREAKING and not verdict.failed
+        kind = severity if severity is Severity.BREAKING else words.label(finding, verdict)
+        title = f"{kind.capitalize()} on {finding.project} {finding.release}"
+        level = "notice" if sets_a_bound else _LEVELS[severity]
+        yield _annotation(level, finding.location, title, message)
+    for location, cause in report.unreadable:
+        yield _annotation("warning", location, "Not checked", cause)
+    # The runner takes a command from any line that starts with `::` or holds `##[`.
+    yield from (f"opcat: {line.replace('##[', '## [')}" for line in words.summary(report))
+
+
+def as_json(report: Report) -> dict[str, Any]:
+    return {
+        "findings": [
+            {
+                **location._asdict(),
+                "project": project,
+                "release": release,
+                "severity": explanation.severity,
+                "kind": explanation.problem,
+                "path": explanation.path,
+                "message": message,
+                "since": explanation.since,
+                "worksIn": explanation.works_in,
+                "replacement": explanation.replacement,
+            }
+            for (location, project, release, explanation), _, message in _worded(report)
+        ],
+        "projects": [
+            {
+                "name": verdict.project,
+                "release": verdict.asked,
+                "from": verdict.upgrading_from,
+                "declared": verdict.declared and verdict.declared.text,
+                "specifier": verdict.specifier,
+                "possibleSpecifier": verdict.possible_specifier,
+                "runsOn": verdict.runs_on,
+                "unverified": [each.release for each in verdict.unverified],
+                "releases": [each._asdict() for each in verdict.standings],
+            }
+            for verdict in report.verdicts
+        ],
+        "files": report.files,
+        "checked": report.checked,
+        "notChecked": [
+            {
+                **location._asdict(),
+                "path": path,
+                "reason": (Reason.GUARDED if reason is Reason.NOT_RUN else reason).name,
+                "evaluated": reason is Reason.NOT_RUN,
+            }
+            for location, path, reason in report.skipped
+        ],
+        "unreadable": [{**each._asdict(), "cause": cause} for each, cause in report.unreadable],
+        "warnings": list(map(words.caution, report.cautions)),
+        "fixes": [
+            {**location._asdict(), "old": old, "new": new, "leftAlone": obstacle and obstacle.name}
+            for location, old, new, obstacle in report.fixes
+        ],
+    }
+
+
+def _worded(report: Report) -> Iterator[tuple[Finding, Verdict, str]]:
+    verdicts = {each.project: each for each in report.verdicts}
+    for finding in report.findings:
+        yield finding, verdicts[finding.project], words.message(finding, verdicts[finding.project])
+
+
+def _annotation(level: str, location: Location, title: str, message: str) -> str:
+    properties: dict[str, object] = {"file": location.file}
+    if location.cell:
+        # Its lines are not those of the notebook's file.
+        message = f"cell {location.cell}, line {location.line}: {message}"
+    else:
+        properties |= {"line": location.line, "col": location.column}
+    properties["title"] = title
+    listed = ",".join(f"{k}={str(v).translate(_PROPERTY_ESCAPES)}" for k, v in properties.items())
+    return f"::{level} {listed}::{printable(message).translate(_MESSAGE_ESCAPES)}"
