@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Sequence
 import strawberry
 
 from catalog.api.context import Caller, Info
-from catalog.api.graph import diagnoses
+from catalog.api.graph import checks, diagnoses
 from catalog.api.graph.changes import ACROSS_HISTORY, changes_across_history
 from catalog.api.graph.events import Event, event_node, events_page, follow
 from catalog.api.graph.ops import Match, Op, Project, match_node, op_node, project_node
@@ -87,6 +87,11 @@ class Query:
         resolver=diagnoses.explain,
         description="What a pasted error or traceback is about, best first. "
         "Empty when the catalog cannot tell.",
+    )
+    check = strawberry.field(
+        resolver=checks.check,
+        description="`opcat check` on the text of one Python file. "
+        "The result is that of `--format json`.",
     )
     changes = strawberry.field(resolver=changes_across_history, description=ACROSS_HISTORY)
 
