@@ -96,8 +96,9 @@ class Ingestion:
             and source.reader_version >= reader.version
             and source.part == self.pipeline.options.part
             and version_key(source.parsed_with or _THIS_PYTHON) >= version_key(_THIS_PYTHON)
-            and source.sha256 is not None
             and source.sha256 == package.sha256()
+            # Where an index gives no SHA-256, a file's name is all that tells it from another.
+            and (source.sha256 is not None or source.name == package.name)
             for source in self.recorder.sources(package.project, package.release)
             for reader in (self.pipeline.reader, WHOLE)
         )

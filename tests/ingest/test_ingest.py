@@ -102,7 +102,9 @@ def test_the_same_source_again_appends_nothing(index, opcat, head, tmp_path):
     opcat("ingest", *sources)
     before = head()
     write_folder(tmp_path / "a", {"README.md": "Not code.", "demo/__pycache__/x.py": ""})
+    index.requests.clear()
     assert opcat("ingest", *sources).stdout.count("already recorded") == 3
+    assert not index.files_requested
     assert head() == before
 
 

@@ -18,8 +18,8 @@ from ingest.readers.frameworks.pytorch import operators as schemas
 from ingest.readers.reader import PackageFiles, Reading
 
 _STAR_IMPORT = re.compile(rb"\bimport\s*\*")
-# An op that is registered from Python may have moved to a file that the diff does not show.
-_UNSOUGHT = frozenset({Fact.REGISTRATIONS, Fact.KERNELS})
+# Only what a file settles alone: an op registered from Python may have moved to one not shown.
+_UNSOUGHT = frozenset(Fact) - {Fact.CONSTANTS, Fact.DEPRECATIONS, Fact.TOMBSTONES}
 
 
 def read_files(
