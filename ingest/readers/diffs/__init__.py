@@ -100,7 +100,6 @@ def _readable_files(
     }
     readable: list[FileDiff] = []
     skipped: list[str] = []
-    seen: set[tuple[str, str]] = set()
     places = [file.paths for file in diff.files] if diff.builds else in_repository(diff.files)
     for file, given in zip(diff.files, places, strict=True):
         paths = {
@@ -113,10 +112,6 @@ def _readable_files(
         if not kept or len(kept) < len(paths):
             skipped.append(given.get(NEW) or given.get(OLD) or f"the file on line {file.line}")
             continue
-        if not seen.isdisjoint(kept.items()):
-            cause = f"{kept.get(NEW) or kept[OLD]} is shown twice. Make one diff of the whole range"
-            raise refusal(document.name, file.line, cause)
-        seen.update(kept.items())
         readable.append(file._replace(paths=kept))
     if not readable:
         raise BadInput(
@@ -124,7 +119,24 @@ def _readable_files(
             "Ingest a file of another format whole, once for each release."
         )
     note = f"These files of the diff were not read: {_some(skipped)}."
-    return readable, [*diff.warnings, *([note] if skipped else [])]
+    return list(_each_once(document, readable)), [*diff.warnings, *([note] if skipped else [])]
+
+
+def _each_once(document: Document, files: Sequence[FileDiff]) -> Iterator[FileDiff]:
+    """`diff -N` names a file that moved, say into `src/`, on both sides of both its places."""
+    filled = {place for file in files for place in file.paths.items() if not file.lacks(place[0])}
+    seen: set[tuple[str, str]] = set()
+    for file in files:
+        paths = {
+            side: path
+            for side, path in file.paths.items()
+            if not (file.lacks(side) and (side, path) in filled)
+        }
+        if twice := seen.intersection(paths.items()):
+            cause = f"{min(twice)[1]} is shown twice. Make one diff of the whole range"
+            raise refusal(document.name, file.line, cause)
+        seen.update(paths.items())
+        yield file._replace(paths=paths)
 
 
 def needs(path: str) -> bool:

@@ -18,7 +18,11 @@ _ACCESSOR = re.compile(r"@[\w.]+\.(?:setter|deleter|getter)\b")
 _OVERLOAD = re.compile(r"@[\w.]*overload")
 _HEADING = re.compile(r"[^\W\d]|\$")
 """The lines that git and `diff -p` copy after `@@`."""
+_ONLY_SELF = re.compile(r"\(\s*\w+\s*\)\s*(?:->|:)")
+_BINDING_WORDS = ("import ", "from ", "del ")
 _WIDEST_INDENT = 4
+_USUAL_CONTEXT = 3
+"""A hunk with more may have been widened to whole functions (`git diff -W`), each by its own."""
 
 
 @dataclass
@@ -65,7 +69,7 @@ class _Block(NamedTuple):
 
 def excerpts(diff: FileDiff) -> dict[str, Excerpt]:
     sides = {side: Excerpt() for side in SIDES}
-    context = max((_context(hunk.lines) for hunk in diff.hunks), default=0)
+    context = min(_USUAL_CONTEXT, max((_context(hunk.lines) for hunk in diff.hunks), default=0))
     enclosing = dict.fromkeys(SIDES, "")
     for hunk in diff.hunks:
         # The heading is the old side's: an earlier hunk that showed it may have replaced it.
@@ -127,7 +131,7 @@ class _Fragment:
         excerpt, header = self._excerpt, block.header
         name = _name(header.text)
         if not _DEFINITION.match(header.text):
-            if header.text.startswith(("import ", "from ")) or _ASSIGNMENT.match(header.text):
+            if header.text.startswith(_BINDING_WORDS) or _ASSIGNMENT.match(header.text):
                 self._add_simple_statement(block)
         elif self._is_whole(block) and _parses(block.text):
             excerpt.blocks[name] = [block.text]
@@ -164,7 +168,9 @@ class _Fragment:
             if _ASSIGNMENT.match(block.header.text) and not block.body:
                 text = block.header.text if _parses(block.header.text) else None
                 self._excerpt.whole.update([name] if text else [])
-            elif _is_method(block):
+            elif block.header.text.lstrip().startswith("del ") and _parses(block.header.text):
+                text = block.header.text
+            elif _is_method(block) and not self._may_be_property(block):
                 if self._is_whole(block) and _parses(block.text):
                     text = block.text
                     self._note_whole(name, block)
@@ -182,7 +188,8 @@ class _Fragment:
         has_docstring = first is not None and _DOCSTRING.match(first.text) is not None
         body = first.text if first and first.finished and has_docstring else None
         head = _joined([*block.decorators, block.header])
-        stub = f"{head}\n{body or _margin(head) + ' pass'}"
+        is_complete = _is_one_liner(block.header)
+        stub = head if is_complete else f"{head}\n{body or _margin(head) + ' pass'}"
         if not _parses(stub):
             return None
         self._note_header(name, block)
@@ -202,7 +209,11 @@ class _Fragment:
                 self._note_change(inner, member)
 
     def _note_header(self, name: str, block: _Block) -> None:
-        is_overload = block.may_follow_overload or _OVERLOAD.search(_joined(block.decorators))
+        is_overload = (
+            block.may_follow_overload
+            or _OVERLOAD.search(_joined(block.decorators))
+            or (block.header.text.endswith("...") and not self._decorators_seen(block))
+        )
         if not block.header.text.startswith("class") and (
             is_overload or name in self._excerpt.headed
         ):
@@ -217,6 +228,10 @@ class _Fragment:
     def _note_bases(self, name: str, header: str) -> None:
         if re.match(r"\s*class\s+\w+\s*(\(\s*(object)?\s*\))?\s*:", header):
             self._excerpt.without_bases.add(name)
+
+    def _may_be_property(self, block: _Block) -> bool:
+        is_settled = self._decorators_seen(block) or "property" in _joined(block.decorators)
+        return not is_settled and _ONLY_SELF.search(block.header.text) is not None
 
     def _is_whole(self, block: _Block) -> bool:
         return block.closed and self._decorators_seen(block)

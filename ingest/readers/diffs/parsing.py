@@ -63,6 +63,10 @@ class FileDiff(NamedTuple):
             self.hunks[0].offsets[side] == 0 and not self.hunks[0].text(side) for side in SIDES
         )
 
+    def lacks(self, side: str) -> bool:
+        """Whether it is seen to have no lines on that side."""
+        return self.whole and not self.hunks[0].text(side)
+
 
 class Diff(NamedTuple):
     files: list[FileDiff]

@@ -134,3 +134,50 @@ def test_a_diff_with_windows_line_ends_and_foreign_bytes_reads_the_same(tmp_path
     diff = git_diff(tmp_path, OLD, NEW)
     saved = read_all(diff.replace(b"\n", b"\r\n"), **RELEASES)
     assert list(map(facts, saved)) == list(map(facts, read_all(diff, **RELEASES)))
+
+
+def test_a_hunk_widened_to_its_function_is_not_taken_for_the_end_of_the_file(tmp_path):
+    tail = "\n\nclass A:\n    def __init__(self, size):\n        pass\n"
+    text = f"def f(a):\n{PADDING}    return a\n{tail}"
+    old, new = ({"kit/m.py": each} for each in (text, text.replace("return a", "return b")))
+    _, after = read_all(git_diff(tmp_path, old, new, "diff", "-W"), **RELEASES)
+    assert signatures(after, "kit.m.f") == ["CALL(a)"]
+    assert presence(after, "kit.m.A.__init__") == "UNKNOWN"
+    assert all(not entry.definition.signatures for p, entry in after.entries.items() if "A" in p)
+
+
+def test_without_context_what_a_decorator_could_change_is_unknown(tmp_path):
+    text = (
+        "import typing\n@typing.overload\ndef f(a: int): ...\n\n"
+        "def g(a: int): return a\n\n"
+        "class A:\n    @property\n    def size(self) -> int:\n        pass\n\n"
+        "    def run(self, a: int):\n        pass\n"
+    )
+    old, new = ({"kit/m.py": each} for each in (text, text.replace("int", "str")))
+    _, after = read_all(git_diff(tmp_path, old, new, "diff", "-U0"), **RELEASES)
+    assert after.entries["kit.m.f"].definition.signatures is None
+    assert presence(after, "kit.m.A.size") == "UNKNOWN"
+    assert [len(signatures(after, f"kit.m.{name}")) for name in ("g", "A.run")] == [1, 1]
+
+
+@pytest.mark.parametrize("with_build", [False, True])
+def test_a_package_that_moves_into_src_keeps_its_paths(tmp_path, with_build):
+    build = {"kit/ops.py": b"def f(a): pass\n"}
+    write_folder(tmp_path / "old", build)
+    write_folder(tmp_path / "new", {"src/kit/ops.py": "def f(a, b=1): pass\n"})
+    diff = subprocess.run(["diff", "-rupN", "old", "new"], cwd=tmp_path, capture_output=True).stdout
+    sides = read_all(
+        diff,
+        find_build=lambda project, release, tags: build if with_build and release == "1" else None,
+        **RELEASES,
+    )
+    assert [signatures(each, "kit.ops.f") for each in sides] == [["CALL(a)"], ["CALL(a, b=1)"]]
+
+
+@pytest.mark.parametrize(("owner", "indent"), [("", ""), ("A.", "    ")])
+def test_a_function_that_the_hunk_deletes_again_is_not_recorded(tmp_path, owner, indent):
+    old = f"class A:\n    def m(self):\n{PADDING.replace('    ', ' ' * 8)}        return a\n"
+    added = f"{indent}def get(self):\n{indent}    pass\n{indent}del get\n"
+    tail = f"def tail():\n{PADDING}"
+    diff = git_diff(tmp_path, {"kit/m.py": old + tail}, {"kit/m.py": old + added + tail})
+    assert presence(read_all(diff, **RELEASES)[1], f"kit.m.{owner}get") != "PRESENT"
