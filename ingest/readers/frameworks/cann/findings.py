@@ -15,10 +15,17 @@ class Findings:
     warnings: list[str] = field(default_factory=list)
     whole: bool = True
     """False once a file has failed that could have named any kernel."""
+    _unsigned: set[str] = field(default_factory=set)
 
     def give_up(self, name: str, path: str, cause: str) -> None:
-        self.unsure.add(name)
-        self.warnings.append(f"{path}: {name} is unknown: {cause}.")
+        if name not in self.unsure:
+            self.unsure.add(name)
+            self.warnings.append(f"{path}: {name} is unknown: {cause}.")
+
+    def give_up_signature(self, name: str, path: str, cause: str) -> None:
+        if name not in self._unsigned:
+            self._unsigned.add(name)
+            self.warnings.append(f"{path}: the signature of {name} is unknown: {cause}.")
 
     def give_up_file(self, path: str, cause: str) -> None:
         self.whole = False

@@ -18,6 +18,7 @@ _NAME_LIST = re.compile(r"(?:^|/)(?:op_api_list\.md|ascendc_config\.json|binary_
 _IN_API = re.compile(r"(?:^|/)(?:op_api/|aclnn[^/]*$)")
 _DEVICE_CODE = re.compile(r"(?:^|/)(?:op_kernel|op_impl)/")
 _INNER_FOLDER = re.compile(r"(?:^|/)(?:op_host|op_api|op_kernel\w*|op_graph|docs)/.*|/?[^/]*$")
+_BUILT_IN = "built-in/op_impl/"
 _SOURCES = (".cpp", ".cc", ".cxx")
 
 
@@ -39,7 +40,7 @@ def shows_kernels(paths: Iterable[str]) -> bool:
 
 def layout_of(paths: Iterable[str]) -> Layout:
     found = Layout(*([] for _ in Layout._fields))
-    for path in sorted(paths):
+    for path in _without_vendors(sorted(paths)):
         if not path.endswith((*_SOURCES, ".h", ".json", ".md", ".ini")) or not is_released(path):
             continue
         name, in_api = path.rpartition("/")[2], _IN_API.search(path)
@@ -58,6 +59,13 @@ def layout_of(paths: Iterable[str]) -> Layout:
         elif _NAME_LIST.search(path):
             found.name_lists.append(path)
     return found
+
+
+def _without_vendors(paths: list[str]) -> list[str]:
+    """In a toolkit, `vendors/` beside `built-in/` holds other projects' kernels."""
+    roots = {path.partition(_BUILT_IN)[0] for path in paths if _BUILT_IN in path}
+    vendors = tuple(f"{root}vendors/" for root in roots)
+    return [path for path in paths if not path.startswith(vendors)]
 
 
 def is_released(path: str) -> bool:

@@ -70,7 +70,11 @@ def _from_tables(tree: Tree, layout: Layout, findings: Findings) -> Iterator[_St
         if table.failure:
             findings.give_up_file(path, table.failure)
         yield from (_Statement(name, path, {chip: form}) for name, form in table.forms.items())
-        yield from (_Statement(name, path, cause) for name, cause in table.unread.items())
+        for name, cause in table.unread.items():
+            if name in table.forms:
+                findings.give_up_signature(name, path, cause)
+            else:
+                yield _Statement(name, path, cause)
 
 
 def _from_ai_cpu_tables(tree: Tree, layout: Layout, findings: Findings) -> Iterator[_Statement]:

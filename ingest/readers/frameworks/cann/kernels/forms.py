@@ -21,7 +21,8 @@ class Tensor(NamedTuple):
 
 class Form(NamedTuple):
     inputs: tuple[Tensor, ...]
-    attributes: tuple[Parameter, ...]
+    attributes: tuple[Parameter, ...] | None
+    """None where they could not be read, which leaves the signature unknown."""
     outputs: tuple[Tensor, ...]
     combinations: tuple[tuple[str, ...], ...] = ()
     """Sorted and each once; none where the dtypes are not stated."""
@@ -78,19 +79,21 @@ def kernel(name: str, file: str, forms: Mapping[str | None, Form | None]) -> Def
 
 
 def _signatures(forms: Sequence[Form]) -> tuple[Signature, ...] | None:
-    if not forms:
+    attributes = [form.attributes for form in forms if form.attributes is not None]
+    if not forms or len(attributes) < len(forms):
         return None
     inputs = (
         Parameter(name, default="None" if kind == _OPTIONAL else None, type=kind)
         for name, kind in _on_any_chip([form.inputs for form in forms])
     )
-    attributes = max((form.attributes for form in forms), key=len)
     outputs = (f"{kind} {name}" for name, kind in _on_any_chip([form.outputs for form in forms]))
-    return (Signature(SignatureRole.CALL, (*inputs, *attributes), f"({', '.join(outputs)})"),)
+    parameters = (*inputs, *max(attributes, key=len))
+    return (Signature(SignatureRole.CALL, parameters, f"({', '.join(outputs)})"),)
 
 
 def _on_any_chip(lists: Sequence[tuple[Tensor, ...]]) -> list[Tensor]:
     """What one chip can do without is optional."""
+    lists = [_named_as(lists[0], listed) for listed in lists]
     tensors = {each.name: each for listed in lists for each in listed}
     for listed in lists:
         needed = {each.name for each in listed if each.type != _OPTIONAL}
@@ -98,3 +101,14 @@ def _on_any_chip(lists: Sequence[tuple[Tensor, ...]]) -> list[Tensor]:
             if tensors[name].type == TENSOR_TYPES["required"]:
                 tensors[name] = Tensor(name, _OPTIONAL)
     return list(tensors.values())
+
+
+def _named_as(model: tuple[Tensor, ...], listed: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """Callers pass by index, so another name at the same place is the same tensor."""
+    if len(model) != len(listed):
+        return listed
+    shared = {each.name for each in model} & {each.name for each in listed}
+    return tuple(
+        own if {own.name, other.name} & shared else own._replace(name=other.name)
+        for own, other in zip(listed, model, strict=True)
+    )

@@ -33,7 +33,8 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
     parse_json(document)  # For its refusal, which names the line.
     table, findings = read_table(document.text.encode()), Findings()
     for name, cause in table.unread.items():
-        findings.give_up(name, document.name, cause)
+        give_up = findings.give_up_signature if name in table.forms else findings.give_up
+        give_up(name, document.name, cause)
     if not table.forms:
         cause = table.failure or next(iter(table.unread.values()), "it lists none")
         raise BadInput(f"No kernel can be read from {document.name}: {cause}.")

@@ -22,7 +22,7 @@ _NAME = re.compile(r"\w{1,200}", re.ASCII)
 class Table(NamedTuple):
     forms: Mapping[str, Form]
     unread: Mapping[str, str]
-    """Why not, by kernel."""
+    """Why not, by kernel. One that is in `forms` too has only its attributes unread."""
     failure: str | None = None
     """Why the file as a whole could not be read."""
 
@@ -36,6 +36,7 @@ def read_table(data: bytes) -> Table:
     for name, row in rows.items():
         try:
             forms[name] = _form(row)
+            forms[name] = forms[name]._replace(attributes=_attributes(row))
         except KeyError as error:
             unread[name] = f"its entry lacks {error}"
         except ValueError as error:
@@ -68,12 +69,10 @@ def _rows(data: bytes) -> dict[str, Any]:
 
 def _form(row: dict[str, Any]) -> Form:
     inputs, outputs = _numbered(row, "input"), _numbered(row, "output")
-    names = _listed(row.get("attr", {}).get("list", ""))
-    attributes = tuple(_attribute(name, row[f"attr_{name}"]) for name in names)
     columns = [[*map(dtype_name, _listed(each.get("dtype", "")))] for each in inputs + outputs]
     # Lists of different lengths cannot be read across, and state no combination.
     rows = zip(*columns, strict=True) if len({*map(len, columns)}) == 1 else ()
-    return Form(_tensors(inputs), attributes, _tensors(outputs), distinct(rows))
+    return Form(_tensors(inputs), None, _tensors(outputs), distinct(rows))
 
 
 def _numbered(row: dict[str, Any], word: str) -> list[dict[str, str]]:
@@ -89,6 +88,11 @@ def _tensors(entries: list[dict[str, str]]) -> tuple[Tensor, ...]:
             raise ValueError(f"the paramType of {name} is none of {', '.join(TENSOR_TYPES)}")
         tensors.append(Tensor(name, TENSOR_TYPES[need]))
     return tuple(tensors)
+
+
+def _attributes(row: dict[str, Any]) -> tuple[Parameter, ...]:
+    names = _listed(row.get("attr", {}).get("list", ""))
+    return tuple(_attribute(name, row[f"attr_{name}"]) for name in names)
 
 
 def _attribute(name: str, entry: dict[str, Any]) -> Parameter:
@@ -110,7 +114,7 @@ def _value(text: str, kind: str) -> Any:
     if not text.strip() or text.strip().lower() == "none":
         return None
     if kind == "float":
-        return float(text)
+        return float(re.sub(r"(?<=[\d.])[fF]$", "", text.strip()))
     plain = text.lower().translate(str.maketrans("{}()", "[][]")).strip()
     return json.loads(f"[{plain}]" if "list" in kind and not plain.startswith("[") else plain)
 

@@ -84,3 +84,20 @@ def test_a_link_crosses_from_one_part_to_another(opcat, tmp_path, order):
         "   └─ Mix  (kernel, cann 1.0)",
     ]
     assert "aclnnPick" in opcat("stack", "Mix").stdout
+
+
+def test_an_installed_toolkit_gives_its_own_kernels_and_neither_vendors_nor_python(opcat, tmp_path):
+    tables = "op_impl/ai_core/tbe/config/ascend910b/aic-ascend910b-ops-info"
+    files = {
+        f"opp/built-in/{tables}-legacy.json": table("Old"),
+        f"opp/built-in/{tables}-nn.json": table("Mix"),
+        f"opp/vendors/other/{tables}.json": table("Theirs", Mix={}),
+        "opp/built-in/op_impl/aicpu/aicpu_kernel/config/aicpu_kernel.json": '{"Cpu":{"opInfo":{}}}',
+        "x86_64-linux/include/aclnnop/aclnn_mix.h": header(),
+        "x86_64-linux/include/aclnnop/level2/aclnn_mix.h": header(),
+        "python/site-packages/tbe/__init__.py": "def build(): ...",
+    }
+    folder = write_folder(tmp_path / "latest", files)
+    printed = opcat("snapshot", folder, "--project", "cann", "--release", "8.5.0")
+    assert sorted(json.loads(printed.stdout)["ops"]) == ["Cpu", "Mix", "Old", "aclnnMix"]
+    assert printed.stderr == ""

@@ -24,6 +24,7 @@ def with_attribute(**entry):
     [
         ("float", "9.99999997e-07", "Float(1e-6)"),
         ("float", "1", "Float(1.0f)"),
+        ("float", "0.5f", "Float(0.5f)"),
         ("int", "-1", "Int(-1)"),
         ("bool", "True", "Bool(true)"),
         ("str", "BSND", 'String("BSND")'),
@@ -62,10 +63,25 @@ def test_lists_that_cannot_be_read_across_state_no_dtypes(output):
 
 
 @pytest.mark.parametrize("entry", [{}, {"type": "int", "defaultValue": "many"}, {"type": 5}])
-def test_a_bad_entry_is_unknown_and_spares_the_others(entry):
+def test_a_bad_attribute_leaves_the_signature_unknown_and_the_dtypes_known(entry):
     snapshot = read(with_attribute(**entry))
+    found, other = (snapshot.entries[name].definition for name in ("Mix", "Other"))
+    assert (found.signatures, found.dtypes) == (None, other.dtypes)
+    assert f"{table_path()}: the signature of Mix is unknown" in snapshot.source.warnings[0]
+
+
+@pytest.mark.parametrize("row", [5, {"input0": {}}, {"input0": tensor("x", need="maybe")}])
+def test_a_bad_entry_is_unknown_with_one_warning_and_spares_the_others(row):
+    snapshot = read({table_path(chip): table("Other", Mix=row) for chip in ("a", "b")})
+    (warning,) = snapshot.source.warnings
     assert look_up(snapshot, "Mix").presence is Presence.UNKNOWN
-    assert list(snapshot.entries) == ["Other"] and table_path() in snapshot.source.warnings[0]
+    assert list(snapshot.entries) == ["Other"] and table_path("a") in warning
+
+
+def test_a_tensor_that_chips_name_differently_is_one_tensor():
+    row = {"input0": tensor("x"), "output0": tensor("out")}
+    found = defined({table_path("a"): table("Mix"), table_path("b"): table(Mix=row)})
+    assert found.signatures[0].returns == "(Tensor y)"
 
 
 @pytest.mark.parametrize("text", ["", "[]", table("Mix")[:-5], "[" * 100_000])
