@@ -120,6 +120,20 @@ def test_a_saved_snapshot_is_a_baseline(run, repository, tmp_path):
     run("diff", tmp_path / "api.json", ".", "--fail-on", "breaking", status=1)
 
 
+def test_a_baseline_from_before_deprecations_were_read_shows_no_change_in_them(run, tmp_path):
+    ops = {
+        "demo.*": {"kind": "MODULE", "defined_at": "demo", "public": False},
+        "demo._impl.*": {"kind": "MODULE", "defined_at": "demo._impl"},
+        "demo.f": {"kind": "FUNCTION", "parameters": ["a"], "deprecated": False},
+    }
+    baseline = {"opcat_snapshot": 1, "project": "demo", "release": "1", "ops": ops}
+    source = 'def f(a):\n    """F.\n\n    .. deprecated:: 1\n    """\n'
+    write_folder(tmp_path / "new", {"demo/__init__.py": source, "demo/_impl.py": ""})
+    for stated, status in (({}, 0), ({"unsought": []}, 1)):
+        (tmp_path / "api.json").write_text(json.dumps(baseline | stated))
+        run("diff", tmp_path / "api.json", tmp_path / "new", "--fail-on", "risky", status=status)
+
+
 def test_a_side_that_is_not_one_release_is_refused(run, repository):
     repository.commit({"src/demo/ops.py": ""}, "v2.0")
     assert "holds 2 releases" in run("diff", "git:.", ".", status=2).stderr

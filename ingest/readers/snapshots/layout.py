@@ -66,7 +66,9 @@ class SnapshotLayout(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_
         ]
         | None
     ) = None
-    unsought: Annotated[tuple[Fact, ...], Meta(description="What was not looked for.")] = ()
+    unsought: Annotated[tuple[Fact, ...], Meta(description="What was not looked for.")] | None = (
+        None
+    )
     requires: tuple[str, ...] | None = None
     ops: dict[str, OpLayout]
 

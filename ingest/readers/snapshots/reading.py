@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 import msgspec
 
 from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition, Entry, OpKind
+from catalog.model.ops.dtypes import Dtypes, dtype_name
 from catalog.model.ops.paths import is_module_key, parts
 from catalog.model.ops.signature import ParameterKind, Signature, SignatureRole
-from catalog.model.releases.coverage import EVERYTHING, Coverage
+from catalog.model.releases.coverage import EVERYTHING, Coverage, Fact
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name, release_name
 from ingest.readers.documents.json_document import (
@@ -94,6 +95,10 @@ def _public_by_name(path: str) -> bool:
     return not any(part.startswith("_") for part in parts(path))
 
 
+def _is_public(path: str, op: OpLayout) -> bool:
+    return _public_by_name(path) if op.public is None else op.public
+
+
 def _recognises(document: Document) -> bool:
     # A file that forgot the version is recognised too, in order to say so.
     return looks_like_json(document) and (
@@ -114,7 +119,7 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
         raise root.refusal((_FORMAT_KEY,), f"version {version} of the format needs a newer opcat")
     layout = _layout(root)
     rules = EVERYTHING.rules if layout.coverage is None else layout.coverage
-    coverage = Coverage(rules, frozenset(layout.unsought))
+    coverage = Coverage(rules, _unsought(layout))
     if not layout.ops and coverage.complete:
         raise root.refusal(("ops",), "the snapshot lists no ops, yet claims to be a whole release")
     for key in ("project", "release"):
@@ -129,6 +134,14 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
         _released_at(root, layout.released_at),
         layout.requires,
     )
+
+
+def _unsought(layout: SnapshotLayout) -> frozenset[Fact]:
+    if layout.unsought is not None:
+        return frozenset(layout.unsought)
+    # An opcat that knew none of these facts printed no `unsought`, and no module as public.
+    public = [_is_public(path, op) for path, op in layout.ops.items() if op.kind is OpKind.MODULE]
+    return frozenset(Fact if public and not any(public) else ())
 
 
 def _layout(root: JsonValue) -> SnapshotLayout:
@@ -191,17 +204,15 @@ def _entries(root: JsonValue, ops: Mapping[str, OpLayout]) -> dict[str, Entry]:
         definition = definitions[op.alias_of or path]
         if (definition.kind is OpKind.MODULE) != is_module_key(path):
             raise root.refusal(("ops", path), f'{path}: a MODULE, and nothing else, ends in ".*"')
-        entries[path] = Entry(definition, _public_by_name(path) if op.public is None else op.public)
+        entries[path] = Entry(definition, _is_public(path, op))
     return entries
 
 
 def _definition(root: JsonValue, path: str, op: OpLayout) -> Definition:
     if op.kind is None:
         raise root.refusal(("ops", path), f'{path} needs a "kind", or "alias_of"')
-    if op.parameters is not None and op.signatures is not None:
-        raise root.refusal(("ops", path), f'{path} has both "parameters" and "signatures"')
-    if op.parameters is None and op.returns is not None:
-        raise root.refusal(("ops", path), f'{path} has "returns" without "parameters"')
+    if cause := _inconsistency(op):
+        raise root.refusal(("ops", path), f"{path} {cause}")
     written, unknown_roles = op.signatures, op.unknown_roles
     if op.parameters is not None:
         role = SignatureRole.INIT if op.kind in CLASS_KINDS else SignatureRole.CALL
@@ -218,8 +229,34 @@ def _definition(root: JsonValue, path: str, op: OpLayout) -> Definition:
         defined_at=op.defined_at or path,
         signatures=signatures,
         unknown_roles=unknown_roles,
-        targets=None if op.targets is None else tuple(sorted(set(op.targets))),
+        deprecated=True if op.deprecation else op.deprecated,
+        targets=_in_order(op.targets),
+        unsupported=_in_order(op.unsupported),
+        calls=_in_order(op.calls),
+        dtypes=op.dtypes and {chip: _normalised(each) for chip, each in op.dtypes.items()},
     )
+
+
+def _inconsistency(op: OpLayout) -> str | None:
+    if op.parameters is not None and op.signatures is not None:
+        return 'has both "parameters" and "signatures"'
+    if op.parameters is None and op.returns is not None:
+        return 'has "returns" without "parameters"'
+    if op.deprecation and op.deprecated is False:
+        return 'has a "deprecation", but is not "deprecated"'
+    for chip, dtypes in (op.dtypes or {}).items():
+        if any(len(each) != len(dtypes.parameters) for each in dtypes.combinations):
+            return f"has a combination on {quoted(chip)} without one dtype for each parameter"
+    return None
+
+
+def _in_order(names: tuple[str, ...] | None) -> tuple[str, ...] | None:
+    return names and tuple(sorted(set(names)))
+
+
+def _normalised(dtypes: Dtypes) -> Dtypes:
+    combinations = {tuple(map(dtype_name, each)) for each in dtypes.combinations}
+    return dtypes.changed(combinations=tuple(sorted(combinations)))
 
 
 def _signature(layout: SignatureLayout) -> Signature:

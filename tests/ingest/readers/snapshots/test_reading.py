@@ -157,3 +157,32 @@ def test_snapshots_may_follow_one_another_in_one_file():
 def test_an_invalid_snapshot_is_refused_with_the_place_and_cause(written, message):
     with pytest.raises(BadInput, match=message):
         read_all(written)
+
+
+def kernel(*combinations, **fields):
+    dtypes = {"chip": {"parameters": ["x", "y"], "combinations": combinations}}
+    return json.dumps(snapshot_of({"K": {"kind": "KERNEL", "dtypes": dtypes, **fields}}))
+
+
+def test_order_and_the_spelling_of_dtypes_do_not_matter():
+    plain = kernel(
+        ["bfloat16", "int8"], ["float32", "int8"], calls=["A", "B"], unsupported=["a", "b"]
+    )
+    typed = kernel(["fp32", "int8"], ["DT_BF16", "int8"], calls=["B", "A"], unsupported=["b", "a"])
+    assert read_one(typed).entries == read_one(plain).entries
+
+
+def test_a_deprecation_makes_an_op_deprecated():
+    assert read_one(kernel(deprecation={"message": "Use L."})).entries["K"].definition.deprecated
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (kernel(["int8"]), "one dtype for each parameter"),
+        (kernel(deprecation={}, deprecated=False), 'is not "deprecated"'),
+    ],
+)
+def test_facts_that_do_not_fit_each_other_are_refused(text, cause):
+    with pytest.raises(BadInput, match=cause):
+        read_one(text)
