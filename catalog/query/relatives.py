@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS
-from catalog.model.ops.paths import parts, short_name
+from catalog.model.ops.paths import module_key, parts, short_name, written_path
 from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row
 from catalog.store.read import queries
@@ -26,7 +26,7 @@ def other_paths(loader: Loader, op: Op, release: Release) -> list[Relative]:
         return []
     paths = {row.path for row in queries.rows_with_digests(loader.connection, [own.digest])}
     loader.load_paths(paths)
-    rows = (loader.stored_row(release, path) for path in paths - {op.path})
+    rows = (loader.stored_row(release, path) for path in paths if written_path(path) != op.path)
     same = [row for row in rows if row and row.digest == own.digest]
     return [_relative(op.project, row) for row in sorted(same, key=_rank)]
 
@@ -38,14 +38,14 @@ def namesakes(loader: Loader, projects: Mapping[str, Project], op: Op) -> list[R
     ops = {
         Op(projects[row.project], path)
         for path in paths
-        if _underscores(short_name(path)) == _underscores(name)
+        if _underscores(short_name(written_path(path))) == _underscores(name)
         for row in loader.rows(path)
         if row.project in projects
     }
     rows = sorted(filter(None, (newest_row(loader, each) for each in ops)), key=_rank)
-    loader.load_paths([op.path])
-    own = (row for row in loader.rows(op.path) if row.project == op.project.name)
-    seen = {(row.project, row.digest) for row in own}
+    loader.load_paths(own_paths := [op.path, module_key(op.path)])
+    own = (row for path in own_paths for row in loader.rows(path))
+    seen = {(row.project, row.digest) for row in own if row.project == op.project.name}
     found = []
     for row in rows:
         if (row.public or row.kind in OPERATOR_KINDS) and (row.project, row.digest) not in seen:
@@ -70,4 +70,4 @@ def _rank(row: OpRow) -> tuple[bool, int, str, str]:
 
 
 def _relative(project: Project, row: OpRow) -> Relative:
-    return Relative(Op(project, row.path), row.kind or "", bool(row.public))
+    return Relative(Op(project, written_path(row.path)), row.kind or "", bool(row.public))

@@ -5,6 +5,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from catalog.model.changes.tally import Activity
+from catalog.reports.wording.pages.projects import counted_ops
 
 _TALLEST_BAR = 26
 _MOST_LABELS = 12
@@ -31,7 +32,7 @@ class Chart(NamedTuple):
     """The centres of the releases that are named."""
 
 
-def draw(versions: Sequence[str], activity: Activity) -> Chart:
+def draw(versions: Sequence[str], activity: Activity, narrow: bool) -> Chart:
     tallies = [activity.tallies.get(version) for version in versions]
     counts = {
         "added": [tally and tally.added for tally in tallies],
@@ -41,17 +42,20 @@ def draw(versions: Sequence[str], activity: Activity) -> Chart:
     partial = [bool(tally and tally.partial) for tally in tallies]
     highest = max((count for row in counts.values() for count in row if count), default=1)
     total = len(versions)
-    named = total if total <= _MOST_LABELS else _SPARSE_LABELS
+    roomy = total <= (_SPARSE_LABELS if narrow else _MOST_LABELS)
+    named = total if roomy else _SPARSE_LABELS
     indexes = [each * (total - 1) // max(named - 1, 1) for each in range(named)]
     return Chart(
-        "operators" if activity.operators_only else "public ops",
+        counted_ops(activity),
         min(70 / total, 6),
-        {name: _bars(row, partial, highest) for name, row in counts.items()},
+        {name: _bars(row, partial, highest, roomy) for name, row in counts.items()},
         {versions[index]: _centre(index, total) for index in indexes},
     )
 
 
-def _bars(counts: Sequence[int | None], partial: Sequence[bool], highest: int) -> list[Bar]:
+def _bars(
+    counts: Sequence[int | None], partial: Sequence[bool], highest: int, roomy: bool
+) -> list[Bar]:
     peak = max(range(len(counts)), key=lambda index: counts[index] or 0)
     return [
         Bar(
@@ -60,7 +64,7 @@ def _bars(counts: Sequence[int | None], partial: Sequence[bool], highest: int) -
             round(max(2, _TALLEST_BAR * sqrt(count / highest)), 1) if count else 0,
             count,
             partial[index],
-            count is None or len(counts) <= _MOST_LABELS or (index == peak and count > 0),
+            count is None or roomy or (index == peak and count > 0),
         )
         for index, count in enumerate(counts)
     ]

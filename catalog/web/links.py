@@ -28,8 +28,8 @@ def compare(name: str, old: str | None = None, new: str | None = None, **filters
     return url(f"{project(name)}/compare", **{"from": old, "to": new}, **filters)
 
 
-def chart(name: str) -> str:
-    return f"{project(name)}/chart.svg"
+def chart(name: str, narrow: bool = False) -> str:
+    return url(f"{project(name)}/chart.svg", narrow=int(narrow))
 
 
 def feed(name: str) -> str:

@@ -12,7 +12,7 @@ from catalog.model.errors import BadInput, NotFound
 from catalog.model.log.inventory import Project, Release
 from catalog.query.view import View
 from catalog.query.withdrawals import withdrawal
-from catalog.reports.wording.events import withdrawn
+from catalog.reports.wording.pages.log import withdrawn
 from catalog.web import links
 
 E = TypeVar("E", bound=StrEnum)

@@ -1,6 +1,7 @@
 """From a template to a response in which text from a source stays text."""
 
 import json
+import re
 from collections.abc import Mapping
 from importlib.resources import files
 
@@ -11,7 +12,7 @@ from starlette.responses import Response
 from catalog.model.changes.change import Change
 from catalog.model.log.encoding import sha256
 from catalog.model.ops.chips import PRODUCT_NAMES
-from catalog.model.ops.paths import container, short_name
+from catalog.model.ops.paths import container, short_name, written_path
 from catalog.model.pacing import pace
 from catalog.model.releases.versions import version_key
 from catalog.model.text import counted, printable
@@ -19,8 +20,12 @@ from catalog.reports.changelogs import layout
 from catalog.reports.stacks import kernel_of
 from catalog.reports.wording import lifetimes as sentences
 from catalog.reports.wording import stacks as stack_words
-from catalog.reports.wording.changes import CALLER_WORDS, summarise, summary
-from catalog.reports.wording.kinds import count_text, kind_name
+from catalog.reports.wording.changes import summarise, summary
+from catalog.reports.wording.kinds import kind_name
+from catalog.reports.wording.pages import compare as compare_words
+from catalog.reports.wording.pages import log as log_words
+from catalog.reports.wording.pages import op as op_words
+from catalog.reports.wording.pages import projects as project_words
 from catalog.reports.wording.reasons import reason
 from catalog.reports.wording.releases import extent
 from catalog.web import links
@@ -74,6 +79,15 @@ def _summary(change: Change) -> Markup:
     return marked(summarise(change.difference, change.definition, change.elsewhere, mark))
 
 
+def _quoted(message: str) -> Markup:
+    """A source's own words, in which backticks mark code."""
+    pieces = re.split(r"``?([^`]+)``?", message)
+    return Markup().join(
+        Markup("<code>{}</code>" if index % 2 else "{}").format(_harmless(piece))
+        for index, piece in enumerate(pieces)
+    )
+
+
 def _breakable(path: str) -> Markup:
     """A long path wraps after a dot rather than inside a name."""
     return Markup(".<wbr>").join(map(escape, printable(path).split(".")))
@@ -93,22 +107,26 @@ _TEMPLATES.globals.update(
     links=links,
     static_url=_static_url,
     counted=counted,
-    caller_words=CALLER_WORDS,
     other_names=layout.other_names,
     container=container,
     short_name=short_name,
     versions=sentences.versions,
     extent=extent,
-    count_text=count_text,
     notice=sentences.notice,
     product_names=PRODUCT_NAMES,
     kernel_of=kernel_of,
+    compare_words=compare_words,
+    log_words=log_words,
+    op_words=op_words,
+    project_words=project_words,
     stack_words=stack_words,
 )
 _TEMPLATES.filters.update(
     summary=_summary,
     summary_text=summary,
     breakable=_breakable,
+    quoted=_quoted,
+    written=written_path,
     container=container,
     anchor=lambda title: title.lower().replace(" ", "-"),
     number="{:,}".format,

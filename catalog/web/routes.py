@@ -47,6 +47,8 @@ _COSTLY = {
     compare.markdown,
 }
 
+_WITH_FILTERS = {compare.page, projects.release, log.entries, op.in_project}
+
 
 def routes(catalog: Catalog, run: Run) -> list[BaseRoute]:
     """The last one takes every address, so these go after an application's other routes."""
@@ -79,9 +81,25 @@ def _endpoint(catalog: Catalog, run: Run, page: Page) -> Callable[[Request], Awa
         except Overloaded as error:
             return failure_page(error)
         # A crowd shares it, and middleware writes into a response's headers.
-        return Response(made.body, made.status_code, made.headers)
+        response = Response(made.body, made.status_code, made.headers)
+        if page in _WITH_FILTERS:
+            _reload_on_back(request, response)
+        return response
 
     return respond
+
+
+def _reload_on_back(request: Request, response: Response) -> None:
+    """Or Back would show a form as it was left, above the results of what it was before.
+
+    Chromium keeps even a no-store page for Back until a cookie of its address changes, so the
+    page that the form leads to sets one and deletes it at once.
+    """
+    response.headers["Cache-Control"] = "no-store"
+    if request.url.query:
+        path = quote(request.scope["raw_path"], safe="/%:+!")
+        response.set_cookie("form", "sent", path=path, httponly=True)
+        response.delete_cookie("form", path=path, httponly=True)
 
 
 async def _static(request: Request) -> Response:

@@ -15,8 +15,10 @@ _UNCALLED_KINDS = (OpKind.KERNEL, OpKind.NAME, OpKind.PROPERTY, OpKind.MODULE, O
 class Line(NamedTuple):
     parameter: Parameter
     since: str
+    original: bool
+    """It was first seen when the op was."""
     later: bool
-    """It came after the op did."""
+    """It is known to have come after the op did."""
 
 
 class Overload(NamedTuple):
@@ -35,7 +37,7 @@ def overloads(
         assert own, "it is in this release"
         span = _span_of(own, version)
         with_op = span.first_seen_in == _span_of(of_op, version).first_seen_in
-        return Line(parameter, since(own, span), bool(span.last_absent_in) and not with_op)
+        return Line(parameter, since(own, span), with_op, bool(span.last_absent_in) and not with_op)
 
     expected = {definition.first_role, SignatureRole.CALL}
     for role in SignatureRole:

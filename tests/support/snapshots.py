@@ -1,11 +1,12 @@
 """Small snapshots, written the way that signatures are: `function("pkg.f", "x, y=1")`."""
 
 import ast
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from catalog.model.log.encoding import sha256
 from catalog.model.ops.definition import Definition, Entry, OpKind
-from catalog.model.ops.paths import module_key, parts
+from catalog.model.ops.paths import is_module_key, module_key, parts
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
 from catalog.model.releases.coverage import EVERYTHING, Coverage
 from catalog.model.releases.snapshot import Snapshot, Source
@@ -79,6 +80,15 @@ def snapshot(release, *definitions, aliases=None, project="demo", covers=None, d
         EVERYTHING if covers is None else Coverage(covers),
         day and datetime.fromisoformat(day).replace(tzinfo=UTC),
     )
+
+
+def public_modules(made):
+    """`snapshot` makes every module internal."""
+    entries = {
+        path: each._replace(public=each.public or is_module_key(path))
+        for path, each in made.entries.items()
+    }
+    return replace(made, entries=entries)
 
 
 def record(database, *snapshots, actor="tester", reason=None, **options):

@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from catalog.store.db.opening import open_database
+from tests.support import ascend
 from tests.support.server import serving
 from tests.support.snapshots import function, record, snapshot
 from tests.support.story import GENERATED, record_story
@@ -27,6 +28,8 @@ PAGES = [
     "/op/concat",
     "/op/EmptyLike",
     "/op/attention",
+    "/op/Level",
+    "/op/npu_level",
     "/projects/wide",
     "/projects/mindspore/releases/2.7.1",
     "/projects/mindspore/compare?to=2.7.1",
@@ -46,12 +49,16 @@ def browser():
         pytest.skip(NO_CHROMIUM)
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=binary, args=OFFLINE)
+        # People's browsers keep pages for Back, which Playwright turns off.
+        as_shipped = ["--disable-back-forward-cache", "--disable-field-trial-config"]
+        yield playwright.chromium.launch(
+            executable_path=binary, args=OFFLINE, ignore_default_args=as_shipped
+        )
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """The story, and an op that grows to 30 parameters over 67 releases."""
+    """The story, some kernels, and an op that grows to 30 parameters over 67 releases."""
     url = f"sqlite:///{tmp_path_factory.mktemp('pages') / 'catalog.db'}"
     names = [f"a_parameter_with_a_rather_long_name_{number}=None" for number in range(30)]
     wide = (
@@ -62,7 +69,7 @@ def site(tmp_path_factory):
     )
     with open_database(url) as database:
         record_story(database)
-        record(database, *wide)
+        record(database, *wide, *ascend.cann(), ascend.op_plugin())
     with serving(url) as base:
         yield base
 
@@ -98,6 +105,49 @@ def test_compare_two_releases_and_come_back_by_the_address(page):
     expect(page.get_by_role("heading", level=1)).to_have_text("mindspore 2.7.0 to 2.8.0")
     expect(page.locator(".totals .tag")).to_have_text(["2 breaking"])
     assert "`input_perm`" in page.get_by_role("textbox", name="Markdown").input_value()
+
+
+@pytest.mark.parametrize(
+    ("url", "field"),
+    [
+        ("/projects/mindspore/compare", "prefix"),
+        ("/projects/mindspore/releases/2.7.1", "prefix"),
+        ("/log", "op"),
+    ],
+)
+def test_after_back_the_form_shows_the_filters_of_the_results(page, url, field):
+    page.goto(url)
+    box = page.locator(f"[name={field}]")
+    box.fill("concat")
+    box.press("Enter")
+    page.wait_for_url(f"**{field}=concat*")
+    page.go_back(wait_until="commit")
+    expect(box).to_have_value("")
+    assert page.context.cookies() == []
+
+
+@pytest.mark.parametrize(
+    ("url", "answer"),
+    [
+        ("/op/EmptyLike", ".pin"),
+        ("/projects/mindspore/compare?to=2.7.1&severity=breaking", ".entries li"),
+        ("/projects/mindspore/releases/2.7.1", ".columns li"),
+        ("/log", "tbody tr"),
+    ],
+)
+def test_on_a_phone_the_answer_is_on_the_first_screen(page, url, answer):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(url)
+    expect(page.locator(answer).first).to_be_in_viewport()
+
+
+def test_a_phone_unfolds_the_filters_on_request(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/projects/mindspore/compare?to=2.7.1")
+    page.get_by_text("Filters", exact=True).click()
+    page.get_by_role("checkbox", name="breaking").check()
+    page.get_by_role("button", name="Compare").click()
+    expect(page.locator(".folded summary")).to_have_text("Filters 1 in use")
 
 
 def test_a_pasted_error_leads_to_the_op_by_keyboard_alone(page):

@@ -82,3 +82,20 @@ def test_a_common_cause_opens_the_page_and_its_changes_are_not_repeated(database
     page = visit("/projects/demo/compare")
     assert "The parameter verbose is gone" in page.words("#common-causes")
     assert page.texts(".entries .path") == list("abcde")
+
+
+def test_the_changes_of_one_op_stand_under_its_name(database, visit):
+    old, new = function("demo.f", "a, b"), function("demo.f", "x, y")
+    record(database, snapshot("1", old), snapshot("2", new))
+    page = visit("/projects/demo/compare")
+    assert page.texts("#breaking .path") == ["demo.f"]
+    assert len(page.select("#breaking li li .evidence")) == 2
+
+
+def test_a_long_list_of_safe_changes_is_folded_and_a_total_leads_to_its_changes(database, visit):
+    added = (function(f"demo.f{number}") for number in range(101))
+    record(database, snapshot("1", function("demo.gone")), snapshot("2", *added))
+    url = "/projects/demo/compare"
+    page = visit(url)
+    assert page.texts("section > details[open] h2") == ["Removed 1"]
+    assert visit(url + page.link("101 safe")).texts("section > details[open] h2") == ["Added 101"]

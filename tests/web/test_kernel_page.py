@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import ascend
 from tests.support.ascend import HALF, SINGLE, kernel
-from tests.support.snapshots import record, snapshot
+from tests.support.snapshots import function, record, snapshot
 
 LEVEL = "/projects/cann/ops/Level"
 
@@ -84,3 +84,13 @@ def test_the_picture_says_where_the_way_ends_and_how_to_go_on(database, visit):
     page = visit("/op/npu_level")
     assert "cann is not in the catalog" in page.words("#calls .gap")
     assert "--part ops-nn" in page.words("#stack pre")
+
+
+def test_of_many_callers_the_direct_ones_are_shown_and_the_others_folded(database, visit):
+    direct = function("demo.direct", calls=("K",))
+    above = (function(f"demo.f{number}", calls=("demo.direct",)) for number in range(20))
+    record(database, snapshot("1", kernel("K", a1=[HALF]), direct, *above))
+    page = visit("/op/K")
+    assert page.words("#callers h3") == "May be called by 21 ops"
+    assert page.texts("#callers .tree > ul > li > .box .path") == ["demo.direct"]
+    assert page.texts("#callers details:not([open]) > summary") == ["May be called by 20 ops"]

@@ -1,10 +1,17 @@
-from dataclasses import replace
-
 import pytest
 
 from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
-from tests.support.snapshots import function, klass, method, module, primitive, record, snapshot
+from tests.support.snapshots import (
+    function,
+    klass,
+    method,
+    module,
+    primitive,
+    public_modules,
+    record,
+    snapshot,
+)
 from tests.support.story import GENERATED
 
 SYMBOLS = {
@@ -191,26 +198,42 @@ def test_each_parameter_and_target_has_a_pin_of_its_own(database, visit):
 def test_a_constant_shows_its_value_and_a_module_leads_to_its_members(database, visit):
     constant = Definition(OpKind.CONSTANT, "demo.nn.EPS", value="1e-06")
     modules = module("demo"), module("demo.nn")
-    public = snapshot("1", *modules, constant, function("demo.nn.f"))
-    entries = {path: each._replace(public=True) for path, each in public.entries.items()}
-    record(database, replace(public, entries=entries))
+    record(database, public_modules(snapshot("1", *modules, constant, function("demo.nn.f"))))
     assert visit("/op/EPS").words(".signature") == "EPS = 1e-06"
     page = visit("/op/demo.nn")
     assert not page.select(".signature, #stack")
-    assert visit(page.link("constants")).texts(".columns a") == ["demo.nn.EPS"]
-    assert visit(page.link("Functions and classes")).texts(".columns a") == ["demo.nn.f"]
+    assert page.texts(".members") == ["Functions 1 f", "Constants 1 EPS"]
+    assert visit(page.link("EPS")).words("h1") == "demo.nn.EPS"
+    assert visit("/op/demo").texts(".members") == ["Modules 1 nn"]
+
+
+def test_a_module_marks_what_is_deprecated_and_leads_to_its_changes(database, visit):
+    def release(version, **going):
+        own = function("demo.nn.f", **going), function("demo.nn._g"), function("demo.nn.sub.h")
+        modules = module("demo.nn"), module("demo.other.nn")
+        return public_modules(snapshot(version, *modules, *own, function("demo.k", f"x{version}")))
+
+    record(database, release("1", deprecated=False), release("2", deprecated=True))
+    page = visit("/op/demo.nn")
+    assert page.texts(".members li") == ["f deprecated"]
+    assert visit(page.link("Their changes since 1")).texts(".entries .path") == ["demo.nn.f"]
+    assert not page.select("#paths")
+    assert page.texts("#namesakes .path") == ["demo.other.nn"]
 
 
 def test_a_deprecation_has_the_sources_words_and_the_way_out(database, visit):
-    going = Deprecation("It is slow.", "demo.g")
+    going = Deprecation("`f(<x>)` is slow.", "demo.g")
     f = function("demo.f", "x", deprecated=True, deprecation=going)
     (own,) = f.signatures
     x = own.parameters[0].changed(deprecation=Deprecation(replacement="input"))
     f = f.changed(signatures=(own.changed(parameters=(x,)),))
-    record(database, snapshot("1", function("demo.f", "x", deprecated=False)), snapshot("2", f))
+    before = function("demo.f", "x", deprecated=False)
+    record(database, snapshot("1", before), snapshot("2", f, function("demo.g")))
     page = visit("/op/f")
     assert page.words(".answer").endswith("It is deprecated since 2; use demo.g.")
-    assert "It is slow." in page.words(".notice")
+    assert page.words(".notice") == "Deprecated. f(<x>) is slow. Use demo.g instead."
+    assert page.texts(".notice code") == ["f(<x>)"]
+    assert page.link("demo.g") == "/projects/demo/ops/demo.g"
     assert page.words(".remark") == "Deprecated; use input."
 
 
@@ -221,5 +244,16 @@ def test_a_function_that_only_raises_says_what_it_says(database, visit):
     never = raising("demo.never")
     record(database, snapshot("1", function("demo.f")), snapshot("2", raising("demo.f"), never))
     assert "It now only raises; use demo.g." in visit("/op/f").words(".answer")
-    assert "only raises; use demo.g." in visit("/op/f", release="2").words("#signature")
-    assert "in 2 it only raises; use demo.g." in visit("/op/never", 404).words()
+    assert "Use demo.g instead." in visit("/op/f", release="2").words("#signature")
+    page = visit("/op/never")
+    assert "in 2 it only raises." in page.words(".answer")
+    assert page.link("demo.g") == "/search?q=demo.g"
+
+
+def test_a_choice_says_what_each_op_is_and_puts_the_public_ones_first(database, visit):
+    record(database, snapshot("1", function("a._made.Abs"), project="a"))
+    record(database, snapshot("1", primitive("b.Abs"), project="b"))
+    assert visit("/op/Abs", 300).texts(".results li") == [
+        "b.Abs b primitive",
+        "a._made.Abs a internal function",
+    ]

@@ -6,19 +6,22 @@ from starlette.testclient import TestClient
 
 from catalog.api.app import create_app
 from catalog.api.context import Service
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.deprecation import Deprecation
 from catalog.query.catalog import Catalog
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder
 from tests.support import ascend
-from tests.support.snapshots import function, primitive, record, snapshot
+from tests.support.snapshots import function, module, primitive, public_modules, record, snapshot
 from tests.support.story import GENERATED, MIDDLE, NEW, OLD
 
 NAMESPACES = {"svg": "http://www.w3.org/2000/svg"}
 
 
-def chart(client, project):
+def chart(client, project, **parameters):
     """The numbers over each row's bars, oldest release first."""
-    root = ElementTree.fromstring(client.get(f"/projects/{project}/chart.svg").content)
+    drawn = client.get(f"/projects/{project}/chart.svg", params=parameters)
+    root = ElementTree.fromstring(drawn.content)
     return {
         row.get("id"): " ".join(text.text for text in row.findall("svg:text", NAMESPACES))
         for row in root.findall("svg:svg[@id]", NAMESPACES)
@@ -119,3 +122,26 @@ def test_a_release_offers_its_targets_and_ignores_their_case(database, visit):
 def test_a_release_lists_what_is_deprecated(database, visit):
     record(database, snapshot("1", function("demo.f", deprecated=True), function("demo.g")))
     assert visit("/projects/demo/releases/1", deprecated=1).texts(".columns a") == ["demo.f"]
+
+
+def test_a_release_lists_modules_and_constants_like_ops(database, visit):
+    old = Definition(
+        OpKind.CONSTANT, "demo.EPS", deprecated=True, deprecation=Deprecation(None, "demo.TINY")
+    )
+    record(database, public_modules(snapshot("1", module("demo"), old, function("demo.f"))))
+    url = "/projects/demo/releases/1"
+    page = visit(url)
+    assert page.texts(".columns li") == [
+        "demo module",
+        "demo.EPS constant deprecated",
+        "demo.f function",
+    ]
+    assert page.texts("#packages a") == ["demo"]
+    assert visit(url, prefix="demo.E").texts(".columns a") == ["demo.EPS"]
+    assert visit(url, deprecated=1).texts(".columns li") == ["demo.EPS constant use demo.TINY"]
+
+
+def test_a_narrow_chart_labels_only_the_peaks_of_many_releases(database, client):
+    record(database, *(snapshot(str(n), primitive(f"demo.A{n}")) for n in range(1, 9)))
+    assert chart(client, "demo")["added"] == "? 1 1 1 1 1 1 1"
+    assert chart(client, "demo", narrow=1)["added"] == "? 1"

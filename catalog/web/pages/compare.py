@@ -1,5 +1,8 @@
 """The net changes between any two releases."""
 
+from collections.abc import Iterator
+from itertools import groupby
+
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -10,13 +13,14 @@ from catalog.model.text import printable
 from catalog.query.view import View
 from catalog.reports.changelogs import entries
 from catalog.reports.changelogs.changelog import Changelog, build_changelog, release_pair
-from catalog.reports.changelogs.layout import CAUSES, noun, sections
+from catalog.reports.changelogs.layout import CAUSES, Run, Section, noun, sections
 from catalog.reports.changelogs.markdown import render_markdown
 from catalog.reports.wording.reasons import cause_summary
 from catalog.web import links, parameters
 from catalog.web.rendering import HEADERS, mark, marked, render
 
 _CHANGES_A_PAGE = 2000
+_SAFE_CHANGES_UNFOLDED = 100
 _WORDS = {
     "causes_title": CAUSES,
     "cause": lambda cause: marked(cause_summary(cause, mark)),
@@ -39,7 +43,7 @@ def page(request: Request, view: View) -> Response:
     paged = parameters.page_of(request, in_order, _CHANGES_A_PAGE)
     shown = list(sections(paged.items))
     runs = (run for section in shown for group in section.groups for run in group.runs)
-    view.expect_changes([change for run in runs if len(run.changes) == 1 for change in run.changes])
+    view.expect_changes([change for run in runs if len(run.ops) == 1 for change in run.changes])
 
     def between(old: str, new: str) -> str:
         return parameters.same_page_with(request, **{"from": old, "to": new}, page=None)
@@ -54,16 +58,18 @@ def page(request: Request, view: View) -> Response:
         "causes": changelog.causes if paged.first == 1 else [],
         "sections": shown,
         "words": _WORDS,
+        "by_op": _by_op,
+        "folded": lambda section: section is not shown[0] and _is_long_and_safe(section),
         "evidence": view.evidence,
+        "only_url": lambda severity: parameters.same_page_with(
+            request, severity=severity.lower(), page=None
+        ),
         "reversed_url": between(new, old),
         "internal_url": parameters.same_page_with(request, internal=1, page=None),
         "markdown_url": f"{links.project(project.name)}/compare.md{between(old, new)}",
         "markdown": render_markdown(changelog) if paged.total <= _CHANGES_A_PAGE else None,
     }
-    response = render("compare.html", context)
-    # Or Back would show the form as it was left, above the results of what it was before.
-    response.headers["Cache-Control"] = "no-store"
-    return response
+    return render("compare.html", context)
 
 
 def markdown(request: Request, view: View) -> Response:
@@ -71,6 +77,17 @@ def markdown(request: Request, view: View) -> Response:
     # As plain text, since some browsers download text/markdown rather than show it.
     text = render_markdown(changelog).encode(errors="backslashreplace")
     return Response(text, 200, HEADERS, "text/plain")
+
+
+def _by_op(runs: list[Run]) -> Iterator[Run]:
+    """The changes of one op stand together, unless they are part of a run over several ops."""
+    for _, own in groupby(runs, lambda run: id(run) if run.ops[1:] else run.changes[0].paths):
+        yield Run([change for run in own for change in run.changes])
+
+
+def _is_long_and_safe(section: Section) -> bool:
+    safe = all(change.severity is Severity.SAFE for change in section.changes)
+    return safe and section.size > _SAFE_CHANGES_UNFOLDED
 
 
 def _filter(request: Request) -> ChangeFilter:

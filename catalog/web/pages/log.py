@@ -22,7 +22,7 @@ from catalog.model.ops.definition import Definition
 from catalog.query.log import EventFilter
 from catalog.query.view import View
 from catalog.reports.records import event_data_record
-from catalog.reports.wording.events import stored_differences
+from catalog.reports.wording.pages.log import stored_differences
 from catalog.web import parameters
 from catalog.web.rendering import render
 

@@ -8,11 +8,15 @@ from starlette.responses import RedirectResponse, Response
 
 from catalog.model.changes.change import Change
 from catalog.model.errors import NotFound
+from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import OpKind
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.releases.lifetime import lifetime as lifetime_of
 from catalog.model.releases.parameters import Parameters
+from catalog.model.releases.presence import State
 from catalog.model.releases.versions import version_key
 from catalog.query import lifetimes
+from catalog.query.members import Member, members
 from catalog.query.ops import Op
 from catalog.query.relatives import Relative
 from catalog.query.stack import stacks_of
@@ -44,7 +48,7 @@ class Episode(NamedTuple):
 
 
 def by_name(request: Request, view: View) -> Response:
-    return _lead_to(request, view.matches(request.path_params["name"]))
+    return _lead_to(request, view, view.matches(request.path_params["name"]))
 
 
 def in_project(request: Request, view: View) -> Response:
@@ -54,25 +58,33 @@ def in_project(request: Request, view: View) -> Response:
         parameters.release(view, project, asked)  # The op may have gone with a withdrawn one.
     found = view.matches(name, project.name)
     if [op.path for op in found] != [name]:
-        return _lead_to(request, found)
+        return _lead_to(request, view, found)
     return _page(view, found[0], asked)
 
 
-def _lead_to(request: Request, ops: list[Op]) -> Response:
+def _lead_to(request: Request, view: View, ops: list[Op]) -> Response:
     release = parameters.text(request, "release")
     # Of tied ops, only some may be in a project that has this release.
     ops = [op for op in ops if release and op.project.find(release)] or ops
     if len(ops) == 1:
         return RedirectResponse(links.op(ops[0].project.name, ops[0].path, release), 302)
-    context = {"name": request.path_params["name"], "ops": ops, "release": release}
+    choices = sorted((_choice(view, op) for op in ops), key=lambda each: not each.public)
+    context = {"name": request.path_params["name"], "choices": choices, "release": release}
     return render("choice.html", context, 300)
+
+
+def _choice(view: View, op: Op) -> Relative:
+    for state in reversed(view.timeline(op).values()):
+        if state.definition:
+            return Relative(op, state.definition.kind, bool(state.public))
+    return Relative(op, OpKind.TOMBSTONE, True)
 
 
 def _page(view: View, op: Op, asked: str | None) -> Response:
     answer, timeline = lifetimes.op_answer(view, op), view.timeline(op)
     newest = answer and timeline[answer.lifetime.releases[-1]].definition
     if not (answer and newest):
-        raise NotFound(miss(view, op, None, None))
+        return _raising_page(view, op)
     lifetime = answer.lifetime
     release = parameters.release(view, op.project, asked or lifetime.releases[-1])
     state = timeline[release.version]
@@ -89,6 +101,10 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
         "story": story(answer, "It"),
         "pin": pin_of(answer),
         "pins": _pins(view, op, known),
+        "replacement_url": _replacement_url(
+            view, release, found.deprecation if found else state.removal
+        ),
+        "members": _members(view, release, state),
         "overloads": list(overloads(found, release.version, lifetime, known)) if found else [],
         "grid": build_grid(view, op, lifetime, known),
         "dtypes": dtype_grid(op.project.lineage, timeline, release.version),
@@ -98,6 +114,40 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
         "namesakes": _by_project(view.namesakes(op), {each.op for each in others}),
     }
     return render("op.html", context)
+
+
+def _raising_page(view: View, op: Op) -> Response:
+    """For a function that was removed before the oldest release, and left a message behind."""
+    raising = [version for version, state in view.timeline(op).items() if state.removal]
+    if not raising:
+        raise NotFound(miss(view, op, None, None))
+    removal = lifetimes.removal(view, op)
+    context = {
+        "op": op,
+        "raising": raising,
+        "removal": removal,
+        "replacement_url": _replacement_url(view, op.project.releases[raising[-1]], removal),
+    }
+    return render("raising.html", context)
+
+
+def _replacement_url(view: View, release: Release, said: Deprecation | None) -> str | None:
+    """A source may name what the catalog lacks, or only the end of a path."""
+    if not (said and said.replacement):
+        return None
+    if view.state(release, said.replacement).definition:
+        return links.op(release.project, said.replacement)
+    return links.url("/search", q=said.replacement)
+
+
+def _members(view: View, release: Release, state: State) -> dict[OpKind, list[Member]] | None:
+    module = state.definition
+    if not (module and module.kind is OpKind.MODULE):
+        return None
+    by_kind = defaultdict(list)
+    for each in members(view, release, module.defined_at, internal=not state.public):
+        by_kind[each.kind].append(each)
+    return {kind: by_kind[kind] for kind in (OpKind.MODULE, *OpKind) if kind in by_kind}
 
 
 def _pins(view: View, op: Op, known: Parameters) -> dict[Pin, list[str]]:

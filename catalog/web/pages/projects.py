@@ -9,8 +9,10 @@ from catalog.model.ops.chips import target_key
 from catalog.model.ops.definition import OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import without_overload
 from catalog.query.listing import OpFilter
+from catalog.query.members import packages, rows_of
 from catalog.query.targets import release_targets
 from catalog.query.view import View
+from catalog.store.read.rows import OpRow
 from catalog.web import parameters
 from catalog.web.chart import draw
 from catalog.web.rendering import render
@@ -30,7 +32,7 @@ def project(request: Request, view: View) -> Response:
 
 def chart(request: Request, view: View) -> Response:
     found = parameters.project(request, view)
-    drawn = draw(list(found.releases), view.activity(found))
+    drawn = draw(list(found.releases), view.activity(found), parameters.flag(request, "narrow"))
     return render("chart.svg", {"chart": drawn}, media_type="image/svg+xml")
 
 
@@ -42,27 +44,23 @@ def release(request: Request, view: View) -> Response:
         parameters.text(request, "prefix"),
         next(iter(parameters.choices(request, "kind", OpKind)), None),
         asked and _as_offered(asked, targets),
+        parameters.flag(request, "deprecated"),
     )
     internal = parameters.flag(request, "internal")
-    deprecated = parameters.flag(request, "deprecated")
-    rows = [
-        row
-        for row in view.listings([found], chosen)[found]
-        if internal or row.public or row.kind in OPERATOR_KINDS
-    ]
-    if deprecated:
-        every = view.listings([found], OpFilter(deprecated=True))[found]
-        rows = sorted({*rows} & {*every}, key=lambda row: row.path)
-    rows.sort(key=lambda row: (row.kind not in OPERATOR_KINDS, not row.public, _depth(row.path)))
+    rows = rows_of(view, found, chosen)
+    rows = [row for row in rows if internal or row.public or row.kind in OPERATOR_KINDS]
+    paged = parameters.page_of(request, sorted(rows, key=_interest), _OPS_A_PAGE)
+    view.expect_states((found, row.path) for row in paged.items)
     context = {
         "project": owner,
         "release": found,
         "chosen": chosen,
         "internal": internal,
-        "deprecated": deprecated,
+        "packages": packages(view, found),
         "kinds": list(OpKind),
         "targets": list(dict.fromkeys(filter(None, [*targets, chosen.target]))),
-        "paged": parameters.page_of(request, rows, _OPS_A_PAGE),
+        "paged": paged,
+        "rows": [(row, view.state(found, row.path).definition) for row in paged.items],
     }
     return render("release.html", context)
 
@@ -74,6 +72,7 @@ def _as_offered(asked: str, targets: list[str]) -> str:
     return next(chain(spelt, meant), asked)
 
 
-def _depth(path: str) -> int:
-    """Overloads stay together."""
-    return without_overload(path).count(".")
+def _interest(row: OpRow) -> tuple[bool, bool, int, str]:
+    """Operators first, then the shortest public paths. Overloads stay together."""
+    depth = without_overload(row.path).count(".")
+    return row.kind not in OPERATOR_KINDS, not row.public, depth, row.path

@@ -4,8 +4,12 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from catalog.model.log.events import Event
+from catalog.model.log.events import Event, EventType
+from catalog.model.log.inventory import RecordedSnapshot
 from catalog.model.log.payloads import PathChanged, Payload
+from catalog.model.ops.definition import Definition
+from catalog.model.text import counted
+from catalog.reports.wording.kinds import kind_name
 
 _NOT_SET = "not set"
 
@@ -21,6 +25,34 @@ def withdrawn(event: Event) -> str:
         f"{event.project} {event.release} was withdrawn by {event.actor} on "
         f"{event.recorded_at[:10]} (event {event.position} of the audit log): {event.reason}"
     )
+
+
+def recorded(snapshot: RecordedSnapshot) -> str:
+    extent = "" if snapshot.coverage.complete else " (in part)"
+    return f"recorded {counted(snapshot.op_count, 'path')}{extent}"
+
+
+def seen(snapshot: RecordedSnapshot) -> str:
+    """`12 paths, the whole release`."""
+    whole = snapshot.coverage.complete
+    if snapshot.source.part:
+        extent = "the whole part" if whole else "some of the part"
+    else:
+        extent = "the whole release" if whole else "part of the release"
+    return f"{counted(snapshot.op_count, 'path')}, {extent}"
+
+
+def undone(later: Event) -> str:
+    return "since withdrawn" if later.type == EventType.RELEASE_WITHDRAWN else "since replaced"
+
+
+def stored_kind(definition: Definition, public: bool) -> str:
+    kind = f"{'public' if public else 'internal'} {kind_name(definition.kind)}"
+    return f"{kind}, deprecated" if definition.deprecated else kind
+
+
+def no_events(head: Event | None) -> str:
+    return "No events match." if head else "The log is empty."
 
 
 def stored_differences(data: Payload, bodies: Mapping[str, str]) -> list[StoredDifference]:
