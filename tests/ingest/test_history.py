@@ -60,6 +60,13 @@ def test_the_same_commit_appends_nothing_from_wherever_it_comes(opcat, repositor
     assert opcat("export").stdout == before
 
 
+def test_of_tags_for_one_version_the_last_committed_is_read(opcat, repository, releases):
+    repository.git("tag", "1.10", "v1.9")
+    last = repository.commit({"demo/__init__.py": "def f(y): ...\n"}, "v1.10.0", day="2025-02-04")
+    assert "v1.10.0, which was committed last" in opcat("ingest", repository).stderr
+    assert releases()[-1]["sources"] == [{"commit": last}]
+
+
 def test_a_tag_that_has_moved_is_a_contradiction(opcat, repository):
     opcat("ingest", repository)
     repository.commit({"demo/__init__.py": "def f(other): ...\n"}, "v1.10")

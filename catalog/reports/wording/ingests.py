@@ -58,6 +58,13 @@ def tags_skipped(repository: str, tags: Sequence[str]) -> str:
     return f"{repository}: skipped {counted(len(tags), 'tag')} with no version: {_some(tags)}"
 
 
+def tags_alike(repository: str, tags: Sequence[str], chosen: str) -> str:
+    return (
+        f"{repository}: the tags {_some(tags)} name one version but differ; "
+        f"{chosen}, which was committed last, is read"
+    )
+
+
 def yanked(release: str) -> str:
     return f"{release} was yanked from the index"
 

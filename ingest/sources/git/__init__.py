@@ -8,9 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from functools import partial
+from itertools import groupby
 
 from catalog.model.errors import BadInput
-from catalog.model.releases.versions import project_name, release_name, version_key
+from catalog.model.releases.versions import VersionKey, project_name, release_name, version_key
 from catalog.model.text import printable
 from catalog.reports.wording import ingests
 from ingest.readers.tree import Progress
@@ -24,6 +25,7 @@ from ingest.sources.metadata import Metadata
 from ingest.sources.package import Contents, Package
 
 _COMMITTED = re.compile(rb"^committer .*> (\d{1,11}) [+-]\d+$", re.MULTILINE)
+_NO_DATE = datetime.min.replace(tzinfo=UTC)
 
 
 def git_packages(
@@ -59,7 +61,28 @@ def _versions(git: Git, tags: Sequence[str], note: Callable[[str], None]) -> lis
         )
     if skipped:
         note(ingests.tags_skipped(git.shown, skipped))
-    return sorted(found, key=lambda each: version_key(each.version or ""))
+    by_version = groupby(sorted(found, key=_order), _order)
+    return [_last_committed(git, list(alike), note) for _, alike in by_version]
+
+
+def _order(revision: Revision) -> VersionKey:
+    return version_key(revision.version or "")
+
+
+def _last_committed(git: Git, alike: Sequence[Revision], note: Callable[[str], None]) -> Revision:
+    """Of tags that spell one version, such as `2.0` and `v2.0.0`."""
+    ids = sorted({each.commit for each in alike})
+    if len(ids) == 1:
+        return alike[0]
+    commits = git.objects(ids)
+    last = max(alike, key=lambda each: _committed(commits[each.commit]) or _NO_DATE)
+    note(ingests.tags_alike(git.shown, [each.ref for each in alike], last.ref))
+    return last
+
+
+def _committed(commit: bytes) -> datetime | None:
+    found = _COMMITTED.search(commit)
+    return datetime.fromtimestamp(int(found[1]), UTC) if found else None
 
 
 def _packages(
@@ -76,14 +99,13 @@ def _packages(
         if not release:
             raise BadInput(f"{git.shown}#{each.ref} is not named by a version; give --release")
         sha256 = hashlib.sha256(commits[each.commit] + subfolder).hexdigest()
-        committed = _COMMITTED.search(commits[each.commit])
         yield Package(
             project_name(project),
             release_name(release),
             _name(address, each),
             partial(str, sha256),
             partial(_opened, git, address, each, project, sha256),
-            released_at=datetime.fromtimestamp(int(committed[1]), UTC) if committed else None,
+            released_at=_committed(commits[each.commit]),
             commit=each.commit,
             incidental=address.ref is None,
         )
