@@ -121,7 +121,7 @@ def _in_class(contents: Contents, owner: State, name: str) -> State | None:
     definition = owner.definition
     assert definition is not None
     # A value's class does not list all that the object has.
-    is_value = definition.kind in (OpKind.CONSTANT, OpKind.PROPERTY)
+    is_value = definition.kind in (OpKind.CONSTANT, OpKind.PROPERTY, OpKind.NAME)
     if definition.instance_of:
         entry = contents.entry(definition.instance_of)
         if entry is None:

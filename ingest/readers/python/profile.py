@@ -26,6 +26,8 @@ class Profile:
     """Matches modules that are not for users, nor is anything below them."""
     documented_signatures = False
     """A docstring gives the overloads of a function that takes anything."""
+    call_methods: tuple[str, ...] = ()
+    """Those to which a base class's `__call__` hands a call."""
 
     def is_internal(self, module: str) -> bool:
         return re.match(rf"(?:{self.internal})(?:\.|$)", module) is not None

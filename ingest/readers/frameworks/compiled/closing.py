@@ -1,12 +1,20 @@
 """Using measured names to tell what a stub or a compiled base leaves open."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from ingest.readers.frameworks.compiled.measurements import Names
+from ingest.readers.frameworks.compiled.measurements import Measured, Names
 from ingest.readers.python import standard_library
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Hierarchy
-from ingest.readers.python.linking.values import Class, Function, Module, Namespace, Variable, final
+from ingest.readers.python.linking.values import (
+    Class,
+    Function,
+    Module,
+    Namespace,
+    Opaque,
+    Variable,
+    final,
+)
 
 
 def release_of(program: Program, package: str) -> str | None:
@@ -25,13 +33,14 @@ def unmeasured(release: str | None, what: str) -> tuple[str, ...]:
     )
 
 
-def close_module(module: Module, measured: frozenset[str]) -> None:
-    _doubt_stub(module, measured)
-    module.possible |= measured - module.names.keys()
-    module.measured = True
+def close_module(module: Module, names: Measured) -> None:
+    possible = names.possible[module.name]
+    _doubt_stub(module, possible)
+    known = module.names.keys() | module.submodules.keys()
+    _close(module, possible - module.names.keys(), _of_all(names.certain, [module.name]) - known)
 
 
-def close_classes(program: Program, names: Names) -> None:
+def close_classes(program: Program, names: Measured) -> None:
     """Those that a stub describes, and those whose only unread bases were measured."""
     hierarchy = Hierarchy()
     for cls in program.classes:
@@ -39,21 +48,35 @@ def close_classes(program: Program, names: Names) -> None:
         compiled = [each for each in unread if each not in standard_library.MEMBERS]
         if cls.module.is_stub:
             compiled = [] if cls.outer else [f"{cls.module.name}.{cls.summary.name}"]
-        if not compiled or not all(each in names for each in compiled):
+        if not compiled or not all(each in names.possible for each in compiled):
             continue
-        measured = frozenset().union(*(names[each] for each in compiled))
+        possible = _of_all(names.possible, compiled)
         if cls.module.is_stub:
-            _doubt_stub(cls, measured)
+            _doubt_stub(cls, possible)
         ancestors = [each for each in hierarchy.order(cls) if isinstance(each, Class)]
-        cls.possible |= measured.difference(*(each.names for each in ancestors))
-        cls.measured = True
+        known = {name for each in ancestors for name in (*each.names, *each.provided)}
+        _close(cls, possible - known, _of_all(names.certain, compiled) - known)
+
+
+def _of_all(names: Names, owners: Iterable[str]) -> frozenset[str]:
+    return frozenset().union(*(names.get(each, ()) for each in owners))
+
+
+def _close(owner: Namespace, possible: Iterable[str], certain: Iterable[str]) -> None:
+    owner.possible.update(possible)
+    # Private names come and go with the binding library and the build.
+    owner.provided = frozenset(name for name in certain if name[0] != "_")
+    owner.measured = True
 
 
 def _doubt_stub(owner: Namespace, measured: Collection[str]) -> None:
     """A stub also declares names that the measured build lacks. Another build may have them."""
     for name in [each for each in owner.names if each not in measured and each[:2] != "__"]:
         declared = owner.variables.get(name) or final(owner.names[name])
-        if isinstance(declared, Function | Class | Variable) and declared.module.is_stub:
+        is_type_alias = isinstance(declared, Opaque)
+        if is_type_alias or (
+            isinstance(declared, Function | Class | Variable) and declared.module.is_stub
+        ):
             del owner.names[name]
             owner.variables.pop(name, None)
             owner.possible.add(name)

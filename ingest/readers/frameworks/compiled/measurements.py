@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from itertools import groupby
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 from packaging.version import InvalidVersion, Version
@@ -16,6 +16,14 @@ Names = Mapping[str, frozenset[str]]
 _THROUGH = ".."
 _ITSELF = "."
 """Stands among the names for their owner, which may have been measured and found empty."""
+
+
+class Measured(NamedTuple):
+    """What the measurements say of one release."""
+
+    possible: Names
+    """It has no others."""
+    certain: Names
 
 
 class Measurements(msgspec.Struct, frozen=True):
@@ -48,8 +56,11 @@ class Measurements(msgspec.Struct, frozen=True):
     def by_release(self) -> dict[str, Names]:
         return {release: self._in_any({release}) for release in self.releases}
 
-    def names_in(self, release: str) -> Names | None:
-        """A patch release that was not measured has the names of its minor release's others."""
+    def names_in(self, release: str) -> Measured | None:
+        """A patch release that was not measured may have the names of its minor release's others.
+
+        It certainly has those that the measured releases before and after it both have.
+        """
         try:
             version = Version(release)
         except InvalidVersion:
@@ -60,7 +71,17 @@ class Measurements(msgspec.Struct, frozen=True):
         series = {
             each for each in self.releases if Version(each).release[:2] == version.release[:2]
         }
-        return self._in_any(series & {release} or series) if series else None
+        if not series:
+            return None
+        possible = self._in_any(series & {release} or series)
+        earlier = [each for each in self.releases if Version(each) <= version]
+        later = [each for each in self.releases if Version(each) >= version]
+        if not (earlier and later):
+            return Measured(possible, {})
+        before, after = self._in_any({earlier[-1]}), self._in_any({later[0]})
+        return Measured(
+            possible, {each: before[each] & after[each] for each in before.keys() & after}
+        )
 
     def names_in_any(self) -> Names:
         return self._in_any(set(self.releases))

@@ -8,6 +8,7 @@ from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
 from ingest.readers.frameworks.compiled import closing
 from ingest.readers.frameworks.compiled.measurements import measurements_of
+from ingest.readers.frameworks.layers import LayerProfile
 from ingest.readers.frameworks.mindspore import primitives
 from ingest.readers.frameworks.mindspore.callees import REGISTRY, callees_of
 from ingest.readers.frameworks.mindspore.calls import Calls
@@ -30,7 +31,7 @@ from ingest.readers.python.linking.values import (
 )
 from ingest.readers.python.parsing.bodies import FunctionNode
 from ingest.readers.python.parsing.statements import NoteTaker
-from ingest.readers.python.profile import GENERATED, Profile
+from ingest.readers.python.profile import GENERATED
 from ingest.readers.python.summary import Prose
 from ingest.readers.reader import Reading
 
@@ -41,7 +42,7 @@ def take_notes(node: FunctionNode | ast.ClassDef, statements: Sequence[ast.stmt]
     return callees_of(node, statements)
 
 
-class MindSporeProfile(Profile):
+class MindSporeProfile(LayerProfile):
     internal = GENERATED + r"|akg|mindspore\.(ops_generate|include|lib)"
     documented_signatures = True
 

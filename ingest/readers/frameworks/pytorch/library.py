@@ -10,12 +10,12 @@ from catalog.model.ops.definition import Definition, Entry, OpKind
 from catalog.model.ops.paths import is_schema_path, namespace_of, schema_path
 from catalog.model.ops.signature import Signature
 from catalog.model.releases.coverage import Coverage
+from ingest.readers.frameworks.layers import LayerProfile
 from ingest.readers.frameworks.pytorch.inference import NotInferredError, inferred_schema
 from ingest.readers.python.describing.definitions import Describer
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import UNKNOWN, Function, Known, KnownCall, Value, items
-from ingest.readers.python.profile import Profile
 from ingest.readers.python.summary import Prose
 from ingest.readers.reader import PackageFiles, Reading
 from ingest.readers.schemas.grammar import OP_NAME, SchemaError, parse_schema
@@ -29,7 +29,7 @@ _DEFINING = re.compile(rb"(?:\.define|custom_op|triton_op)\(")
 _LOADING = re.compile(rb"load_library|cpp_extension")
 
 
-class LibraryProfile(Profile):
+class LibraryProfile(LayerProfile):
     def __init__(self, files: PackageFiles, operators: Reading) -> None:
         """`operators` are those that the package's schema files declare."""
         self.files = files

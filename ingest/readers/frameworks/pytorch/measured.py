@@ -4,12 +4,12 @@ from collections.abc import Collection
 from functools import cache
 
 from catalog.model.ops.paths import schema_path, scopes
-from ingest.readers.frameworks.compiled.measurements import Names, measurements_of
+from ingest.readers.frameworks.compiled.measurements import Measured, Names, measurements_of
 
 ATEN = "aten"
 
 
-def names_in(release: str | None) -> Names | None:
+def names_in(release: str | None) -> Measured | None:
     return measurements_of(__package__).names_in(release) if release else None
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.releases.coverage import Coverage
 from ingest.readers.frameworks.compiled import closing
-from ingest.readers.frameworks.pytorch import measured
+from ingest.readers.frameworks.pytorch import measured, wrappers
 from ingest.readers.frameworks.pytorch.bindings import Bindings
 from ingest.readers.frameworks.pytorch.library import LibraryProfile
 from ingest.readers.python.describing.definitions import Describer
@@ -26,6 +26,7 @@ from ingest.readers.python.linking.values import (
     final,
     settled,
 )
+from ingest.readers.python.parsing.statements import NoteTaker
 from ingest.readers.python.profile import GENERATED
 from ingest.readers.python.summary import Prose
 from ingest.readers.reader import PackageFiles, Reading
@@ -62,6 +63,9 @@ class TorchProfile(LibraryProfile):
         self._warnings: tuple[str, ...] = ()
         self._method_docstrings: dict[str, str] = {}
 
+    def note_taker(self) -> NoteTaker:
+        return wrappers.take_notes
+
     def known_calls(self, program: Program) -> Mapping[str, KnownCall]:
         return {
             **super().known_calls(program),
@@ -75,7 +79,7 @@ class TorchProfile(LibraryProfile):
         names = measured.names_in(release)
         for module in filter(None, map(program.modules.get, _FILLED_MODULES)):
             if names:
-                closing.close_module(module, names[module.name])
+                closing.close_module(module, names)
             else:
                 module.open = True
         if names:
@@ -98,9 +102,13 @@ class TorchProfile(LibraryProfile):
     ) -> Definition:
         if not isinstance(op, Function) or definition.kind is OpKind.PROPERTY:
             return definition
+        notes = op.summary.notes
+        if isinstance(notes, wrappers.Wrapped) and op.module.name in wrappers.WRAPPING_MODULES:
+            calls = {each for one in notes.callees for each in self._bindings.calls(*one) or ()}
+            return definition.changed(calls=tuple(sorted(calls)) or None)
         name, variant = op.summary.name, "function"
-        if isinstance(op.summary.notes, _Bound):
-            name = op.summary.notes.name
+        if isinstance(notes, _Bound):
+            name = notes.name
         elif not op.module.is_stub:
             return definition
         elif owner and _is_tensor_base(dotted_name(owner)):

@@ -1,6 +1,6 @@
 """Functions, classes, instances and variables as the catalog's definitions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from catalog.model.ops.definition import Definition, OpKind
@@ -84,7 +84,9 @@ class Describer:
         path = self.homes.of(cls)
         init = roles.init_role(order, self._trusts_prose)
         primitive_call = self._profile.primitive_call(order)
-        call = primitive_call or roles.call_role(order, self._trusts_prose)
+        call = primitive_call or roles.call_role(
+            order, self._profile.call_methods, self._trusts_prose
+        )
         by_role = {SignatureRole.INIT: init, SignatureRole.CALL: call}
         members = self._members(cls, {"__init__", init.method, call.method})
         bases = self.hierarchy.bases(cls)
@@ -131,9 +133,9 @@ class Describer:
         ]
 
     def _members(self, cls: Class, left_out: set[str | None]) -> dict[str, Described]:
-        members: dict[str, Described] = {}
         methods: dict[Function, list[str]] = {}
         order, path = self.hierarchy.order(cls), self.homes.of(cls)
+        members = only_named(cls.provided, path)
         fields = records.field_names(order)
         for name in sorted(cls.names.keys() - left_out):
             value, variable = final(cls.names[name]), cls.variables.get(name)
@@ -162,6 +164,11 @@ class Describer:
         return Definition(
             OpKind.INSTANCE, path, instance.module.file, signatures, instance_of=of.defined_at
         )
+
+
+def only_named(names: Iterable[str], path: str) -> dict[str, Described]:
+    """Members of `path` of which nothing is known but that they are there."""
+    return {name: Described(Definition(OpKind.NAME, f"{path}.{name}")) for name in sorted(names)}
 
 
 def _has_unread_members(cls: Class, bases: Sequence[Ancestor]) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from catalog.model.errors import BadInput
 from catalog.model.ops.definition import Definition, Entry, OpKind
-from catalog.model.ops.paths import module_key
+from catalog.model.ops.paths import module_key, scopes
 from ingest.readers.python.describing import roles
 from ingest.readers.python.describing.constants import is_op_name
-from ingest.readers.python.describing.definitions import Described, Describer
+from ingest.readers.python.describing.definitions import Described, Describer, only_named
 from ingest.readers.python.describing.homes import Homes, Op
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Hierarchy
@@ -26,14 +26,14 @@ from ingest.readers.python.profile import Profile
 
 MAX_PATHS = 1_000_000
 
+_FOR_ANNOTATIONS = frozenset({"typing", "typing_extensions", "__future__"})
+
 
 def list_entries(program: Program, profile: Profile) -> tuple[dict[str, Entry], Describer]:
     hierarchy = Hierarchy()
     modules = program.modules.values()
     listed = {module: set(module.listed()[0]) for module in modules}
-    bindings = {
-        module: _ops_bound(module, listed[module], hierarchy, profile) for module in modules
-    }
+    bindings = {module: _ops_bound(module, hierarchy, profile) for module in modules}
     homes = Homes(bindings)
     describer = Describer(program, homes, hierarchy, profile)
     entries: dict[str, Entry] = {}
@@ -58,16 +58,20 @@ def list_entries(program: Program, profile: Profile) -> tuple[dict[str, Entry], 
                 add_entry(entries, path, describer.describe(op), public)
             else:
                 plain_imports[name] = home
-        record = _module_record(module, ops, plain_imports, describer)
+        unread = _unread_exports(module, own, program).difference(ops)
+        named = only_named(module.provided | unread, module.name)
+        for name, described in named.items():
+            is_offered = name in own or name in module.provided or not exact
+            public = is_public and name[0] != "_" and is_offered
+            add_entry(entries, f"{module.name}.{name}", described, public)
+        record = _module_record(module, {*ops, *named}, plain_imports, describer)
         entries[module_key(module.name)] = Entry(record, is_public)
     for cls in homes.unbound:
         add_entry(entries, homes.of(cls), describer.describe(cls), False)
     return entries, describer
 
 
-def _ops_bound(
-    module: Module, listed: set[str], hierarchy: Hierarchy, profile: Profile
-) -> dict[str, Op]:
+def _ops_bound(module: Module, hierarchy: Hierarchy, profile: Profile) -> dict[str, Op]:
     ops: dict[str, Op] = {}
     for name in sorted(module.names):
         value = final(module.names[name])
@@ -80,15 +84,24 @@ def _ops_bound(
             ops[name] = value
         elif isinstance(value, Module) or not is_op_name(name):
             continue
-        elif variable := variable_at(module, name):
-            if variable.certain:
-                ops[name] = variable
-        elif (
-            name in listed and name in module.imported and isinstance(value, Opaque) and value.name
-        ):
-            # It comes from code that was not read, but the module offers it as its own.
-            ops[name] = Variable(module, module, name)
+        elif (variable := variable_at(module, name)) and variable.certain:
+            ops[name] = variable
     return ops
+
+
+def _unread_exports(module: Module, listed: set[str], program: Program) -> set[str]:
+    """Imports from code that was not read, which the module offers as its own."""
+    found = set()
+    for name in filter(is_op_name, module.imported):
+        value = final(module.names.get(name))
+        if not isinstance(value, Opaque) or value.name.partition(".")[0] in _FOR_ANNOTATIONS:
+            continue
+        holders = (program.modules[each] for each in scopes(value.name) if each in program.modules)
+        source = next(holders, None)
+        is_compiled = source is not None and (source.unread or source.is_stub)
+        if ("." in value.name and name in listed) or (is_compiled and module.files.is_package):
+            found.add(name)
+    return found
 
 
 def _is_callable(instance: Instance, hierarchy: Hierarchy, profile: Profile) -> bool:
@@ -96,7 +109,9 @@ def _is_callable(instance: Instance, hierarchy: Hierarchy, profile: Profile) -> 
     if not isinstance(cls, Class):
         return False
     order = hierarchy.order(cls)
-    return bool(profile.primitive_call(order)) or roles.call_role(order, False).owner is not None
+    if profile.primitive_call(order):
+        return True
+    return roles.call_role(order, profile.call_methods, trusts_prose=False).owner is not None
 
 
 def add_entry(entries: dict[str, Entry], path: str, described: Described, public: bool) -> None:
@@ -110,11 +125,11 @@ def add_entry(entries: dict[str, Entry], path: str, described: Described, public
 
 
 def _module_record(
-    module: Module, ops: Mapping[str, Op], plain_imports: Mapping[str, str], describer: Describer
+    module: Module, listed: set[str], plain_imports: Mapping[str, str], describer: Describer
 ) -> Definition:
     names: dict[str, str | None] = dict(plain_imports)
     bound = module.names.keys() | module.possible | module.stub_imports.keys()
-    for name in sorted(bound - ops.keys()):
+    for name in sorted(bound - listed):
         value = final(module.names.get(name))
         if isinstance(value, Module):
             if value is not module.submodules.get(name):

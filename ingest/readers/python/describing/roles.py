@@ -33,7 +33,7 @@ def signatures_of(
     prose = function.summary.docstring
     if is_vague and (documented := documented_signatures(prose)):
         found = tuple(each.changed(documented=True) for each in documented)
-    elif found and (function.module.is_stub or function.is_declared):
+    elif found and function.is_declared:
         found = tuple(each.changed(documented=True, declared=True) for each in found)
     return functions.in_order(found) if found and len(found) > 1 else found
 
@@ -66,7 +66,7 @@ def init_role(order: Sequence[Ancestor], trusts_prose: bool) -> Role:
     return Role((Signature(SignatureRole.INIT, ()),))
 
 
-def call_role(order: Sequence[Ancestor], trusts_prose: bool) -> Role:
+def call_role(order: Sequence[Ancestor], call_methods: Sequence[str], trusts_prose: bool) -> Role:
     for cls in order:
         if not isinstance(cls, Class):
             if cls == "builtins.type" or not is_builtin_class(cls):
@@ -75,7 +75,7 @@ def call_role(order: Sequence[Ancestor], trusts_prose: bool) -> Role:
         direct = method_role(cls, "__call__", trusts_prose) if "__call__" in cls.names else None
         if direct and not _passes_through(direct):
             return direct
-        for name in ("construct", "forward"):
+        for name in call_methods:
             method = final(cls.names.get(name))
             if isinstance(method, Function) and method.binding is Binding.METHOD:
                 return method_role(cls, name, trusts_prose)

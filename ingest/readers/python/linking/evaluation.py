@@ -229,6 +229,8 @@ class Evaluator(ABC):
                 return operators.is_instance(value, kind)
             case "importlib.import_module", [key]:
                 return self._module_named(key)
+            case "itertools.chain", _:
+                return [item for each in arguments for item in self._items(each)]
             case "typing.cast", [_, value]:
                 return value
             case "property", _:

@@ -117,7 +117,13 @@ class Executor(Evaluator):
 
     def _define_function(self, summary: FunctionSummary, scope: Scope) -> None:
         signature = variables.with_default_values(summary.signature, scope)
-        function = Function(scope.module, summary, (signature,), is_conditional=scope.undecided)
+        function = Function(
+            scope.module,
+            summary,
+            (signature,),
+            is_conditional=scope.undecided,
+            is_declared=scope.in_stub,
+        )
         earlier = scope.names.get(summary.name)
         for decorator in summary.decorators[::-1]:
             if decorator.name in functions.ACCESSORS and summary.name in scope.names:
@@ -138,6 +144,7 @@ class Executor(Evaluator):
         bases = [self.evaluate(each, scope) for each in summary.bases]
         outer = scope.namespace if isinstance(scope.namespace, Class) else None
         cls = Class(scope.module, summary, bases, outer)
+        cls.open = scope.in_stub and not scope.module.is_stub  # a stub beside its source
         self.classes.append(cls)
         self.run(summary.body, scope.inner(cls))
         for expression in summary.metaclasses:

@@ -81,6 +81,8 @@ def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Bud
             _update(namespace, table)
         case Members(namespace), "update" | "setdefault", _:
             namespace.open = True
+        case Members(namespace), "get", [str(key), *_]:
+            return namespace.names.get(key, UNKNOWN)
         case _, "copy" | "keys" | "items", []:
             keys = items(owner)
             budget.spend(len(keys))

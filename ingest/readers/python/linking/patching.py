@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 
+from ingest.readers.python.linking.functions import bound
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import (
+    UNKNOWN,
+    Binding,
     Class,
     Function,
+    Instance,
     Members,
     Module,
     Namespace,
@@ -30,12 +34,15 @@ class Patcher:
         self, owner: "Value | Namespace", name: Value, value: Value, scope: Scope
     ) -> None:
         if isinstance(owner, Opaque) and owner.name and isinstance(name, str):
-            if name.isidentifier() and self._is_being_imported(scope.module):
+            package = self._modules[scope.module.name.partition(".")[0]]
+            if name.isidentifier() and package.stage is Stage.RUNNING:
                 self.foreign[f"{owner.name}.{name}"] = value
         elif not isinstance(owner, Namespace) or (name == "__all__" and type(value) is Pending):
             return
         elif not isinstance(name, str) or name == "__class__":
             owner.open = True
+            if isinstance(owner, Module) and isinstance(name, str):
+                _adopt(owner, value)
         elif name.isidentifier() and name not in _DESCRIPTIVE:
             self._bind(owner, name, value, scope)
 
@@ -48,6 +55,8 @@ class Patcher:
             parent, _, name = key.rpartition(".")
             if key in self._modules:
                 self._modules[key].open |= value is not self._modules[key]
+                if isinstance(value, Instance):
+                    _adopt(self._modules[key], value.of)
             elif parent in self._modules and name.isidentifier():
                 self._modules[parent].names.setdefault(name, value)
 
@@ -78,6 +87,20 @@ class Patcher:
                 return True
             name = name.rpartition(".")[0]
         return False
+
+
+def _adopt(module: Module, cls: Value) -> None:
+    """An object of a class of its own stands in for the module, to give it properties."""
+    if not isinstance(cls, Class):
+        return
+    for name, value in cls.names.items():
+        if name.startswith("_") or name in module.names:
+            continue
+        if isinstance(value, Function) and value.binding is not Binding.PROPERTY:
+            module.names[name] = value if value.binding is Binding.STATIC else bound(value)
+        else:
+            module.names[name] = UNKNOWN
+            module.variables[name] = Variable(module, module, name)
 
 
 def is_module_table(value: Value) -> bool:

@@ -57,6 +57,8 @@ class Namespace:
     """For the names that an assignment bound, here or where they were imported from."""
     measured: bool = False
     """Whatever compiled code adds to it is known, and is among the names or the possible ones."""
+    provided: frozenset[str] = frozenset()
+    """Those of the possible names that compiled code is known to bind."""
 
 
 @dataclass(slots=True, eq=False, repr=False)

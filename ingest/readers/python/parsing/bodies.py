@@ -105,6 +105,21 @@ def attributes_set(statements: Sequence[ast.stmt]) -> Iterator[str]:
                     yield each.attr
 
 
+def attributes_served(method: FunctionNode, statements: Sequence[ast.stmt]) -> list[str]:
+    """Each `x` of `if name == "x"` in a `__getattr__` or `__setattr__` that does not refuse it."""
+    parameters = method.args.posonlyargs + method.args.args
+    if method.name not in ("__getattr__", "__setattr__") or len(parameters) < 2:
+        return []
+    found = []
+    for statement in statements:
+        match statement:
+            case ast.If(ast.Compare(ast.Name(subject), [ast.Eq()], [ast.Constant(str(name))])):
+                is_refused = isinstance(statement.body[-1], ast.Raise)
+                if subject == parameters[1].arg and name.isidentifier() and not is_refused:
+                    found.append(name)
+    return found
+
+
 def names_answered(function: FunctionNode) -> tuple[Expression, ...] | None:
     """For a `__getattr__` that returns only under tests of the name: what those tests admit."""
     parameters = function.args.posonlyargs + function.args.args

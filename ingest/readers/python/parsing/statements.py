@@ -75,13 +75,14 @@ class _Statements:
                 if self._in_class:
                     self._attributes_set.update(bodies.attributes_set(statements))
                     yield self._header(node, statements)
+                    if served := bodies.attributes_served(node, statements):
+                        yield Assign(tuple(map(DottedName, served)), None)
                 elif nested:
                     yield self._with_product(node, statements)
                 else:
                     yield from self._function(node, statements)
             case ast.ImportFrom():
-                if node.module != "__future__":
-                    yield import_from(node)
+                yield import_from(node)
             case ast.Assign():
                 targets = tuple(map(expression_of, node.targets))
                 yield Assign(targets, expression_of(node.value), literal_text(node.value))

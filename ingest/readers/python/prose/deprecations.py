@@ -5,6 +5,7 @@ Mentioning a deprecation is not enough: it has to be of the thing itself, in all
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 
 from ingest.readers.python.parsing.spelling import escaped
 from ingest.readers.python.prose.sections import Sections
@@ -46,7 +47,11 @@ _SOME_USES = re.compile(
     r"|keyword|instantiat\w++|subclassing)s?\b",
     re.IGNORECASE,
 )
-_SOME_VALUES = re.compile(r"\b(?:passing|setting|specifying|value|support for)s?\b", re.IGNORECASE)
+_SOME_VALUES = re.compile(
+    r"\b(?:passing|setting|specifying|value|support for)s?\b|\w=\S++ is deprecated", re.IGNORECASE
+)
+_BULLET = re.compile(r"^[-*] ", re.MULTILINE)
+_VERSION_NOTE = re.compile(r"\.\. (?:deprecated|versionchanged)::[ \t]*+\S*+", re.IGNORECASE)
 _SAYS_DEPRECATED = re.compile(r"deprecated|deprecation|will be (?:removed|deleted)", re.IGNORECASE)
 _SAYS_GONE = re.compile(
     r"(?:was|been|is|now|were|are) (?:removed|renamed|moved|replaced|deprecated)|^\W*+removed"
@@ -59,7 +64,9 @@ _INSTEAD = re.compile(
     rf" (?:the )?(?:new )?(?:(?:{_OP}|{_ARGUMENT}) )?(?:[\w, ]{{1,20}} = )?{_CODE}",
     re.IGNORECASE,
 )
-_SEE = re.compile(rf"\W*+deprecated \(see {_CODE}", re.IGNORECASE)
+_SEE = re.compile(
+    rf"(?:^\W*+deprecated \(see|\bsee(?= \S++ (?:for the new|instead))) {_CODE}", re.IGNORECASE
+)
 
 
 def may_deprecate(text: str) -> bool:
@@ -118,7 +125,8 @@ def says_gone(text: str) -> bool:
 
 def parameters_in_docstring(sections: Sections) -> Iterator[tuple[str, str]]:
     """Each deprecated parameter, with the words that say so."""
-    for name, entry in sections.parameters.items():
+    for name, whole in sections.parameters.items():
+        entry = _BULLET.split(whole)[0]  # a list below it describes its values or its keys
         if not may_deprecate(entry):
             continue
         words = plain(entry)
@@ -132,20 +140,23 @@ def parameters_in_docstring(sections: Sections) -> Iterator[tuple[str, str]]:
         else:
             yield from ((name, text) for each, text in parameters_in(words) if each == name)
     for block in filter(may_deprecate, sections.blocks):
-        yield from parameters_in(_ADMONITION.sub("", _DIRECTIVE.sub("", block)))
+        for item in _BULLET.split(_ADMONITION.sub("", _VERSION_NOTE.sub("", block))):
+            yield from parameters_in(item)
 
 
 def parameters_in(text: str) -> Iterator[tuple[str, str]]:
-    """The names that a message deprecates, each with the message."""
+    """The names that a message deprecates, each with its part of the message."""
     words = plain(text)
-    for said in _ARGUMENT_GOES.finditer(words):
-        yield said[1], words
+    found = list(_ARGUMENT_GOES.finditer(words))
+    cuts = [0, *(said.start() + 1 for said in found[1:]), len(words)]
+    for said, (start, end) in zip(found, pairwise(cuts), strict=False):
+        yield said[1], words[start:end].strip()
 
 
 def replacements_in(text: str) -> Iterator[str]:
     """The names that it recommends, as written. A plain English word is left out."""
     words = plain(text)
-    for found in (*_INSTEAD.finditer(words), *filter(None, [_SEE.match(words)])):
+    for found in (*_INSTEAD.finditer(words), *_SEE.finditer(words)):
         name = found[1].rstrip(".")
         is_marked = words[found.start(1) - 1] in "`'\"" or words.startswith("(", found.end(1))
         is_alone = found[1] != name or words[found.end(1) :].startswith(" instead")
