@@ -5,7 +5,7 @@ from typing import NamedTuple, Protocol
 
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.deprecation import Deprecation
-from catalog.model.ops.paths import is_module_key, is_schema_path, module_key
+from catalog.model.ops.paths import is_module_key, is_schema_path, module_key, without_overload
 from catalog.model.releases.coverage import Coverage, Fact
 
 # Spelt out, since `dir(object)` differs between versions of Python.
@@ -17,6 +17,10 @@ _OBJECT_MEMBERS = frozenset(
     )
     for name in names.split()
 )
+_MODULE_MEMBERS = _OBJECT_MEMBERS | {
+    f"__{name}__"
+    for name in ("builtins", "cached", "file", "loader", "name", "package", "path", "spec")
+}
 
 
 class Presence(StrEnum):
@@ -112,14 +116,22 @@ def _in_module(contents: Contents, module: Definition, name: str, public: bool) 
             # A module that is public under a second name has the same public members there.
             aliased = name not in module.names and public
             return state_of(entry.definition, aliased and entry.public, place)
-    if name in module.names or module.open or not contents.coverage.covers(own_path):
-        return UNKNOWN
-    return None
+    is_possible = name in module.names or name in _MODULE_MEMBERS or module.open
+    return UNKNOWN if is_possible or not contents.coverage.covers(own_path) else None
+
+
+def _overload(contents: Contents, owner: State, schema: str, name: str) -> State:
+    """`f.out`, where the Python name `f` stands for a schema."""
+    path = schema if name == "default" else f"{schema}.{name}"
+    entry = contents.entry(path)
+    return state_of(entry.definition, bool(owner.public), path) if entry else UNKNOWN
 
 
 def _in_class(contents: Contents, owner: State, name: str) -> State | None:
     definition = owner.definition
     assert definition is not None
+    if definition.kind is OpKind.SCHEMA:
+        return _overload(contents, owner, without_overload(definition.defined_at), name)
     # A value's class does not list all that the object has.
     is_value = definition.kind in (OpKind.CONSTANT, OpKind.PROPERTY, OpKind.NAME)
     if definition.instance_of:

@@ -163,7 +163,7 @@ class Declare(NamedTuple):
     """Names that something else may bind: `global` in a function."""
 
     names: tuple[str, ...] | None
-    """None for any name, where a decorator writes to `globals()`."""
+    """None for any name, where a decorator writes to `globals()` or a method to its class."""
 
 
 class If(NamedTuple):

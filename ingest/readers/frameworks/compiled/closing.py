@@ -48,7 +48,7 @@ def close_classes(program: Program, names: Measured) -> None:
         compiled = [each for each in unread if each not in standard_library.MEMBERS]
         if cls.module.is_stub:
             compiled = [] if cls.outer else [f"{cls.module.name}.{cls.summary.name}"]
-        if not compiled or not all(each in names.possible for each in compiled):
+        if not compiled or not all(_is_real(names.possible.get(each, ())) for each in compiled):
             continue
         possible = _of_all(names.possible, compiled)
         if cls.module.is_stub:
@@ -56,6 +56,11 @@ def close_classes(program: Program, names: Measured) -> None:
         ancestors = [each for each in hierarchy.order(cls) if isinstance(each, Class)]
         known = {name for each in ancestors for name in (*each.names, *each.provided)}
         _close(cls, possible - known, _of_all(names.certain, compiled) - known)
+
+
+def _is_real(members: Iterable[str]) -> bool:
+    """A build without some device has an empty class in place of that device's."""
+    return any(name[:2] != "__" for name in members)
 
 
 def _of_all(names: Names, owners: Iterable[str]) -> frozenset[str]:

@@ -30,7 +30,10 @@ from ingest.readers.python.linking.values import (
 PACKAGE = "torch_npu"
 
 _HOST = "torch"
-_OWN_WORD = re.compile(r"(?<![a-z])npu|hccl", re.IGNORECASE)
+# Where PyTorch's own names were not measured, these tell an addition from a replacement.
+_OWN_WORD = re.compile(
+    r"(?<![a-z])(npu|cann$)|hccl|byte_?mask|^(cast_weight|reinit_process_group)$", re.IGNORECASE
+)
 _PATCH_MODULES = re.compile(rf"{PACKAGE}\._init\.patches\.\w+_patches")
 # What `generate_methods_for_privateuse1_backend` makes, by the keyword that asks for it.
 _GENERATED = {
@@ -64,6 +67,8 @@ class Additions:
                 found[path] = Entry(_function(path, value, describer), public)
             elif isinstance(value, Class) and describer.homes.bound(value):
                 add_entry(found, path, describer.describe(value), public)
+            elif public:
+                found.setdefault(path, Entry(Definition(OpKind.NAME, path)))
         return found
 
     def rules(self, entries: Mapping[str, Entry]) -> dict[str, bool]:

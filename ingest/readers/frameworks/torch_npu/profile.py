@@ -34,6 +34,8 @@ _DTYPES = """
     float16 float32 float64 hifloat8 int4 int8 int16 int32 int64 string uint1 uint8 uint16 uint32
     uint64
 """
+# Compiled code adds these to `torch_npu.npu`.
+_TENSOR_TYPES = "BFloat16 Bool Byte Char Double Float Half Int Long Short"
 _DTYPE_MENTION = re.compile(rb"torch_npu\.((?:b|hi)?float\d\w*+|u?int\d++)")
 
 
@@ -64,6 +66,8 @@ class TorchNpuProfile(LibraryProfile):
             return
         if isinstance(listed := top.names.get("__all__"), list):
             listed.append(UNKNOWN)  # It has only the documented operators; people use the rest too.
+        if device := program.modules.get(f"{PACKAGE}.npu"):
+            device.possible.update(f"{each}Tensor" for each in _TENSOR_TYPES.split())
         if self._has_dtypes:
             mentioned = (
                 each for source in self.files.values() for each in _DTYPE_MENTION.findall(source)

@@ -40,9 +40,9 @@ def _sections(name: str, members: Mapping[str, Node], *, is_bare: bool) -> list[
         else:
             has_supported = "supported" in members and bool(members["supported"].value)
             sections[key] = Section(items, "aten", Claim.IMPLEMENTED, has_supported)
-    items = [item.value for each in sections.values() for item in each.items]
-    fields = {key for each in items if isinstance(each, dict) for key in each}
-    last = next(reversed(members), "")
+    values = [item.value for each in sections.values() for item in each.items]
+    fields = {key for each in values if isinstance(each, dict) for key in each}
+    last = next(reversed(list(members)), "")
     if "impl_ns" not in fields:
         if is_bare and (_KEYS_OF_PARTS & members.keys() or _FIELDS_OF_PARTS & fields):
             return [each._replace(whole=False) for each in sections.values()]

@@ -98,7 +98,7 @@ def _unread_exports(module: Module, listed: set[str], program: Program) -> set[s
             continue
         holders = (program.modules[each] for each in scopes(value.name) if each in program.modules)
         source = next(holders, None)
-        is_compiled = source is not None and (source.unread or source.is_stub)
+        is_compiled = source is not None and source.is_compiled
         if ("." in value.name and name in listed) or (is_compiled and module.files.is_package):
             found.add(name)
     return found

@@ -30,7 +30,16 @@ def path_meant(
         _target(f"{each}.{first}", modules) for each in packages
     )
     is_whole = "." in name and len(first) > 2 and first.islower() and not is_local
-    return name if is_whole and _target(name, modules) is not op else None
+    is_other = _target(name, modules) is not op
+    return name if is_whole and is_other and not _is_ruled_out(name, modules) else None
+
+
+def _is_ruled_out(path: str, modules: Mapping[str, Module]) -> bool:
+    parent, _, name = path.rpartition(".")
+    owner = _target(parent, modules)
+    if not isinstance(owner, Module) or owner.open or owner.is_partial:
+        return False
+    return name not in owner.names and name not in owner.possible
 
 
 def _target(path: str, modules: Mapping[str, Module]) -> object:

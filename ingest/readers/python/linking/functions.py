@@ -27,7 +27,7 @@ def is_deprecation(name: str) -> bool:
 def is_transparent(decorator: Decorator) -> bool:
     """The function's own body still runs when it is called."""
     is_binding = decorator.name in BINDINGS and not decorator.name.startswith("abstract")
-    return is_binding or is_deprecation(decorator.name)
+    return is_binding or decorator.name == "wraps" or is_deprecation(decorator.name)
 
 
 def passes_through(parameters: Sequence[Parameter]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from ingest.readers.python import standard_library
 from ingest.readers.python.linking.values import (
@@ -116,9 +117,27 @@ class Scope:
         self.undecided = undecided
         for name, old in before.items():
             new = self.names.get(name, UNBOUND)
+            if not (likely or unlikely) and isinstance(old, Class) and isinstance(new, Class):
+                _doubt_signatures(old, new)
             kept = _either(new, old) if unlikely else _either(old, new)
             if kept is not UNBOUND:
                 self.names[name] = kept
+
+
+def _doubt_signatures(other: Class, kept: Class) -> None:
+    """Of two classes from the branches of an `if`, either may be the one that users get."""
+    for name, method in kept.names.items():
+        rival = other.names.get(name)
+        if (
+            isinstance(method, Function)
+            and isinstance(rival, Function)
+            and _texts(method) != _texts(rival)
+        ):
+            kept.names[name] = replace(method, signatures=None)
+
+
+def _texts(function: Function) -> list[str]:
+    return [each.text for each in function.signatures or ()]
 
 
 def _either(worse: Value, better: Value) -> Value:

@@ -114,6 +114,10 @@ class Module(Namespace):
         return self.files.source is None and self.files.stub is not None
 
     @property
+    def is_compiled(self) -> bool:
+        return self.files.source is None and bool(self.files.stub or self.files.compiled)
+
+    @property
     def is_partial(self) -> bool:
         """A stub's silence proves nothing about the compiled code."""
         return self.is_stub and not self.measured

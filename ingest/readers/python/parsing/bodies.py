@@ -120,6 +120,16 @@ def attributes_served(method: FunctionNode, statements: Sequence[ast.stmt]) -> l
     return found
 
 
+def extends_class(statements: Sequence[ast.stmt], name: str) -> bool:
+    """Whether a method registers further members of the class that it names."""
+    for statement in statements:
+        if type(statement) is ast.Expr:
+            match statement.value:
+                case ast.Call(ast.Name("setattr"), [ast.Name(owner), *_]) if owner == name:
+                    return True
+    return False
+
+
 def names_answered(function: FunctionNode) -> tuple[Expression, ...] | None:
     """For a `__getattr__` that returns only under tests of the name: what those tests admit."""
     parameters = function.args.posonlyargs + function.args.args

@@ -58,9 +58,9 @@ def summarise_source(source: str, notes: NoteTaker | None = None) -> Summary:
 
 
 class _Statements:
-    def __init__(self, notes: NoteTaker | None, *, in_class: bool = False) -> None:
+    def __init__(self, notes: NoteTaker | None, class_name: str = "") -> None:
         self._notes = notes
-        self._in_class = in_class
+        self._class_name = class_name
         self._attributes_set: set[str] = set()
         """By the methods of the class that is being read."""
 
@@ -72,11 +72,13 @@ class _Statements:
         match node:
             case ast.FunctionDef() | ast.AsyncFunctionDef():
                 statements = bodies.flattened(node.body)
-                if self._in_class:
+                if self._class_name:
                     self._attributes_set.update(bodies.attributes_set(statements))
                     yield self._header(node, statements)
                     if served := bodies.attributes_served(node, statements):
                         yield Assign(tuple(map(DottedName, served)), None)
+                    if bodies.extends_class(statements, self._class_name):
+                        yield Declare(None)
                 elif nested:
                     yield self._with_product(node, statements)
                 else:
@@ -189,7 +191,7 @@ class _Statements:
         return summary
 
     def _class(self, node: ast.ClassDef) -> ClassSummary:
-        inner = _Statements(self._notes, in_class=True)
+        inner = _Statements(self._notes, node.name)
         body = inner.block(node.body, nested=True)
         keywords = {each.arg: each.value for each in node.keywords if each.arg}
         metaclass = keywords.pop("metaclass", None)

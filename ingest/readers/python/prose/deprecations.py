@@ -65,7 +65,7 @@ _INSTEAD = re.compile(
     re.IGNORECASE,
 )
 _SEE = re.compile(
-    rf"(?:^\W*+deprecated \(see|\bsee(?= \S++ (?:for the new|instead))) {_CODE}", re.IGNORECASE
+    rf"(?:^\W*+deprecated ?\(see|\bsee(?= \S++ (?:for the new|instead))) {_CODE}", re.IGNORECASE
 )
 
 

@@ -230,3 +230,22 @@ def test_only_signatures_from_a_stub_are_marked_as_documented():
     package = Package({"pkg/__init__.py": "def f(x): ...", "pkg/_fast.pyi": "def g(x): ..."})
     marks = [package[path].signatures[0].documented for path in ("pkg.f", "pkg._fast.g")]
     assert marks == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("default", "recorded"),
+    [
+        # Python 3.12 reuses quotes inside an f-string, and knows more of Unicode than 3.11.
+        ("f\"{names['a']!r:>{width}}\"", "f\"{names['a']!r:>{width}}\""),
+        ("'\\U0001fae8'", "'\U0001fae8'"),
+        ("['\\U0001fae8\\u200b']", "['\U0001fae8\\u200b']"),
+    ],
+)
+def test_a_default_is_spelt_the_same_on_every_python(default, recorded):
+    assert module(f"def f(x={default}): ...").texts("pkg.f") == [f"(x={recorded})"]
+
+
+def test_members_of_a_builtin_base_are_those_of_any_supported_python():
+    package = module("class Count(int): ...\nclass Ratio(float): ...")
+    assert package.presence("pkg.Count.is_integer") == "UNKNOWN"
+    assert package.presence("pkg.Ratio.from_number") == "UNKNOWN"

@@ -157,3 +157,28 @@ def test_damaged_yaml_gives_ops_or_a_refusal(text, data):
         assert str(error).startswith("input")
     else:
         assert snapshot.entries
+
+
+def test_a_structured_op_has_the_dispatch_of_its_delegate():
+    snapshot = read_one(
+        "- func: halve(Tensor self) -> Tensor\n"
+        "  structured_delegate: halve.out\n"
+        "  dispatch: {SparseCPU: halve_sparse}\n"
+        "- func: halve.out(Tensor self, *, Tensor(a!) out) -> Tensor(a!)\n"
+        "  dispatch: {'CPU, CUDA': halve_out}\n"
+    )
+    attributes = snapshot.entries["aten::halve"].definition.attributes
+    assert attributes["dispatch"] == ["CPU", "CUDA", "SparseCPU"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "backend: NPU\ncpp_namespace: at_npu\ncustom:\n- func: npu_a(Tensor x) -> Tensor\n",
+        "all_version: [v2.1]\ncustom:\n- func: npu_a(Tensor x) -> Tensor\n  op_api: all_version\n",
+    ],
+)
+def test_a_file_that_the_generated_one_is_made_from_is_partial(text):
+    snapshot = read_one(text)
+    assert presence(snapshot, "npu::npu_a") == "PRESENT"
+    assert presence(snapshot, "npu::npu_b") == "UNKNOWN"

@@ -1,4 +1,4 @@
-"""What the MindSpore and torch profiles add."""
+"""What is known of MindSpore."""
 
 from textwrap import dedent
 
@@ -143,54 +143,15 @@ def test_compiled_tensor_methods_are_found_by_their_docstrings(version, is_open)
     tensor = "mindspore.common.tensor.Tensor"
     assert package.texts(f"{tensor}.to") == ["(dtype=None)", "(other, copy=False)"]
     assert package[tensor].open == is_open
-    assert is_open or "device" in package[tensor].names
+    assert package.presence(f"{tensor}.device") == ("UNKNOWN" if is_open else "PRESENT")
 
 
-@pytest.fixture(scope="module")
-def torch():
-    files = {
-        "torch/__init__.py": """
-            from torch._C import *
-            from torch import _C
-            for name in dir(_C._VariableFunctions):
-                if name.startswith("__"):
-                    continue
-                globals()[name] = getattr(_C._VariableFunctions, name)
-            class Tensor(_C.TensorBase): ...
-        """,
-        "torch/version.py": "__version__ = '2.8.0+cpu'",
-        "torch/_C.cpython-311-x86_64-linux-gnu.so": b"",
-        "torch/_C/__init__.pyi": "class TensorBase:\n    def add(self, other): ...",
-        "torch/_C/_nn.pyi": "",
-        "torch/_C/_VariableFunctions.pyi": """
-            from torch import Tensor
-            @overload
-            def add(input: Tensor, other: Tensor): ...
-            @overload
-            def add(input: Tensor, other: Tensor, *, out: Tensor): ...
-        """,
-        "torch/nn/functional.py": '''
-            import torch
-            plus = _add_docstr(torch.add, """Prose.
-            """)
-            gate = _add_docstr(torch._C._nn.gate, r"""gate(input, dim=-1) -> Tensor
-            """.format(**notes) + more)
-            def _pool(input, return_indices=False): ...
-            pool = boolean_dispatch(arg_name="return_indices", if_true=other, if_false=_pool)
-        ''',
-    }
-    return Package(files, "torch")
-
-
-def test_torch_functions_come_from_stubs_and_the_package_stays_closed(torch):
-    assert torch.texts("torch.add") == ["(input, other)", "(input, other, *, out)"]
-    assert torch["torch.Tensor"].mro == ("torch._C.TensorBase",)
-    assert not torch.module("torch").open
-    assert not torch["torch._C.TensorBase"].open
-    assert torch.module("torch._C._nn").open
-
-
-def test_torch_wrappers_keep_their_signatures(torch):
-    assert torch["torch.nn.functional.plus"] is torch["torch.add"]
-    assert torch.texts("torch.nn.functional.gate") == ["(input, dim=-1)"]
-    assert torch.texts("torch.nn.functional.pool") == ["(input, return_indices=False)"]
+def test_the_deprecating_decorator_is_given_the_words_that_it_logs():
+    source = """
+        def new(): ...
+        @deprecated("2.1", "pkg.new", False)
+        def old(): ...
+    """
+    notice = module(source, "mindspore")["pkg.old"].deprecation
+    assert notice.message.startswith("'old' is deprecated from version 2.1")
+    assert notice.replacement == "pkg.new"
