@@ -1,5 +1,7 @@
 """`opcat when`."""
 
+import sys
+
 import click
 
 from catalog.cli.options import as_of_option, format_option, project_option, reading
@@ -32,11 +34,14 @@ def when(
         ops = lifetimes.concerned(view, view.matches(op, project), name, target)
         by_op = {each: lifetimes.answers(view, each, name, target) for each in ops}
         misses = [miss(view, each, name, target) for each, found in by_op.items() if not found]
+        only_raise = all(lifetimes.never_worked(view, each) for each in ops)
     answers = [answer for found in by_op.values() for answer in found]
-    if not answers:
+    if not answers and (output == "json" or not only_raise):
         raise NotFound("\n".join(misses))
     if output == "json":
         say_json(list(map(answer_record, answers)))
         return
     for line in [*map(sentence, answers), *misses]:
         say(line)
+    if not answers:
+        sys.exit(1)

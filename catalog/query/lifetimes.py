@@ -133,6 +133,11 @@ def removal(view: View, op: Op) -> Deprecation | None:
     return next(filter(None, (s.removal for s in reversed(view.timeline(op).values()))), None)
 
 
+def never_worked(view: View, op: Op) -> bool:
+    """Wherever the catalog has it, it only raises."""
+    return view.lifetime(op) is None and removal(view, op) is not None
+
+
 def _definitions(view: View, op: Op) -> Iterator[Definition]:
     """Newest first."""
     return filter(None, (state.definition for state in reversed(view.timeline(op).values())))

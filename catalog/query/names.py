@@ -18,12 +18,15 @@ from catalog.model.ops.paths import (
     scopes,
     written_path,
 )
+from catalog.model.releases.presence import Presence
 from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row, timelines
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
 
 Projects = Mapping[str, Project]
+
+ROLE_METHODS = frozenset({"__init__", "__new__", "__call__", "construct", "forward"})
 
 _NOT_CALLED = frozenset({OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE})
 
@@ -47,15 +50,45 @@ def best_matches(loader: Loader, projects: Projects, name: str) -> list[Op]:
 
 def resolve(loader: Loader, projects: Projects, names: Collection[str]) -> dict[str, list[Op]]:
     """`best_matches` for each name, in as few statements as one takes."""
-    typed = {name: name.strip().removesuffix("()") for name in names}
-    spellings = {name: [*meanings(text), text] for name, text in typed.items()}
-    wanted = {each for some in spellings.values() for each in some if plausible(each)}
+    spelt = {name: spellings(name) for name in names}
+    wanted = {each for some in spelt.values() for each in some if plausible(each)}
     found = _whole_paths(loader, projects, [each for each in wanted if parent(each)])
     found |= _ends_of_paths(loader, projects, wanted - found.keys())
     return {
         name: [op for each in meant for op in found.get(each, ())] or found.get(text, [])
-        for name, (*meant, text) in spellings.items()
+        for name, (*meant, text) in spelt.items()
     }
+
+
+def classes_meant(loader: Loader, projects: Projects, name: str) -> list[Op]:
+    """`Linear` for `Linear.forward`, since a class's INIT and CALL are no ops of their own."""
+    owner, _, method = spellings(name)[-1].rpartition(".")
+    found = best_matches(loader, projects, owner) if method in ROLE_METHODS else []
+    classes = {op for op, kind, _ in _ever_there(loader, set(found)) if kind in CLASS_KINDS}
+    return [op for op in found if op in classes]
+
+
+def unsure_releases(loader: Loader, projects: Projects, name: str) -> dict[Op, list[str]]:
+    """For a name that matches nothing: what would hold it, and the releases in which it may."""
+    *meant, typed = spellings(name)
+    found = {}
+    for path in filter(plausible, meant or [typed]):
+        owners = best_matches(loader, projects, parent(path)) if parent(path) else []
+        members = {op: Op(op.project, op.path + path.removeprefix(parent(path))) for op in owners}
+        states = timelines(loader, [*members, *members.values()])
+        for owner, member in members.items():
+            found[owner] = [
+                version
+                for version, state in states[member].items()
+                if state.presence is Presence.UNKNOWN and states[owner][version].definition
+            ]
+    return {owner: versions for owner, versions in found.items() if versions}
+
+
+def spellings(name: str) -> list[str]:
+    """What an alias in it stands for, and last the name as it is."""
+    typed = name.strip().removesuffix("()")
+    return [*meanings(typed), typed]
 
 
 def plausible(name: str) -> bool:
@@ -138,10 +171,10 @@ def _best(ranks: Mapping[Op, _Rank]) -> list[Op]:
         if not best or ranks[best[0]] == ranks[op]:
             best.append(op)
     tied = [op for best in by_project.values() for op in best]
-    # Some project has a variable of almost any name, and that makes no tie with an op.
+    # Some project has a variable or a helper of almost any name, which makes no tie with an op.
     called = [op for op in tied if not ranks[op].not_called]
-    if any(not (ranks[op].internal and ranks[op].no_operator) for op in called):
-        return [op for op in tied if op in called or not ranks[op].inexact]
+    if offered := [op for op in called if not (ranks[op].internal and ranks[op].no_operator)]:
+        return [op for op in tied if op in offered or not ranks[op].inexact]
     return [op for op in tied if op in called or not ranks[op].internal] or tied
 
 

@@ -50,15 +50,24 @@ class View:
 
     def matches(self, name: str, project: str | None = None) -> list[Op]:
         """The best ops for a name; several on a tie. Raises NotFound, with suggestions."""
-        found = names.best_matches(self.loader, self.inventory.chosen(project), name)
+        projects = self.inventory.chosen(project)
+        found = names.best_matches(self.loader, projects, name)
+        found = found or names.classes_meant(self.loader, projects, name)
         if found:
             self.expect_ops(found)
             return found
         if not self.inventory.projects:
             raise NotFound("the catalog is empty: run `opcat ingest` first")
-        near = _candidates(suggestions(self.loader, self.inventory.chosen(project), name))
+        near = _candidates(suggestions(self.loader, projects, name))
         paths = dict.fromkeys(each.path for each in near)  # projects can share a path
         hint = f"; did you mean {', '.join(paths)}?" if paths else ""
+        for owner, versions in names.unsure_releases(self.loader, projects, name).items():
+            span = " to ".join(dict.fromkeys([versions[0], versions[-1]]))
+            raise NotFound(
+                f"it is not known whether {name} exists: the source of {owner.project.name} "
+                f"{span} does not show all the members of {owner.path}{hint}",
+                near,
+            )
         raise NotFound(f"no op is named {name[:200]} in {project or 'the catalog'}{hint}", near)
 
     def op(self, name: str, project: str | None = None) -> Op:

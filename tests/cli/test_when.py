@@ -57,7 +57,7 @@ def torch(database):
         "torch.pipeline": "It was removed in 2.0. Pin torch>=1.0,<2.0",
         "pipeline": "It was removed in 2.0.",
         "uint16": "torch.uint16 was added in torch 2.0",
-        "torch.eig": "It now only raises; use torch.linalg.eig. Pin torch>=1.0,<2.0",
+        "torch.eig": 'only raises; use torch.linalg.eig. It says: "It was removed." Pin',
         "torch.qr()": "It is deprecated since 2.0; use torch.linalg.qr.",
         "F.relu": "torch.nn.functional.relu was already there",
         "torch.ops.aten.relu.default": "aten::relu was added in torch 2.0",
@@ -68,7 +68,7 @@ def test_every_kind_of_name_has_an_answer(torch, opcat, name, told):
 
 
 def test_what_only_ever_raised_has_no_pin(torch, opcat):
-    assert 'in 1.0 it only raises: "Long gone."' in opcat("when", "torch.solve", status=1).stderr
+    assert 'in 1.0 it only raises: "Long gone."' in opcat("when", "torch.solve", status=1).stdout
     shown = opcat("show", "torch.eig", "--release", "2.0+cpu", status=1).stdout
     assert "torch 2.0: absent" in shown
     assert "use instead  torch.linalg.eig" in shown

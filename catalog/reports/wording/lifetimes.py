@@ -8,7 +8,7 @@ from catalog.model.ops.definition import Claim
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.releases.lifetime import Lifetime, Span
 from catalog.query.lifetimes import About, Answer
-from catalog.reports.wording.pins import Pin, pin
+from catalog.reports.wording.pins import Pin, is_installable, pin
 
 _VERSIONS_NAMED = 5
 _LONGEST_NOTICE = 300
@@ -55,8 +55,11 @@ def sentence(answer: Answer) -> str:
 
 
 def pin_of(answer: Answer) -> Pin | None:
-    specifier = answer.lifetime.specifier
-    return pin(answer.op.project, specifier) if specifier else None
+    project, found = answer.op.project, answer.lifetime
+    # "It needs" would claim that older releases lack it.
+    if not found.specifier or (all(found.known.values()) and not is_installable(project)):
+        return None
+    return pin(project, found.specifier)
 
 
 def story(answer: Answer, name: str | None = None) -> str:
@@ -74,11 +77,12 @@ def story(answer: Answer, name: str | None = None) -> str:
     if answer.only_for:
         sentences.append(f"That holds only for {', '.join(answer.only_for)}.")
     if answer.removal:
-        sentences.append(f"It now only raises{notice(answer.removal)}")
+        sentences.append(f"It now only raises{refusal(answer.removal)}")
     elif answer.deprecated:
         found, deprecation = answer.deprecated
         when = since(found, found.spans[-1])
-        sentences.append(f"{answer.subject or 'It'} is deprecated {when}{notice(deprecation)}")
+        verb = "had been" if answer.lifetime.removed_in else "is"
+        sentences.append(f"{answer.subject or 'It'} {verb} deprecated {when}{notice(deprecation)}")
     if unknown := answer.lifetime.unknown_in:
         sentences.append(f"Not {'stated' if answer.target else 'known'} for {versions(unknown)}.")
     return " ".join(sentences)
@@ -89,6 +93,13 @@ def notice(deprecation: Deprecation) -> str:
     if deprecation.replacement:
         return f"; use {deprecation.replacement}."
     return f': "{shorten(deprecation.message, _LONGEST_NOTICE)}"' if deprecation.message else "."
+
+
+def refusal(removal: Deprecation) -> str:
+    """Like `notice`, but the words are kept: a replacement seldom takes the same arguments."""
+    if not (removal.message and removal.replacement):
+        return notice(removal)
+    return f'{notice(removal)} It says: "{removal.message}"'
 
 
 def since(lifetime: Lifetime, span: Span) -> str:
@@ -111,7 +122,10 @@ def _course(project: str, path: str, lifetime: Lifetime, verbs: Verbs, subject: 
         opening = f"{path} {verbs.had.format(subject)} in {project} {first.first_seen_in}, {which}."
     sentences = [opening, *_departure(first, verbs)]
     for span in later:
-        sentences += [_arrival(span, lifetime), *_departure(span, verbs)]
+        # That two lines both always had it is no news.
+        if span.last_absent_in or first.last_absent_in:
+            sentences.append(_arrival(span, lifetime))
+        sentences += _departure(span, verbs)
     return sentences
 
 

@@ -7,7 +7,7 @@ from catalog.query import lifetimes
 from catalog.query.ops import Op
 from catalog.query.stack.neighbours import documented_callers, kernels_below
 from catalog.query.view import View
-from catalog.reports.wording.lifetimes import notice, versions
+from catalog.reports.wording.lifetimes import refusal, versions
 
 _FUNCTIONS_NAMED = 5
 
@@ -36,7 +36,7 @@ def _never_worked(view: View, op: Op, subject: str) -> str:
     if removal is None:
         return f"{subject} is in no recorded release."
     raising = versions(version for version, state in view.timeline(op).items() if state.removal)
-    return f"{subject} works in no recorded release: in {raising} it only raises{notice(removal)}"
+    return f"{subject} works in no recorded release: in {raising} it only raises{refusal(removal)}"
 
 
 def _no_such_dtype(view: View, op: Op, subject: str, dtype: str, target: str | None) -> str:
