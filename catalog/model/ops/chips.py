@@ -1,14 +1,17 @@
 """Ascend chips: one name for each, however a source or a person writes it."""
 
 import re
+from functools import lru_cache
 
 _RENAMED = {"ascend910_95": "ascend950", "mc62cm12a": "mc62"}
+# The first to match counts: the small A2 products have another chip than the servers and cards.
 _PRODUCTS = {
-    "atlasa2": "ascend910b",
-    "atlasa3": "ascend910_93",
-    "atlastraining": "ascend910",
-    "atlasinference": "ascend310p",
-    "atlas200i": "ascend310b",
+    r"atlas(200isoca1|300(iduo|ipro|v)|inference|推理)": "ascend310p",
+    r"atlas(200i|500a2)": "ascend310b",
+    r"(atlas(\d+[a-z]?)?)?a2(?!\d)": "ascend910b",
+    r"(atlas(\d+[a-z]?)?)?a3(?!\d)": "ascend910_93",
+    r"(atlas)?a5(?!\d)": "ascend950",
+    r"atlas(training|训练)": "ascend910",
 }
 _DEVICES = {
     r"910b\d[\w-]*|910b2c": "ascend910b",
@@ -31,16 +34,15 @@ def current_name(target: str) -> str:
     return _RENAMED.get(target, target)
 
 
+@lru_cache(maxsize=256)
 def target_key(text: str) -> str:
     """The same for `910b`, `Ascend910B1`, `Atlas A2` and `ascend910b`; and for `CPU` and `cpu`."""
     if text.strip() == "Ascend910B":  # With no digit, that device is of the first generation.
         return "ascend910"
     plain = "".join(text.split()).lower()
     for product, chip in _PRODUCTS.items():
-        if plain.startswith(product):
+        if re.match(product, plain):
             return chip
-    if plain in ("a2", "a3"):
-        return _PRODUCTS[f"atlas{plain}"]
     number = plain.removeprefix("ascend")
     for device, chip in _DEVICES.items():
         if re.fullmatch(device, number):

@@ -10,12 +10,14 @@ from catalog.model.ops.dtypes import dtype_name
 @pytest.mark.parametrize(
     ("key", "spellings"),
     {
-        "ascend910b": ["910b", "910B", "Ascend910B1", "Ascend910B4-1", "Atlas A2", "ascend910b"],
+        "ascend910b": ["910b", "910B", "Ascend910B1", "Ascend910B4-1", "Atlas A2", "Atlas 800T A2"],
         "ascend910": ["Ascend910B", "Ascend910A", "910", "Atlas training series"],
-        "ascend910_93": ["Atlas A3", "Ascend910_9391", "910_93"],
-        "ascend310p": ["Ascend310P3", "Atlas inference series", "310P"],
-        "ascend950": ["ascend910_95", "Ascend950", "Ascend 950PR"],
+        "ascend910_93": ["Atlas A3", "Ascend910_9391", "910_93", "Atlas 900 A3 SuperPoD"],
+        "ascend310p": ["Ascend310P3", "Atlas inference series", "Atlas 300I Duo", "310P"],
+        "ascend310b": ["Atlas 200I DK A2", "Atlas 200I/500 A2", "Atlas 500 A2"],
+        "ascend950": ["ascend910_95", "Ascend950", "Ascend 950PR", "Atlas A5"],
         "mc62": ["mc62cm12a", "MC62"],
+        "a30": ["A30"],
         "cpu": ["CPU", " cpu "],
         "ascend": ["Ascend"],
     }.items(),

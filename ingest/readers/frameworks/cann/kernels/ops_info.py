@@ -84,6 +84,8 @@ def _tensors(entries: list[dict[str, str]]) -> tuple[Tensor, ...]:
     tensors = []
     for entry in entries:
         name, need = entry["name"].strip(), entry.get("paramType", "required").strip().lower()
+        if not name:
+            raise ValueError("an input or output has no name")
         if need not in TENSOR_TYPES:
             raise ValueError(f"the paramType of {name} is none of {', '.join(TENSOR_TYPES)}")
         tensors.append(Tensor(name, TENSOR_TYPES[need]))
@@ -97,13 +99,15 @@ def _attributes(row: dict[str, Any]) -> tuple[Parameter, ...]:
 
 def _attribute(name: str, entry: dict[str, Any]) -> Parameter:
     kind, default = entry["type"].strip(), entry.get("defaultValue")
-    need = entry.get("paramType", "required" if default is None else "optional")
+    need = entry.get("paramType", "required" if default is None else "optional").strip().lower()
+    if need not in ("required", "optional"):
+        raise ValueError(f"the paramType of {name} is neither required nor optional")
     try:
         if kind.lower() in ("str", "string"):
             default = default or ""
         elif isinstance(default, str):
             default = _value(default, kind.lower())
-        return attribute(name, kind, need.strip().lower() == "required", default)
+        return attribute(name, kind, need == "required", default)
     except ValueError:
         raise ValueError(f"the default of {name} is no {kind}") from None
 

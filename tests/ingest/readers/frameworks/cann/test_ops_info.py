@@ -62,7 +62,15 @@ def test_lists_that_cannot_be_read_across_state_no_dtypes(output):
     assert (found.targets, found.dtypes) == (("ascend910b",), None)
 
 
-@pytest.mark.parametrize("entry", [{}, {"type": "int", "defaultValue": "many"}, {"type": 5}])
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {},
+        {"type": "int", "defaultValue": "many"},
+        {"type": 5},
+        {"type": "int", "paramType": "needed"},
+    ],
+)
 def test_a_bad_attribute_leaves_the_signature_unknown_and_the_dtypes_known(entry):
     snapshot = read(with_attribute(**entry))
     found, other = (snapshot.entries[name].definition for name in ("Mix", "Other"))
@@ -70,7 +78,9 @@ def test_a_bad_attribute_leaves_the_signature_unknown_and_the_dtypes_known(entry
     assert f"{table_path()}: the signature of Mix is unknown" in snapshot.source.warnings[0]
 
 
-@pytest.mark.parametrize("row", [5, {"input0": {}}, {"input0": tensor("x", need="maybe")}])
+@pytest.mark.parametrize(
+    "row", [5, {"input0": {}}, {"input0": tensor(" ")}, {"input0": tensor("x", need="maybe")}]
+)
 def test_a_bad_entry_is_unknown_with_one_warning_and_spares_the_others(row):
     snapshot = read({table_path(chip): table("Other", Mix=row) for chip in ("a", "b")})
     (warning,) = snapshot.source.warnings
