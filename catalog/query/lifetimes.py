@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from catalog.model.ops.chips import target_key
-from catalog.model.ops.definition import Claim, Definition
+from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.dtypes import Dtypes, dtype_name, is_dtype
 from catalog.model.releases import lifetime
@@ -41,6 +41,8 @@ class Answer(NamedTuple):
     """What it says, where it now only raises."""
     only_for: tuple[str, ...] = ()
     """For a dtype: the parameters that take it, where others do not."""
+    maybe_older: bool = False
+    """It came with its kernel, which may have shipped earlier in a part that was not read."""
 
 
 def answers(view: View, op: Op, name: str | None = None, target: str | None = None) -> list[Answer]:
@@ -77,6 +79,7 @@ def op_answer(view: View, op: Op) -> Answer | None:
         claim(view, op),
         deprecated=_deprecated(view, op, None),
         removal=removal(view, op),
+        maybe_older=_maybe_older(view, op, found),
     )
 
 
@@ -93,7 +96,8 @@ def target_answer(view: View, op: Op, name: str) -> Answer | None:
     found = view.target(op, name)
     if found is None:
         return None
-    return Answer(op, About.TARGET, found, claim(view, op), target_name(view, op, name))
+    answer = Answer(op, About.TARGET, found, claim(view, op), target_name(view, op, name))
+    return answer._replace(maybe_older=_maybe_older(view, op, found))
 
 
 def dtype_lifetime(
@@ -150,7 +154,19 @@ def _dtype_answers(view: View, op: Op, dtype: str, targets: list[str]) -> Iterat
             answer = Answer(op, About.DTYPE, found, Claim.DEFINED, dtype_name(dtype), chip)
             newest = view.timeline(op)[found.releases[-1]].definition
             table = newest.dtypes_on(target) if newest else None
-            yield answer._replace(only_for=_only_for(table, answer.subject) if table else ())
+            yield answer._replace(
+                only_for=_only_for(table, answer.subject) if table else (),
+                maybe_older=_maybe_older(view, op, found),
+            )
+
+
+def _maybe_older(view: View, op: Op, found: Lifetime) -> bool:
+    """Most kernels that are new to CANN's repositories come from its closed package."""
+    first, timeline = found.spans[0], view.timeline(op)
+    before, definition = first.last_absent_in, timeline[first.first_seen_in].definition
+    if before is None or definition is None or definition.kind is not OpKind.KERNEL:
+        return False
+    return timeline[before].definition is None and bool(op.project.release(before).parts)
 
 
 def _only_for(table: Dtypes, dtype: str) -> tuple[str, ...]:

@@ -59,7 +59,11 @@ def pin_of(answer: Answer) -> Pin | None:
     # "It needs" would claim that older releases lack it.
     if not found.specifier or (all(found.known.values()) and not is_installable(project)):
         return None
-    return pin(project, found.specifier)
+    advice = pin(project, found.specifier)
+    if answer.maybe_older:
+        doubt = "unless it shipped earlier in a part that was not read"
+        return advice._replace(sentence=f"{advice.sentence.removesuffix('.')}, {doubt}.")
+    return advice
 
 
 def story(answer: Answer, name: str | None = None) -> str:

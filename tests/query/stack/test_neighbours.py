@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.ascend import aclnn, kernel
+from tests.support.ascend import HALF, aclnn, kernel
 from tests.support.snapshots import primitive, record, snapshot
 
 
@@ -49,3 +49,24 @@ def test_an_op_above_the_kernels_names_those_to_ask_about(when):
 
 def test_a_chip_that_the_docs_rule_out_is_said_to_be(when):
     assert "rule out ascend310p, in 9.0." in when("aclnnGather", "310p", status=1)
+
+
+@pytest.mark.parametrize(
+    ("question", "doubted"),
+    [
+        (["Opened"], True),
+        (["Opened", "half"], True),
+        (["Opened", "950"], True),
+        (["Old", "int8"], False),
+        (["aclnnNew"], False),
+    ],
+)
+def test_a_kernel_that_is_new_to_the_parts_read_may_be_older(database, opcat, question, doubted):
+    before = [kernel("Old", ascend950=[HALF])]
+    after = [kernel("Old", ascend950=[HALF, ("int8", "int8")]), aclnn("aclnnNew")]
+    after.append(kernel("Opened", ascend950=[HALF]))
+    for release, ops in {"9.0": before, "9.1": after}.items():
+        record(database, snapshot(release, *ops, project="cann", part="nn"))
+    answer = opcat("when", *question).stdout
+    assert "It needs CANN 9.1 or later" in answer
+    assert ("unless it shipped earlier" in answer) == doubted
