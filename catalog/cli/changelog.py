@@ -107,10 +107,12 @@ def changelog(
 
 def changelog_between(view: View, old: Release, new: Release, selected: Selection) -> Changelog:
     # It makes a million objects and no garbage, which the collector would search again and again.
-    gc.set_threshold(2_000_000)
-    report = build_changelog(view, old, new, *selected)
-    gc.freeze()
-    return report
+    gc.disable()
+    try:
+        return build_changelog(view, old, new, *selected)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def print_changelog(report: Changelog, output: str) -> None:

@@ -12,13 +12,19 @@ from catalog.model.releases.presence import UNKNOWN, Presence, State
 from catalog.query.changes.inheritance import inherited_paths, left_to_foreign_bases
 from catalog.query.changes.public import bearing_on_public
 from catalog.query.changes.sides import sides, stored_in
-from catalog.query.changes.stored import Differing, differing, touched_paths
+from catalog.query.changes.stored import (
+    Differing,
+    differing,
+    differing_anywhere,
+    rows_apart,
+    touched_paths,
+)
 from catalog.query.loading.caches import Comparison
 from catalog.query.loading.loader import Loader, Place
 from catalog.query.loading.whole import WholeLoader
 
 _WORTH_READING_WHOLE = 10
-"""Once one path in this many has an event, reading every row beats looking paths up."""
+"""Once there is an event for one path in this many, reading every row beats looking paths up."""
 MOST_COMPARED_UNASKED = 10_000
 """Where more paths differ, most are internal, and those are compared only on request."""
 
@@ -26,12 +32,15 @@ MOST_COMPARED_UNASKED = 10_000
 def between(
     loader: Loader, inventory: Inventory, old: Release, new: Release, *, internal: bool
 ) -> Comparison:
-    touched = touched_paths(loader, inventory, old, new)
-    if len(touched) * _WORTH_READING_WHOLE > sum(each.op_count for each in new.snapshots):
+    events = sum(map(len, rows_apart(loader, inventory, old, new)))
+    if events * _WORTH_READING_WHOLE > sum(each.op_count for each in new.snapshots):
         loader = WholeLoader(loader, inventory, [*old.snapshots, *new.snapshots])
-    found = differing(loader, old, new, touched)
-    inherited = inherited_paths(loader, old, new, found.paths)
-    if internal or len(found.paths) <= MOST_COMPARED_UNASKED:
+        found = differing_anywhere(loader, old, new)
+    else:
+        found = differing(loader, old, new, touched_paths(loader, inventory, old, new))
+    paths = found.paths
+    inherited = inherited_paths(loader, old, new, paths)
+    if internal or len(paths) <= MOST_COMPARED_UNASKED:
         return Comparison(at_paths(loader, old, new, found, inherited), with_internal=True)
     found = bearing_on_public(loader, found, set().union(*inherited.values()))
     changes = at_paths(loader, old, new, found, inherited)

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from catalog.model.ops.definition import CLASS_KINDS, MEMBER_KINDS, OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import module_key, parent, short_name
-from catalog.model.pacing import pace
+from catalog.model.pacing import pace, paced
 from catalog.query.changes.stored import Differing
 from catalog.query.loading.loader import Loader
 from catalog.store.read.rows import OpRow, term
@@ -26,7 +26,7 @@ def bearing_on_public(loader: Loader, found: Differing, inherited: Collection[st
         loader, movable, chosen
     )
     chosen |= _with_aliases(rows, {row.path for row in movable if row.term in names})
-    chosen |= _inheriting_signatures(loader, found)
+    chosen |= _sharing_signatures(loader, found) | _overrides(found, chosen)
     owners = set(map(parent, chosen))
     while owners := owners - {""}:
         chosen |= {*owners, *map(module_key, owners)}
@@ -47,16 +47,30 @@ def _classes_of(loader: Loader, rows: list[OpRow], paths: set[str]) -> set[str]:
     return {term(short_name(loader.definition(each).instance_of or "")) for each in digests}
 
 
-def _inheriting_signatures(loader: Loader, found: Differing) -> set[str]:
-    """An internal subclass is among the paths of its base's change."""
+def _sharing_signatures(loader: Loader, found: Differing) -> set[str]:
+    """A class and those that inherit its signature are paths of one change."""
     rows = [
         row
         for row in found.rows
         if row.kind in _MAY_INHERIT_A_SIGNATURE and row.path not in found.one_sided
     ]
     loader.load_definitions(row.digest or "" for row in rows)
+    paths = set()
+    for row in paced(rows):
+        for signature in loader.definition(row.digest or "").signatures or ():
+            if signature.inherited_from:
+                paths |= {row.path, signature.inherited_from}
+    return paths
+
+
+def _overrides(found: Differing, chosen: set[str]) -> set[str]:
+    """A class that stops or starts overriding a method may share the change of its base's."""
+    members = [row for row in found.rows if row.kind in MEMBER_KINDS]
+    names = {row.term for row in members if row.path in chosen}
     return {
         row.path
-        for row in rows
-        if any(each.inherited_from for each in loader.definition(row.digest or "").signatures or ())
+        for row in members
+        if row.term in names
+        and row.path in found.one_sided
+        and parent(row.path) not in found.one_sided
     }

@@ -1,49 +1,90 @@
 """Where what is stored for two releases differs. No definition is read to find that."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
 from catalog.model.log.inventory import Inventory, Release
-from catalog.query.loading.loader import Loader
+from catalog.model.pacing import paced
+from catalog.query.loading.loader import OP_KINDS, Loader
+from catalog.query.loading.whole import WholeLoader
 from catalog.store.read.rows import OpRow
+
+_Sources = Sequence[Mapping[str, OpRow]]
+"""For each source of a release, its rows by path."""
 
 
 class Differing(NamedTuple):
     rows: list[OpRow]
     """Of either release: those whose definition the other does not have at that path."""
-    paths: set[str]
     one_sided: set[str]
     """The paths that only one of them stores."""
 
+    @property
+    def paths(self) -> set[str]:
+        return {row.path for row in self.rows}
+
     def only(self, paths: set[str]) -> "Differing":
-        rows = [row for row in self.rows if row.path in paths]
-        return Differing(rows, self.paths & paths, self.one_sided & paths)
+        return Differing([row for row in self.rows if row.path in paths], self.one_sided & paths)
 
 
 def differing(loader: Loader, old: Release, new: Release, paths: Collection[str]) -> Differing:
     loader.load_paths(paths)
-    before, after = loader.op_rows(old, paths), loader.op_rows(new, paths)
-    one_sided = {row.path for row in before} ^ {row.path for row in after}
-    rows = []
-    for ours, theirs, other in ((before, after, new), (after, before, old)):
-        shared = {(row.path, row.digest) for row in theirs if row.path not in one_sided}
-        coverages = [each.coverage for each in other.snapshots]
-        if not any(each.complete for each in coverages):
-            # A partial source has nothing to say of most of a whole one.
-            ours = [
-                row
-                for row in ours
-                if row.path not in one_sided or any(each.covers(row.path) for each in coverages)
-            ]
-        rows += [r for r in ours if r.path in one_sided or (r.path, r.digest) not in shared]
-    found = {row.path for row in rows}
-    return Differing(rows, found, one_sided & found)
+    before, after = (
+        [
+            {path: row for path in paced(paths) if (row := loader.row(each, path))}
+            for each in sources
+        ]
+        for sources in (old.snapshots, new.snapshots)
+    )
+    return _differing(old, before, new, after)
+
+
+def differing_anywhere(loader: WholeLoader, old: Release, new: Release) -> Differing:
+    before, after = ([*map(loader.all_rows, each.snapshots)] for each in (old, new))
+    return _differing(old, before, new, after)
 
 
 def touched_paths(loader: Loader, inventory: Inventory, old: Release, new: Release) -> set[str]:
-    """Paths with an event in a snapshot that only one side builds on."""
+    return {row.path for own in rows_apart(loader, inventory, old, new) for row in own}
+
+
+def rows_apart(
+    loader: Loader, inventory: Inventory, old: Release, new: Release
+) -> list[list[OpRow]]:
+    """Those of each snapshot that only one side builds on."""
     pairs = product(old.snapshots, new.snapshots)
     apart = {position for first, second in pairs for position in first.chain ^ second.chain}
-    rows = loader.snapshot_rows([inventory.snapshots[position] for position in apart])
-    return {row.path for own in rows.values() for row in own}
+    return [*loader.snapshot_rows([inventory.snapshots[each] for each in apart]).values()]
+
+
+def _differing(old: Release, before: _Sources, new: Release, after: _Sources) -> Differing:
+    found = Differing([], set())
+    for ours, theirs, other in ((before, after, new), (after, before, old)):
+        for source in paced(ours):
+            changed, missing = _against(source, theirs)
+            if not other.complete:
+                # A partial source has nothing to say of most of a whole one.
+                coverages = [each.coverage for each in other.snapshots]
+                missing = [r for r in paced(missing) if any(c.covers(r.path) for c in coverages)]
+            found.rows.extend(changed + missing)
+            found.one_sided.update([row.path for row in missing])
+    return found
+
+
+def _against(ours: Mapping[str, OpRow], theirs: _Sources) -> tuple[list[OpRow], list[OpRow]]:
+    """Our ops where theirs have only other definitions, and where they have none."""
+    changed: list[OpRow] = []
+    missing = [row for row in ours.values() if row.kind in OP_KINDS]
+    for source in paced(theirs):
+        changed = [
+            r for r in changed if not (twin := source.get(r.path)) or twin.digest != r.digest
+        ]
+        unseen, missing = missing, []
+        for row in unseen:
+            twin = source.get(row.path)
+            if twin is None or twin.kind not in OP_KINDS:
+                missing.append(row)
+            elif twin.digest != row.digest:
+                changed.append(row)
+    return changed, missing

@@ -18,7 +18,8 @@ from catalog.query.loading.caches import Caches
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow
 
-_TOMBSTONE = OpKind.TOMBSTONE.value
+OP_KINDS = frozenset(kind.value for kind in OpKind if kind is not OpKind.TOMBSTONE)
+"""Of the rows that lead to an op. That of a path which a snapshot lacks has no kind."""
 
 Place = tuple[Release, str]
 """A path in a release."""
@@ -85,16 +86,10 @@ class Loader:
                 return row
         return None
 
-    def op_rows(self, release: Release, paths: Collection[str]) -> list[OpRow]:
-        """Those by which the release's sources have an op at loaded paths."""
-        rows = (row for each in paced(release.snapshots) for row in self._rows_at(each, paths))
-        return [row for row in rows if row and row.digest and row.kind != _TOMBSTONE]
-
-    def _rows_at(self, snapshot: RecordedSnapshot, paths: Iterable[str]) -> Iterable[OpRow | None]:
-        return (self.row(snapshot, path) for path in paths)
-
     def digests(self, release: Release, path: str) -> set[str]:
-        return {row.digest for row in self.op_rows(release, [path]) if row.digest}
+        """Of the ops that the release's sources have at a loaded path."""
+        rows = (self.row(each, path) for each in release.snapshots)
+        return {row.digest for row in rows if row and row.digest and row.kind in OP_KINDS}
 
     def paths_with_digests(self, digests: Collection[str]) -> set[str]:
         """In any release."""

@@ -1,6 +1,6 @@
 """A loader for questions about most of what a few snapshots hold."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
@@ -19,17 +19,20 @@ class WholeLoader(Loader):
         super().__init__(loader.connection, loader.caches)
         positions = {position for each in snapshots for position in each.chain}
         rows = loader.snapshot_rows([inventory.snapshots[position] for position in positions])
-        own = {position: {row.path: row for row in rows[position]} for position in paced(positions)}
-        self._latest: dict[RecordedSnapshot, dict[str, OpRow]] = {each: {} for each in snapshots}
-        for snapshot, latest in self._latest.items():
-            for position in sorted(snapshot.chain):
-                latest.update(own[position])
+        self._latest: dict[RecordedSnapshot, dict[str, OpRow]] = {}
+        for snapshot in sorted(snapshots, key=lambda each: each.position):
+            # One snapshot often builds on another, whose rows are then gathered already.
+            base = next((s for s in reversed(self._latest) if s.position in snapshot.chain), None)
+            latest = self._latest[base].copy() if base else {}
+            for position in paced(sorted(snapshot.chain.difference(base.chain if base else ()))):
+                latest.update([(row.path, row) for row in rows[position]])
+            self._latest[snapshot] = latest
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:
         return self._latest[snapshot].get(path)
 
-    def _rows_at(self, snapshot: RecordedSnapshot, paths: Iterable[str]) -> Iterable[OpRow | None]:
-        return map(self._latest[snapshot].get, paths)
+    def all_rows(self, snapshot: RecordedSnapshot) -> Mapping[str, OpRow]:
+        return self._latest[snapshot]
 
     def load_paths(self, paths: Iterable[str]) -> None:
         """They all are."""
@@ -49,7 +52,12 @@ class WholeLoader(Loader):
 
     def _class_paths(self, release: Release) -> Iterable[str]:
         everything = (self._latest[each].values() for each in release.snapshots)
-        return {row.path for rows in everything for row in rows if row.kind in CLASS_KINDS}
+        return {
+            row.path
+            for rows in everything
+            for row in rows
+            if row.public and row.kind in CLASS_KINDS
+        }
 
     def _wanted_row(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> OpRow | None:
         return self._latest[snapshot].get(path)

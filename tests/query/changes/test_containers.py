@@ -186,3 +186,18 @@ def test_leaving_internal_api_uncompared_changes_nothing_that_is_public(view_of,
     view.loader.caches.changes.clear()
     assert [changes(view), changes(view, "2", "1")] == expected
     assert "SAFE p._f: gained y=1" in lines(view, internal=True)
+
+
+def test_leaving_internal_api_uncompared_loses_no_path_of_a_public_change(view_of, monkeypatch):
+    def release(version, call, *more):
+        heir = klass("p.Norm").changed(signatures=(signature(call, inherited_from="p._Norm"),))
+        reader = klass("p._Reader", bases=("p.Reader",), mro=("p.Reader",))
+        own = [klass("p._Norm", call=call), klass("p.Reader"), method("p.Reader.read", call)]
+        return snapshot(version, heir, reader, *own, *more)
+
+    monkeypatch.setattr(between, "MOST_COMPARED_UNASKED", 0)
+    view = view_of(release("1", "x", method("p._Reader.read", "x")), release("2", "x, y=1"))
+    assert [each.paths for each in changes(view)] == [
+        ("p.Norm", "p._Norm"),
+        ("p.Reader.read", "p._Reader.read"),
+    ]
