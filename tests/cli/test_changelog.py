@@ -73,7 +73,10 @@ def test_it_says_what_the_sources_did_not_cover(database, opcat):
     )
     text = opcat("changelog", "demo", "1", "2").stdout
     assert "Only part of 2 was seen, in `fix.diff`." in text
-    assert "1 module could not be read in 1 (compiled, or with a syntax error): `p.broken`." in text
+    assert (
+        "1 module could not be read in 1 (compiled, broken, or not in the source): `p.broken`"
+        in text
+    )
 
 
 def test_markup_in_a_source_stays_text(database, opcat):

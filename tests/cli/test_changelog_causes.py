@@ -6,7 +6,8 @@ import pytest
 
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
-from tests.support.snapshots import function, method, module, record, signature, snapshot
+from catalog.model.ops.signature import Parameter, Signature, SignatureRole
+from tests.support.snapshots import function, klass, method, module, record, signature, snapshot
 
 NAMES = ["any", "max", "min", "sum"]
 
@@ -73,8 +74,63 @@ def test_a_break_that_no_failing_call_shows_gives_its_reason(database, opcat):
         snapshot("2", function("p.f", "*, stop=0, **kw"), schema("g", "*, b=0, a=0")),
     )
     text = changelog(opcat)
-    assert "`ns::g`: gained `b=0`. It comes before an existing argument" in text
-    assert "`f(stop=...)`. A keyword of this name used to be passed on" in text
+    assert "`ns::g`: gained `b=0`. Existing arguments now come later" in text
+    assert "`f(stop=...)`. Such a keyword used to be passed on" in text
+
+
+def test_a_type_that_only_left_annotations_is_not_said_to_be_gone(database, opcat):
+    kept = [schema(name, "dim: int") for name in NAMES]
+    lost = [schema(f"{name}.label", "dim: Label") for name in NAMES]
+    old = [stub(f"p.{name}", "dim: int", "dim: Size, names") for name in NAMES]
+    new = [stub(f"p.{name}", "dim: int") for name in NAMES]
+    record(database, snapshot("1", *kept, *lost, *old), snapshot("2", *kept, *new))
+    assert "**The type `Label` is gone, and with it the parameter `names`**: 8" in changelog(opcat)
+
+
+def test_a_cause_hides_no_replacement(database, opcat):
+    lost = [schema(f"{name}.label", "dim: Label") for name in "abcdef"]
+    lost[0] = lost[0].changed(deprecated=True, deprecation=Deprecation("", "ns::z"))
+    record(database, snapshot("1", *lost), snapshot("2", schema("z", "")))
+    text = changelog(opcat)
+    assert "## Common causes (5)" in text
+    assert "- `ns::a.label`: removed; use `ns::z`." in text
+
+
+def test_a_name_that_leaves_many_classes_is_one_line(database, opcat):
+    classes = [klass(f"p.{name}") for name in "ABC"]
+    methods = [method(f"p.{name}.size") for name in "ABC"]
+    record(database, snapshot("1", *classes, *methods), snapshot("2", *classes))
+    assert "- 3 ops, removed: `size` of `p.A`, `p.B`, `p.C`" in changelog(opcat).splitlines()
+
+
+def test_every_line_of_one_ops_breaks_has_its_call(database, opcat):
+    record(
+        database,
+        snapshot("1", function("p.f", "a=0, b=0, c=0, **kw")),
+        snapshot("2", function("p.f", "a, b, **kw")),
+    )
+    assert [line for line in changelog(opcat).splitlines() if line.startswith("  - ")] == [
+        "  - lost `c=0`. Breaks positional and keyword callers: `f(c=...)`.",
+        "  - `a` lost its default `0`. Breaks positional and keyword callers: `f()`.",
+        "  - `b` lost its default `0`. Breaks positional and keyword callers: `f()`.",
+    ]
+
+
+def test_a_lost_keyword_that_kwargs_now_takes_gives_its_reason(database, opcat):
+    old, new = function("p.f", "x, *, rate=1, **kw"), function("p.f", "x, **kw")
+    record(database, snapshot("1", old), snapshot("2", new))
+    assert "`f(x, rate=...)`. Such a keyword now goes with the other" in changelog(opcat)
+
+
+def test_what_was_not_read_is_called_what_it_is(database, opcat):
+    holes = {"": True, "ns::": False, "aten::Bool": False, "host": False, "host.plugin": True}
+    record(database, *(snapshot(version, covers=holes | {"p._C": False}) for version in "12"))
+    assert changelog(opcat).splitlines()[-2:] == [
+        "- 1 module could not be read in either release (compiled, broken, or not in the source)"
+        ": `p._C`.",
+        "- No definition was found for 1 operator that a release names "
+        "(compiled, generated or closed): `aten::Bool`.",
+    ]
 
 
 def test_removals_and_deprecations_lead_with_their_way_out(database, opcat):
@@ -85,13 +141,13 @@ def test_removals_and_deprecations_lead_with_their_way_out(database, opcat):
     record(
         database,
         snapshot("1", deprecated("p.a", "", "p.z"), *current, module("p.m"), function("p.m.f")),
-        snapshot("2", deprecated("p.b", "", "p.y"), deprecated("p.c", "<b>Ends</b> in 3.")),
+        snapshot("2", deprecated("p.b", "", "p.y"), deprecated("p.c", "<b>Ends</b> in ``v_3``.")),
     )
     assert [line for line in changelog(opcat).splitlines() if line.startswith("- `")] == [
         "- `p.a`: removed; use `p.z`.",
         "- `p.m`: removed. The module had `f`.",
         "- `p.b`: deprecated; use `p.y`.",
-        '- `p.c`: deprecated. "\\<b\\>Ends\\</b\\> in 3."',
+        '- `p.c`: deprecated. "\\<b\\>Ends\\</b\\> in `v_3`."',
     ]
 
 
@@ -115,3 +171,29 @@ def test_kernels_that_lose_the_same_chips_share_a_line(database, opcat):
 
     record(database, release("1", "a", "b"), release("2"))
     assert "- 3 kernels, no longer stated for `a`, `b`: `A`, `B`, `C`. It may" in changelog(opcat)
+
+
+def test_the_totals_say_when_they_are_mostly_one_new_target(database, opcat):
+    def release(version, *chips):
+        kernels = (Definition(OpKind.KERNEL, f"K{n}", targets=chips) for n in range(100))
+        return snapshot(version, *kernels)
+
+    record(database, release("1", "a"), release("2", "a", "b"))
+    assert "100 of the changes only add the target `b`." in changelog(opcat).split("\n\n")[1]
+
+
+def test_a_kernel_that_enters_a_part_is_not_claimed_to_be_new(database, opcat):
+    kernel = Definition(OpKind.KERNEL, "K")
+    record(database, snapshot("1", part="nn"), snapshot("2", kernel, part="nn"))
+    assert "it may ship in a closed package" in changelog(opcat).split("\n\n")[1]
+
+
+def test_a_list_that_gains_a_fixed_length_has_a_reason_and_no_broken_call(database, opcat):
+    def release(version, written):
+        call = Signature(SignatureRole.CALL, (Parameter("size", type=written),))
+        return snapshot(version, Definition(OpKind.SCHEMA, "ns::f", signatures=(call,)))
+
+    record(database, release("1", "int[]"), release("2", "int[4]"))
+    (change,) = json.loads(changelog(opcat, "--format", "json"))["changes"]
+    assert (change["severity"], change["brokenCall"]) == ("BREAKING", None)
+    assert change["reason"].startswith("PyTorch calls this incompatible")

@@ -57,7 +57,12 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
 
     `schemas` are all that the newer release has, if it is worth knowing what left them.
     """
-    unsafe = {i: each for i, each in enumerate(changes) if each.severity is not Severity.SAFE}
+    # A cause only names its ops, which would hide the way out that one of them has.
+    unsafe = {
+        index: each
+        for index, each in enumerate(changes)
+        if each.severity is not Severity.SAFE and not each.replacement
+    }
     in_use = None if schemas is None else {t for each in schemas for t in _schema_types(each)}
     remaining = {short_name(each.defined_at) for each in schemas or ()}
     marked: dict[Mark, set[int]] = defaultdict(set)
@@ -77,7 +82,7 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
     while marked := {m: left for m, each in marked.items() if (left := each & unsafe.keys())}:
         first, *others = sorted(marked, key=lambda m: (-len(marked[m]), m.trait.value, m[1:]))
         marks, members = [first], marked.pop(first)
-        if len(members) < LEAST_CHANGES:
+        if len(members) < _LEAST_OPS:
             break
         if len(ops := names(members)) < _LEAST_OPS:
             continue
@@ -90,10 +95,16 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
                     ops |= theirs
             schema_ops = names(i for i in members if changes[i].definition.kind is OpKind.SCHEMA)
             members |= {i for i, each in unsafe.items() if _follows(each, schema_ops, remaining)}
-            # What left the schemas is the cause, and what left Python its effect.
-            marks.sort(key=lambda mark: mark not in of_schemas)
-        found.append(Cause(marks, [unsafe.pop(index) for index in sorted(members)]))
+            marks = _telling(marks, of_schemas)
+        if len(members) >= LEAST_CHANGES:
+            found.append(Cause(marks, [unsafe.pop(index) for index in sorted(members)]))
     return sorted(found, key=lambda each: (-each.breaking, -len(each.changes)))[:_MOST_CAUSES]
+
+
+def _telling(marks: list[Mark], of_schemas: set[Mark]) -> list[Mark]:
+    """What left the schemas is the cause. A type that left an annotation with it may live on."""
+    root, *others = sorted(marks, key=lambda mark: mark not in of_schemas)
+    return [root, *(m for m in others if m in of_schemas or m.trait is not Trait.TYPE_LEFT)]
 
 
 def _marks(change: Change, in_use: set[str] | None) -> Iterator[Mark]:

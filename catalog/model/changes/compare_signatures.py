@@ -9,6 +9,7 @@ from catalog.model.changes.defaults import same_default_value, shown_defaults
 from catalog.model.changes.difference import (
     BREAKING,
     RISKY,
+    SAFE,
     ChangeKind,
     Difference,
     Reason,
@@ -38,6 +39,7 @@ _RULES = {
     OpKind.KERNEL: Rules(kernels.judge, kernels.same_default, kernels.same_type),
     OpKind.C_API: Rules(aclnn.judge, same_default_value, aclnn.same_type),
 }
+_ONLY_FORWARDS = RISKY._replace(reason=Reason.ONLY_FORWARDS)
 _ONLY_PROSE = RISKY._replace(reason=Reason.ONLY_PROSE)
 
 
@@ -55,11 +57,15 @@ def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
         if before is None or after is None or before == after:
             continue
         found = _compare_overloads(before, after, rules)
+        if rules is _PYTHON and _forwards(after):
+            found = map(_behind_forwarding, found)
         if any(each.documented for each in (*before, *after)):
             prose = rules is _PYTHON and (_is_prose(old, before) or _is_prose(new, after))
             if new.kind is OpKind.C_API:
                 found = filterfalse(aclnn.is_a_slip, found)
             found = (_as_documented(each, prose) for each in found)
+        elif (new.file or "").endswith(".py"):
+            found = map(_as_annotation, found)
         differences += (
             each
             for each in found
@@ -80,6 +86,17 @@ def _as_documented(found: Difference, prose: bool) -> Difference:
     if prose and found.verdict.severity is Severity.BREAKING:
         found = found._replace(verdict=_ONLY_PROSE)
     return found._replace(inferred=True, documented=True)
+
+
+def _behind_forwarding(found: Difference) -> Difference:
+    breaking = found.verdict.severity is Severity.BREAKING
+    return found._replace(verdict=_ONLY_FORWARDS) if breaking else found
+
+
+def _as_annotation(found: Difference) -> Difference:
+    """Python source has one body for all its overloads, so their types select nothing."""
+    only_types = found.kind is ChangeKind.OVERLOAD_REMOVED and found.verdict is RISKY
+    return found._replace(verdict=SAFE) if only_types else found
 
 
 def _compare_overloads(

@@ -76,8 +76,13 @@ class Reason(Enum):
     DISPLACES = auto()
     """A new parameter stands where another's argument goes."""
     TAKEN_FROM_KWARGS = auto()
+    LEFT_TO_KWARGS = auto()
+    ONLY_FORWARDS = auto()
+    """The signature became a bare `(*args, **kwargs)`, which hides what it takes."""
     NOT_APPENDED = auto()
     """A schema's new argument comes before an old one."""
+    OTHER_LENGTH = auto()
+    """A schema's list gained a fixed length, which is not enforced."""
     TYPES_REFUSED = auto()
     """Another overload binds the call, but takes other types."""
     ONLY_PROSE = auto()

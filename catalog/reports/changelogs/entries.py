@@ -1,12 +1,22 @@
 """The sentences of a changelog, which Markdown and the page share."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import cycle
 from textwrap import shorten
 from typing import NamedTuple
 
 from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change, ChangeFilter
-from catalog.model.changes.difference import TARGET_KINDS, ChangeKind, Reason, Severity
+from catalog.model.changes.difference import (
+    COMING_AND_GOING,
+    TARGET_KINDS,
+    ChangeKind,
+    Reason,
+    Severity,
+)
+from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import container
 from catalog.model.text import counted
 from catalog.reports.changelogs.changelog import Changelog
@@ -16,14 +26,17 @@ from catalog.reports.wording.reasons import reason
 from catalog.reports.wording.values import Quote
 
 _NAMES_SHOWN = 8
+_WIDESPREAD = 100
+"""A target that this many ops gain is one piece of news."""
 _LONGEST_MESSAGE = 200
+_CODE_SPAN = re.compile(r"`+([^`]+)`+")
 _EFFECTS = {
     ChangeKind.OP_REMOVED: "removed",
     ChangeKind.OVERLOAD_REMOVED: "lost overloads",
     ChangeKind.PARAMETER_REMOVED: "lost a parameter",
     ChangeKind.PARAMETER_ADDED: "gained it",
     ChangeKind.PARAMETER_RENAMED: "renamed it",
-    ChangeKind.TARGET_REMOVED: "no longer stated",
+    ChangeKind.TARGET_REMOVED: "lost it",
     ChangeKind.DTYPES_REMOVED: "lost dtypes",
 }
 
@@ -60,6 +73,25 @@ def caveats(changelog: Changelog, quote: Quote, plain: Quote) -> Iterator[str]:
         versions = " and ".join(plain(each.version) for each in partial)
         verb = "are" if partial[1:] else "is"
         yield f"{versions} {verb} only partly known, so there may be more changes."
+    yield from _mostly_new_targets(changelog.changes, quote)
+    if (changelog.old.parts or changelog.new.parts) and any(
+        each.kind in COMING_AND_GOING and each.definition.kind is OpKind.KERNEL
+        for each in changelog.changes
+    ):
+        yield (
+            "A kernel is added or removed when its definition enters or leaves the parts that "
+            "were read; it may ship in a closed package before or after."
+        )
+
+
+def _mostly_new_targets(changes: Sequence[Change], quote: Quote) -> Iterator[str]:
+    targets = [
+        each.difference.subject or "" for each in changes if each.kind is ChangeKind.TARGET_ADDED
+    ]
+    common = {name: count for name, count in Counter(targets).items() if count >= _WIDESPREAD}
+    if 2 * sum(common.values()) > len(changes):
+        names = " or ".join(map(quote, sorted(common)))
+        yield f"{sum(common.values()):,} of the changes only add the target {names}."
 
 
 def run_summary(run: Run, quote: Quote) -> str:
@@ -93,7 +125,9 @@ def details(change: Change, quote: Quote, plain: Quote) -> Iterator[str]:
             yield f"Most of that is now in {quote(contents.moved_to)}."
     notice = change.difference.notice
     if notice and notice.message and not change.replacement:
-        yield f'"{plain(shorten(notice.message, _LONGEST_MESSAGE))}"'
+        pieces = _CODE_SPAN.split(shorten(notice.message, _LONGEST_MESSAGE, placeholder=" ..."))
+        message = "".join(mark(each) for mark, each in zip(cycle([plain, quote]), pieces))
+        yield f'"{message}"'
 
 
 def cause_totals(cause: Cause) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from catalog.model.log.inventory import RecordedSnapshot, Release
-from catalog.model.ops.paths import is_namespace
+from catalog.model.ops.paths import is_namespace, is_schema_path
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import Presence
 from catalog.model.text import counted
@@ -30,7 +30,7 @@ def gaps(view: View, old: Release, new: Release) -> Iterator[Gap]:
         if unread := tuple(sorted(release.unread_parts)):
             yield Gap(f"Of {release.version}, these parts were not read:", unread)
     if parts := tuple(sorted(old.parts & new.parts)):
-        yield Gap("What came or went may have moved from or to another part than", parts)
+        yield Gap("What came or went may be in a part other than those that were read:", parts)
     if outdated := tuple(each.version for each in releases if each.outdated):
         yield Gap(
             "Constants, most deprecations and functions that only raise were not compared, "
@@ -39,10 +39,12 @@ def gaps(view: View, old: Release, new: Release) -> Iterator[Gap]:
         )
     for where, scopes in _by_release({each: _unread_modules(each) for each in releases}):
         lead = f"{counted(len(scopes), 'module')} could not be read in {where}"
-        yield _naming_some(f"{lead} (compiled, or with a syntax error)", scopes)
-    for where, scopes in _by_release({each: _undefined(view, each) for each in releases}):
-        lead = f"{counted(len(scopes), 'operator')} could not be read in {where}"
-        yield _naming_some(f"{lead} (named there, but generated or in a closed package)", scopes)
+        yield _naming_some(f"{lead} (compiled, broken, or not in the source)", scopes)
+    if undefined := _undefined(view, old) | _undefined(view, new):
+        lead = f"No definition was found for {counted(len(undefined), 'operator')}"
+        yield _naming_some(
+            f"{lead} that a release names (compiled, generated or closed)", undefined
+        )
     if old.platforms and new.platforms and old.platforms != new.platforms:
         yield Gap(
             "The wheels are for different platforms, so what only one platform has shows as a "
@@ -65,23 +67,27 @@ def _naming_some(lead: str, scopes: Collection[str]) -> Gap:
 
 
 def _unread_modules(release: Release) -> set[str]:
-    """Holes in a whole source that no other source fills. A namespace is no module."""
+    """Holes in a whole source that no other source fills."""
     return {
         scope
         for snapshot in release.snapshots
         for scope in _holes(snapshot)
-        if not (is_namespace(scope) or _is_kernel_name(snapshot, scope))
+        if not (
+            _is_operator(snapshot, scope)
+            or is_namespace(scope)
+            or _is_only_extended(snapshot, scope)
+        )
         and not any(other.coverage.covers(scope) for other in release.snapshots)
     }
 
 
 def _undefined(view: View, release: Release) -> set[str]:
-    """Kernels and aclnn functions that a source mentions, and none defines."""
+    """Operators that a source mentions, and none defines."""
     places = {
         (release, scope)
         for snapshot in release.snapshots
         for scope in _holes(snapshot)
-        if _is_kernel_name(snapshot, scope)
+        if _is_operator(snapshot, scope)
     }
     states = view.loader.states(places)
     return {name for (_, name), state in states.items() if state.presence is Presence.UNKNOWN}
@@ -92,6 +98,14 @@ def _holes(snapshot: RecordedSnapshot) -> list[str]:
     return [scope for scope, seen in coverage.rules.items() if coverage.complete and not seen]
 
 
-def _is_kernel_name(snapshot: RecordedSnapshot, scope: str) -> bool:
+def _is_only_extended(snapshot: RecordedSnapshot, scope: str) -> bool:
+    """Another project's package, of which this one has only the part that it adds."""
+    rules = snapshot.coverage.rules if scope.isidentifier() else {}
+    return any(seen and each.startswith(f"{scope}.") for each, seen in rules.items())
+
+
+def _is_operator(snapshot: RecordedSnapshot, scope: str) -> bool:
+    if is_schema_path(scope):
+        return not is_namespace(scope)
     sought = not snapshot.coverage.unsought >= {Fact.KERNELS, Fact.C_APIS}
     return sought and scope.isidentifier() and not scope.islower()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from catalog.model.changes.change import Change
-from catalog.model.changes.difference import TARGET_KINDS, ChangeKind, Severity
+from catalog.model.changes.difference import COMING_AND_GOING, TARGET_KINDS, ChangeKind, Severity
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import container, is_namespace, parts, short_name
 from catalog.model.pacing import paced
@@ -56,6 +56,7 @@ _NOUNS = {
     OpKind.KERNEL: "kernel",
     OpKind.C_API: "aclnn function",
 }
+_OF_TYPING = (ChangeKind.TYPE_CHANGED, ChangeKind.RETURNS_CHANGED, ChangeKind.OVERLOAD_REMOVED)
 _TYPED = (OpKind.SCHEMA, OpKind.KERNEL, OpKind.C_API)
 """Their types are more than annotations."""
 
@@ -154,8 +155,7 @@ def _title(change: Change) -> str:
         return change.severity.title()
     if change.kind is ChangeKind.OP_ADDED and change.elsewhere:
         return _NEW_PATHS
-    typing = change.kind in (ChangeKind.TYPE_CHANGED, ChangeKind.RETURNS_CHANGED)
-    if typing and change.definition.kind not in _TYPED:
+    if change.kind in _OF_TYPING and change.definition.kind not in _TYPED:
         return ANNOTATIONS
     return _SAFE_TITLES.get(change.kind, _OTHER)
 
@@ -163,7 +163,7 @@ def _title(change: Change) -> str:
 def _runs(changes: Sequence[Change]) -> list[Run]:
     """Changes within ops come before comings and goings; the shortest paths lead."""
     runs = []
-    for alike in _targets_joined(grouped(changes, _likeness).values()):
+    for alike in _namesakes_joined(_targets_joined(grouped(changes, _likeness).values())):
         together = len({each.path for each in alike}) >= LONG_RUN or alike[0].kind in WHOLE_OP_KINDS
         runs += [Run(alike)] if together else [Run([change]) for change in alike]
 
@@ -173,7 +173,7 @@ def _runs(changes: Sequence[Change]) -> list[Run]:
         place = container(first.path) if whole_op else first.path
         depth = 0 if is_namespace(place) else len(parts(place))
         later = first.kind is ChangeKind.OP_MOVED if whole_op else len(run.changes) > 1
-        return whole_op, later, depth, place
+        return whole_op, later, depth, place, whole_op and (not first.replacement, first.path)
 
     return sorted(runs, key=order)
 
@@ -187,6 +187,22 @@ def _targets_joined(runs: Iterable[list[Change]]) -> Iterable[list[Change]]:
         by_target = found.kind in TARGET_KINDS
         joined[(shared_wording(found), paths) if by_target else id(alike)] += alike
     return joined.values()
+
+
+def _namesakes_joined(runs: Iterable[list[Change]]) -> Iterator[list[Change]]:
+    """One name that came to or left many classes or modules, alone in each, makes one run."""
+    alone = []
+    for alike in runs:
+        if len(alike) == 1 and alike[0].kind in COMING_AND_GOING and not alike[0].contents:
+            alone += alike
+        else:
+            yield alike
+
+    def likeness(change: Change) -> Hashable:
+        return short_name(change.path), noun(change), summary(change), change.difference.notice
+
+    for alike in grouped(alone, likeness).values():
+        yield from [alike] if len(alike) >= LONG_RUN else ([each] for each in alike)
 
 
 def _likeness(change: Change) -> Hashable:

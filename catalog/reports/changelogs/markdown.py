@@ -6,7 +6,7 @@ from itertools import groupby
 
 from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change
-from catalog.model.ops.paths import container
+from catalog.model.ops.paths import container, short_name
 from catalog.model.pacing import paced
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs.changelog import Changelog
@@ -114,7 +114,7 @@ def _group_lines(group: Group) -> Iterator[str]:
 
     def subject(run: Run) -> object:
         first = run.changes[0]
-        return id(run) if run.changes[1:] or first.kind in WHOLE_OP_KINDS else first.paths
+        return id(run) if run.changes[1:] or first.kind in WHOLE_OP_KINDS else _name(first)
 
     for _, runs in paced(groupby(group.runs, subject)):
         changes = [change for run in runs for change in run.changes]
@@ -138,15 +138,10 @@ def _op_sentences(changes: Sequence[Change]) -> Iterator[str]:
             shared_wording(found) or found,
         )
 
-    said: set[str] = set()
     for head, *alike in grouped(changes, likeness).values():
         others = [change.difference for change in alike]
         summary = summarise(head.difference, head.definition, head.elsewhere, code, others)
-        more = [
-            each for each in (*proof(head, code), *details(head, code, prose)) if each not in said
-        ]
-        said.update(more)
-        yield " ".join([f"{summary}.", *more])
+        yield " ".join([f"{summary}.", *proof(head, code), *details(head, code, prose)])
 
 
 def _run_lines(run: Run) -> Iterator[str]:
@@ -157,6 +152,10 @@ def _run_lines(run: Run) -> Iterator[str]:
     if len(places) == 1:
         where = _where(first) if container(first.path) else ""
         line = f"- {ops}{where}, {summary}: {_names(changes)}"
+        yield " ".join([f"{line}.", *why]) if why else line
+    elif len({short_name(each.path) for each in changes}) == 1 and not first.operator:
+        line = f"- {ops}, {summary}: {code(short_name(first.path))} of "
+        line += ", ".join(code(_place(each)) for each in changes)
         yield " ".join([f"{line}.", *why]) if why else line
     else:
         yield " ".join([f"- {ops}, {summary}.", *why]) if why else f"- {ops}, {summary}:"
@@ -172,8 +171,11 @@ def _annotation_lines(changes: Sequence[Change]) -> Iterator[str]:
 
 
 def _where(change: Change) -> str:
-    place = container(change.path).removesuffix(".")
-    return f" in {code(place)}" if place else " at the top level"
+    return f" in {code(place)}" if (place := _place(change)) else " at the top level"
+
+
+def _place(change: Change) -> str:
+    return container(change.path).removesuffix(".")
 
 
 def _names(changes: Sequence[Change]) -> str:

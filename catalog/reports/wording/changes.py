@@ -149,7 +149,8 @@ def _about_op(
         case ChangeKind.OP_REMOVED:
             return _REMOVALS.get(found.verdict.reason, claim.removed) + _way_out(found, quote)
         case ChangeKind.OP_MOVED:
-            return f"moved to {after}" + (f"; still at {quote(elsewhere)}" if elsewhere else "")
+            also = elsewhere and elsewhere != found.after and f"; still at {quote(elsewhere)}"
+            return f"moved to {after}{also or ''}"
         case ChangeKind.OP_DEPRECATED:
             return "deprecated" + _way_out(found, quote)
         case ChangeKind.DTYPES_ADDED | ChangeKind.DTYPES_REMOVED if found.dtypes:

@@ -7,12 +7,19 @@ from catalog.model.ops.definition import Claim, OpKind
 from catalog.reports.wording.values import Quote
 
 _STATED = {
-    Reason.DISPLACES: "It stands where another parameter's argument went, and now takes that.",
+    Reason.DISPLACES: "Arguments passed by position now go to other parameters.",
     Reason.TAKEN_FROM_KWARGS: (
-        "A keyword of this name used to be passed on with the other keywords, and no longer is."
+        "Such a keyword used to be passed on with the other keywords, and no longer is."
     ),
+    Reason.LEFT_TO_KWARGS: (
+        "Such a keyword now goes with the other keywords, and may be ignored or refused."
+    ),
+    Reason.ONLY_FORWARDS: "It now takes any arguments, which hides what still works.",
     Reason.NOT_APPENDED: (
-        "It comes before an existing argument, and C++ and saved programs pass all by position."
+        "Existing arguments now come later, and C++ and saved programs pass all by position."
+    ),
+    Reason.OTHER_LENGTH: (
+        "PyTorch calls this incompatible: the length decides what a single number stands for."
     ),
     Reason.TYPES_REFUSED: "No remaining overload takes the types that it took.",
     Reason.ONLY_PROSE: "Only the documentation shows this; the code may not have changed.",

@@ -107,6 +107,21 @@ def test_spelling_out_the_overloads_of_a_bare_wrapper_is_no_change():
     assert reported(function("f", "*args, **kwargs"), function("f", "a", "b, c")) == []
 
 
+def test_a_function_that_becomes_a_bare_wrapper_may_still_take_what_it_took():
+    found = reported(function("f", "ctx, x=0"), function("f", "*args, **kwargs"))
+    assert [each[1:] for each in found if each[1] != "SAFE"] == [
+        ("RISKY", "lost ctx"),
+        ("RISKY", "lost x=0"),
+    ]
+
+
+@pytest.mark.parametrize(("file", "severity"), [("p.py", "SAFE"), (None, "RISKY")])
+def test_an_overload_of_python_source_that_only_had_other_types_is_an_annotation(file, severity):
+    old, new = function("f", "x: int", "x: str"), function("f", "x: int")
+    ((kind, found, _),) = reported(old.changed(file=file), new.changed(file=file))
+    assert (kind, found) == ("OVERLOAD_REMOVED", severity)
+
+
 def test_positional_only_names_that_become_real_ones_break_nothing():
     found = reported(function("f", "x, y, /"), function("f", "input, other"))
     assert {severity for _, severity, _ in found} == {"SAFE"}

@@ -106,7 +106,7 @@ def inspect_is_reliable(signature):
 @settings(max_examples=1500)
 @given(neighbours() | st.tuples(signatures, signatures))
 def test_a_change_is_breaking_exactly_when_a_call_breaks_and_names_such_a_call(pair):
-    assume(all(map(inspect_is_reliable, pair)))
+    assume(all(map(inspect_is_reliable, pair)) and pair[1].text != "(*args, **kwargs)")
     old, new = (Definition(OpKind.FUNCTION, "f", signatures=(each,)) for each in pair)
     differences = compare_definitions(old, new)
     changes = [Change("p", "1", "2", ("f",), new, each, 1) for each in differences]

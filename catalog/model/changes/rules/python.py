@@ -65,6 +65,13 @@ def judge_lost_overload(lost: Signature, remaining: Sequence[Signature]) -> Verd
 
 def _capture(difference: Difference, witnesses: Witnesses, pairing: Pairing) -> Reason | None:
     """For a call that still binds, and so does not show what is wrong with it."""
+    lost_a_name = difference.kind in (ChangeKind.PARAMETER_REMOVED, ChangeKind.PARAMETER_RENAMED)
+    if lost_a_name and witnesses.keyword and variadic(pairing.new, ParameterKind.VAR_KEYWORD):
+        return (
+            None
+            if isinstance(bind(pairing.new, witnesses.keyword), Refusal)
+            else Reason.LEFT_TO_KWARGS
+        )
     added = difference.new_parameter
     if difference.kind is not ChangeKind.PARAMETER_ADDED or not added or added.required:
         return None

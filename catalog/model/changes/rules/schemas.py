@@ -74,6 +74,8 @@ def without_mutation(type_text: str | None) -> str | None:
 def _judge_type(before: Parameter, after: Parameter, old: Signature) -> Verdict:
     if _accepts(_parse(after.type or ""), _parse(before.type or "")):
         return SAFE
+    if before.type == re.sub(r"\[\d+\]", "[]", after.type or ""):
+        return BREAKING._replace(reason=Reason.OTHER_LENGTH)
     # The call still binds; it is the value that may no longer fit.
     call = smallest_call(old, keyword=before.name)
     return python_rules.breaking(python_rules.Witnesses(call, call), old)
