@@ -180,9 +180,11 @@ def _has_unread_members(cls: Class, bases: Sequence[Ancestor]) -> bool:
 
 def _other_names(order: Sequence[Ancestor], bases: Sequence[Ancestor]) -> set[str]:
     cls, *ancestors = (each for each in order if isinstance(each, Class))
-    # `self.data = ...` may only be setting an inherited property.
-    names = set(cls.summary.instance_attributes).difference(*(each.names for each in ancestors))
-    names.update(cls.names, cls.possible)
+    # An inherited member is there, whether or not `self.data = ...` or a patch overrides it.
+    names = cls.possible.union(cls.summary.instance_attributes)
+    for each in ancestors if names else ():
+        names = {name for name in names if name not in each.names and name not in each.provided}
+    names.update(cls.names)
     slots = cls.names.get("__slots__")
     if isinstance(slots, list):
         names.update(each for each in slots if isinstance(each, str))

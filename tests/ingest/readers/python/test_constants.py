@@ -164,3 +164,14 @@ def test_dataclass_transform_gives_an_init(maker, header):
         f"{header}\n    make: str\n    year: int = column(default=1999)"
     )
     assert module(source).texts("pkg.Car", "INIT") == ["(*, make, year=1999)"]
+
+
+def test_a_patch_that_may_apply_leaves_an_inherited_method_present():
+    package = Package(
+        {
+            "pkg/__init__.py": "class Base:\n    def expand(self): ...\nclass Tensor(Base): ...",
+            "pkg/extra.py": "from pkg import Tensor\nTensor.expand = Tensor.bind = unread",
+        }
+    )
+    assert package.presence("pkg.Tensor.expand") == "PRESENT"
+    assert package.presence("pkg.Tensor.bind") == "UNKNOWN"
