@@ -9,6 +9,7 @@ from strawberry.http import process_result
 from catalog.api.context import Service
 from catalog.api.schema import schema
 from catalog.cli.terminal import say_json
+from catalog.model.decoding import decoded
 from catalog.model.errors import Ambiguous, BadInput, NotFound
 from catalog.query.catalog import Catalog
 from catalog.store.db.opening import open_database
@@ -26,7 +27,7 @@ def query(graphql: str, variables: str, operation: str | None) -> None:
         raise BadInput(f"--variables is not JSON: {error}") from None
     if not isinstance(values, dict):
         raise BadInput('--variables must be a JSON object, such as {"name": "EmptyLike"}')
-    text = sys.stdin.buffer.read().decode(errors="replace") if graphql == "-" else graphql
+    text = decoded(sys.stdin.buffer.read(), "replace") if graphql == "-" else graphql
     with open_database() as database:
         result = schema.answer(Service(Catalog(database)), text, values, operation)
     say_json(process_result(result))

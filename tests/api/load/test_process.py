@@ -74,3 +74,20 @@ def test_endless_headers_are_cut_off(database_url):
         ):
             connection.sendall(b"GET / HTTP/1.1\r\nCookie: " + b"x" * 30_000_000)
         assert ask(url, "{__typename}")
+
+
+def test_headers_that_never_end_are_given_up_but_a_quiet_stream_is_not(database_url):
+    impatient = "from catalog.api.load import heads; heads._MOST_SECONDS = 1"
+    subscribe = (
+        b"GET /graphql?query=subscription{events{cursor}} HTTP/1.1\r\n"
+        b"Host: opcat\r\nAccept: text/event-stream\r\n\r\n"
+    )
+    with server_process(database_url, prelude=impatient) as (url, _), client(url) as http:
+        address = "127.0.0.1", httpx2.URL(url).port
+        with socket.create_connection(address) as subscriber:
+            subscriber.sendall(subscribe)
+            for start in (b"", b"GET / HTTP/1.1\r\nHost: op"):
+                with socket.create_connection(address, timeout=60) as visitor:
+                    visitor.sendall(start)
+                    assert visitor.recv(1) == b""
+            eventually(lambda: "opcat_subscribers 1.0" in http.get("/metrics").text)
