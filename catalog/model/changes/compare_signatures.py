@@ -154,7 +154,7 @@ def _compare_pair(pairing: Pairing, rules: Rules) -> Iterator[Difference]:
     for before, after in pairing.successor.items():
         found = [] if before == after else list(_compare_parameter(before, after, rules))
         if before in reordered:
-            places = old.parameters.index(before) + 1, new.parameters.index(after) + 1
+            places = pairing.old_places[before] + 1, pairing.new_places[after] + 1
             found.append((ChangeKind.PARAMETER_MOVED, str(places[0]), str(places[1])))
         for kind, was, now in found:
             yield Difference(

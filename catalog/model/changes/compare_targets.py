@@ -43,7 +43,7 @@ def compare_targets(old: Definition, new: Definition) -> Iterator[Difference]:
         for each in _compare(own_targets(old), own_targets(new), loss(old.claim))
         if old.states_target(each.subject or "") and new.states_target(each.subject or "")
     ]
-    if _from_prose(old) or _from_prose(new):
+    if old.documented_targets or new.documented_targets:
         prose = RISKY._replace(reason=Reason.ONLY_PROSE)
         own = [
             each._replace(documented=True, verdict=SAFE if each.verdict is SAFE else prose)
@@ -62,11 +62,6 @@ def _compare(old: set[str] | None, new: set[str] | None, lost: Verdict) -> Itera
             yield Difference(ChangeKind.TARGET_REMOVED, target, verdict=lost)
         for target in sorted(new - old):
             yield Difference(ChangeKind.TARGET_ADDED, target)
-
-
-def _from_prose(found: Definition) -> bool:
-    """Python code names its targets only in docstrings, and an aclnn function only in its docs."""
-    return found.kind is OpKind.C_API or (found.file or "").endswith((".py", ".pyi"))
 
 
 def compare_attributes(old: Definition, new: Definition) -> Iterator[Difference]:

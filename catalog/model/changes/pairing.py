@@ -1,18 +1,33 @@
 """Which overload, and which parameter, of a new definition continues which of the old."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from operator import itemgetter
-from typing import NamedTuple
 
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature
 from catalog.model.ops.spelling import same_default, same_type
 
 
-class Pairing(NamedTuple):
+@dataclass(frozen=True)
+class Pairing:
     old: Signature
     new: Signature
     successor: dict[Parameter, Parameter]
+
+    @cached_property
+    def old_places(self) -> dict[Parameter, int]:
+        return _places(self.old)
+
+    @cached_property
+    def new_places(self) -> dict[Parameter, int]:
+        return _places(self.new)
+
+    @cached_property
+    def old_kinds(self) -> Counter[ParameterKind]:
+        return Counter(each.kind for each in self.old.parameters)
 
     @property
     def removed(self) -> list[Parameter]:
@@ -23,39 +38,39 @@ class Pairing(NamedTuple):
         continued = set(self.successor.values())
         return [each for each in self.new.parameters if each not in continued]
 
-    def reordered(self, among: Callable[[Parameter], bool]) -> list[Parameter]:
+    def reordered(self, among: Callable[[Parameter], bool]) -> set[Parameter]:
         """The fewest old parameters whose moving explains the new order."""
         order = [p for p in self.old.parameters if p in self.successor and among(p)]
         order = [p for p in order if among(self.successor[p])]
-        new_order = sorted(order, key=lambda p: self.new.parameters.index(self.successor[p]))
+        new_order = sorted(order, key=lambda p: self.new_places[self.successor[p]])
         if order == new_order:
-            return []
+            return set()
         blocks = SequenceMatcher(None, order, new_order, autojunk=False).get_matching_blocks()
         stayed = {order[block.a + offset] for block in blocks for offset in range(block.size)}
-        return [each for each in order if each not in stayed]
+        return set(order) - stayed
+
+
+def _places(signature: Signature) -> dict[Parameter, int]:
+    return {each: index for index, each in reversed(list(enumerate(signature.parameters)))}
 
 
 def pair_parameters(old: Signature, new: Signature) -> Pairing:
-    new_names = {each.name for each in new.parameters}
     if [(p.name, p.kind) for p in old.parameters] == [(p.name, p.kind) for p in new.parameters]:
         return Pairing(old, new, dict(zip(old.parameters, new.parameters, strict=True)))
     successor: dict[Parameter, Parameter] = {}
-    free = list(new.parameters)
+    taken: set[Parameter] = set()
 
-    def match(fits: Callable[[Parameter, Parameter], bool]) -> None:
-        for before in old.parameters:
-            if before not in successor:
-                after = next((each for each in free if fits(before, each)), None)
-                if after is not None:
-                    successor[before] = after
-                    free.remove(after)
+    def match(options: Iterable[tuple[Parameter, Parameter | None]]) -> None:
+        for before, after in options:
+            if after and before not in successor and after not in taken:
+                successor[before] = after
+                taken.add(after)
 
+    by_name = {each.name: each for each in new.parameters}
     old_names = {each.name for each in old.parameters}
 
     def renamed(before: Parameter, after: Parameter) -> bool:
-        if before.name in new_names or after.name in old_names:
-            return False
-        if old.parameters.index(before) != new.parameters.index(after):
+        if before.name in by_name or after.name in old_names:
             return False
         # No caller could write a positional-only name, so only its place identifies it.
         if before.kind is ParameterKind.POSITIONAL_ONLY:
@@ -63,9 +78,10 @@ def pair_parameters(old: Signature, new: Signature) -> Pairing:
         same_way = before.kind is after.kind or (before.positional and after.positional)
         return same_way and same_default(before.default, after.default)
 
-    match(lambda before, after: before.variadic and before.kind is after.kind)
-    match(lambda before, after: before.name == after.name)
-    match(renamed)
+    variadics = {each.kind: each for each in new.parameters if each.variadic}
+    match((each, variadics.get(each.kind)) for each in old.parameters)
+    match((each, by_name.get(each.name)) for each in old.parameters)
+    match(pair for pair in zip(old.parameters, new.parameters, strict=False) if renamed(*pair))
     return Pairing(old, new, successor)
 
 

@@ -41,16 +41,18 @@ def bind(signature: Signature, call: Call) -> list[Parameter] | Refusal:
             return Refusal(Fault.TOO_MANY_POSITIONAL)
         landings += [rest] * extra
     by_keyword = {each.name: each for each in signature.parameters if each.keyword}
+    filled = set(landings)
     for keyword in call.keywords:
         taker = by_keyword.get(keyword) or variadic(signature, ParameterKind.VAR_KEYWORD)
         taker = taker or _documented_sequence(signature, keyword)
         if taker is None:
             return Refusal(Fault.UNEXPECTED_KEYWORD, keyword)
-        if taker.keyword and taker in landings:
+        if taker.keyword and taker in filled:
             return Refusal(Fault.GIVEN_TWICE, keyword)
         landings.append(taker)
+        filled.add(taker)
     for parameter in signature.parameters:
-        if parameter.required and parameter not in landings:
+        if parameter.required and parameter not in filled:
             return Refusal(Fault.MISSING, parameter.name)
     return landings
 
@@ -68,7 +70,7 @@ def smallest_call(signature: Signature, positional: int = 0, keyword: str | None
             break
         if parameter.required:
             positional = max(positional, index + 1)
-    filled = positional_parameters(signature)[:positional]
+    filled = set(positional_parameters(signature)[:positional])
     keywords = [
         parameter.name
         for parameter in signature.parameters

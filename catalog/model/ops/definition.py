@@ -107,6 +107,11 @@ class Definition(Value, frozen=True):
         return tuple(signature for signature in self.signatures if signature.role is role)
 
     @property
+    def documented_targets(self) -> bool:
+        """Python code names its targets only in docstrings, and an aclnn function in its docs."""
+        return self.kind is OpKind.C_API or (self.file or "").endswith((".py", ".pyi"))
+
+    @property
     def first_role(self) -> SignatureRole:
         """The role that `path(...)` invokes."""
         return SignatureRole.INIT if self.kind in CLASS_KINDS else SignatureRole.CALL

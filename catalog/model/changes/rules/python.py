@@ -101,12 +101,11 @@ def broken_calls(difference: Difference, pairing: Pairing) -> Witnesses:
         if after is None:
             return Witnesses()
         return _everyone(old) if after.required else _captured(after, pairing)
-    passing = _passing(before, pairing)
     if after is None:
-        return passing
+        return _passing(before, pairing)
     match difference.kind:
         case ChangeKind.PARAMETER_RENAMED if not before.variadic:
-            return Witnesses(keyword=passing.keyword)
+            return Witnesses(keyword=_passing(before, pairing).keyword)
         case ChangeKind.PARAMETER_MOVED if before.positional:
             return Witnesses(positional=_out_of_order(before, pairing))
         case ChangeKind.DEFAULT_CHANGED if after.required:
@@ -115,7 +114,7 @@ def broken_calls(difference: Difference, pairing: Pairing) -> Witnesses:
             # Such as `shape` to `*shape`, where passing it by position still works.
             return _search(old, [pairing.new], lambda call: _breaks(call, pairing))
         case ChangeKind.PARAMETER_KIND_CHANGED:
-            captured = _captured(after, pairing)
+            passing, captured = _passing(before, pairing), _captured(after, pairing)
             return Witnesses(
                 _either(before.positional, after.positional, passing, captured).positional,
                 _either(before.keyword, after.keyword, passing, captured).keyword,
@@ -150,13 +149,14 @@ def _passing(parameter: Parameter, pairing: Pairing) -> Witnesses:
 
 def _captured(parameter: Parameter, pairing: Pairing) -> Witnesses:
     """Old calls with an argument that a new parameter now takes from another."""
-    old = pairing.old
+    old, kinds = pairing.old, pairing.old_kinds
     by_position = by_keyword = None
     if parameter.positional:
-        index = pairing.new.parameters.index(parameter)
-        if index < len(positional_parameters(old)) or variadic(old, ParameterKind.VAR_POSITIONAL):
+        index = pairing.new_places[parameter]
+        places = kinds[ParameterKind.POSITIONAL_ONLY] + kinds[ParameterKind.POSITIONAL_OR_KEYWORD]
+        if index < places or kinds[ParameterKind.VAR_POSITIONAL]:
             by_position = smallest_call(old, index + 1)
-    if parameter.keyword and variadic(old, ParameterKind.VAR_KEYWORD):
+    if parameter.keyword and kinds[ParameterKind.VAR_KEYWORD]:
         by_keyword = smallest_call(old, keyword=parameter.name)
     return Witnesses(by_position, by_keyword)
 

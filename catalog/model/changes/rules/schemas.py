@@ -92,9 +92,9 @@ def _inputs(signature: Signature) -> tuple[Parameter, ...]:
 
 def _appended(added: Parameter, pairing: Pairing) -> bool:
     """It comes after the old inputs and before the old outs, or after all of those outs."""
-    index = pairing.new.parameters.index(added)
-    old_inputs = _inputs(pairing.old)
-    places = {p: pairing.new.parameters.index(q) for p, q in pairing.successor.items()}
+    index = pairing.new_places[added]
+    old_inputs = set(_inputs(pairing.old))
+    places = {p: pairing.new_places[q] for p, q in pairing.successor.items()}
     if any(place > index for p, place in places.items() if p in old_inputs):
         return False
     later_outs = any(place > index for place in places.values())
