@@ -153,7 +153,9 @@ def test_a_phone_unfolds_the_filters_on_request(page):
 def test_a_pasted_error_leads_to_the_op_by_keyboard_alone(page):
     page.goto("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
-    page.keyboard.insert_text("EmptyLike() got an unexpected keyword argument 'pin_memory'")
+    page.keyboard.insert_text(
+        "EmptyLike.__call__() got an unexpected keyword argument 'pin_memory'"
+    )
     page.keyboard.press("Enter")
     expect(page.locator(".explanation")).to_contain_text("mindspore>=2.7.1")
     # The skip link, and from there the search box, the project, the button and the op.

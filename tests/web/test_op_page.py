@@ -1,7 +1,12 @@
+from cProfile import Profile
+
 import pytest
+from starlette.requests import Request
 
 from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
+from catalog.query.catalog import Catalog
+from catalog.web.pages.op import in_project
 from tests.support.snapshots import (
     function,
     klass,
@@ -250,10 +255,31 @@ def test_a_function_that_only_raises_says_what_it_says(database, visit):
     assert page.link("demo.g") == "/search?q=demo.g"
 
 
-def test_a_choice_says_what_each_op_is_and_puts_the_public_ones_first(database, visit):
-    record(database, snapshot("1", function("a._made.Abs"), project="a"))
+def test_a_choice_says_what_each_op_is(database, visit):
+    record(database, snapshot("1", function("a.Abs"), project="a"))
     record(database, snapshot("1", primitive("b.Abs"), project="b"))
-    assert visit("/op/Abs", 300).texts(".results li") == [
-        "b.Abs b primitive",
-        "a._made.Abs a internal function",
-    ]
+    assert visit("/op/Abs", 300).texts(".results li") == ["a.Abs a function", "b.Abs b primitive"]
+
+
+def test_targets_from_a_docstring_are_marked_as_documented(database, visit):
+    prose = function("demo.f", file="demo/f.py", targets=("CPU",))
+    record(database, snapshot("1", prose, function("demo.g", file="g.yaml", targets=("CPU",))))
+    assert "CPU as documented" in visit("/op/f").words(".facts")
+    assert "as documented" not in visit("/op/g").words(".facts")
+
+
+def test_the_work_for_a_page_grows_no_faster_than_the_parameters(database):
+    def calls_for(count):
+        def release(version, default, size):
+            names = ", ".join(f"p{number}={default}" for number in range(size))
+            return snapshot(version, function("demo.f", names), project=f"of{count}")
+
+        record(database, release("1", 0, count // 2), release("2", 1, count))
+        named = {"project": f"of{count}", "name": "demo.f"}
+        request = Request({"type": "http", "query_string": b"", "path_params": named})
+        with Catalog(database).session() as session, Profile() as profile:
+            assert in_project(request, session.view()).status_code == 200
+        return sum(each.callcount for each in profile.getstats())
+
+    calls_for(2)  # The first page compiles the templates.
+    assert calls_for(400) < 4.5 * calls_for(100)

@@ -68,7 +68,7 @@ def _lead_to(request: Request, view: View, ops: list[Op]) -> Response:
     ops = [op for op in ops if release and op.project.find(release)] or ops
     if len(ops) == 1:
         return RedirectResponse(links.op(ops[0].project.name, ops[0].path, release), 302)
-    choices = sorted((_choice(view, op) for op in ops), key=lambda each: not each.public)
+    choices = [_choice(view, op) for op in ops]
     context = {"name": request.path_params["name"], "choices": choices, "release": release}
     return render("choice.html", context, 300)
 
