@@ -108,6 +108,13 @@ def test_a_kernel_shows_all_that_may_call_it(stack):
     assert "aclnnLevelV2" not in stack("Level", "--release", "cann==9.0.0")
 
 
+def test_an_internal_caller_is_shown_only_on_the_way_to_another(stack):
+    helpers = [function(f"demo._{name}", calls=("demo.f",)) for name in ("used", "unused")]
+    functions = [function("demo.f"), function("demo.g", calls=("demo._used",))]
+    text = stack("demo.f", within=[snapshot("1.0", *helpers, *functions)])
+    assert "demo._used" in text and "demo.g" in text and "demo._unused" not in text
+
+
 def test_a_project_with_a_kernel_of_its_own_calls_that_one(stack):
     own = [aclnn("aclnnOwnLevel", "Level"), kernel("Level", ascend910_93=[HALF])]
     catalog = [*ascend.cann(), snapshot("1.0", *own, project="serve")]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from catalog.model.ops.definition import OPERATOR_KINDS
 from catalog.model.ops.paths import is_schema_path, without_overload
 from catalog.query.calls import callers
 from catalog.query.ops import Op
@@ -31,7 +32,7 @@ class Ascent:
         self._locator.expect(candidates)
         calling = list(self._calling(name, candidates, {}))
         self._load(calling, {})
-        return tuple(map(self._step, calling))
+        return self._steps(calling)
 
     def _load(self, layer: list[Found], used: Chosen) -> None:
         """A layer at a time, so that the statements do not grow with the number of callers."""
@@ -74,7 +75,16 @@ class Ascent:
         if key in self._shown:
             return step._replace(repeated=bool(self._callers[key]))
         self._shown.add(key)
-        return step._replace(beyond=tuple(map(self._step, self._callers[key])))
+        return step._replace(beyond=self._steps(self._callers[key]))
+
+    def _steps(self, callers: list[Found]) -> tuple[Step, ...]:
+        return tuple(self._step(each) for each in callers if not self._is_dead_end(each))
+
+    def _is_dead_end(self, found: Found) -> bool:
+        """An internal helper is worth showing only on the way to its own callers."""
+        public = self._locator.view.state(found.release, found.op.path).public
+        internal = not public and found.definition.kind not in OPERATOR_KINDS
+        return internal and self._callers.get(_key(found)) == []
 
 
 def _key(found: Found) -> _Key:

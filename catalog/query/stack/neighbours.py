@@ -14,9 +14,9 @@ def kernels_below(view: View, op: Op) -> list[str]:
 
 
 def documented_callers(view: View, kernel: Op, chip: str) -> list[str]:
-    """The aclnn functions that may run it and are documented for the chip, the narrowest first."""
+    """Of its aclnn functions that are documented for the chip, those that call least else."""
     (stack,) = stacks_of(view, [kernel], {})
     found = (each.definition for step in stack.callers for each in step.found)
     functions = [each for each in found if each.kind is OpKind.C_API and each.has_target(chip)]
-    functions.sort(key=lambda each: (len(each.calls or ()), each.defined_at))
-    return [each.defined_at for each in functions]
+    fewest = min((len(each.calls or ()) for each in functions), default=0)
+    return sorted(each.defined_at for each in functions if len(each.calls or ()) == fewest)

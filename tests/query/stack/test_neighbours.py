@@ -38,7 +38,7 @@ def test_a_dtype_that_only_some_parameters_take_names_them(when):
 
 
 def test_a_silent_kernel_points_to_the_functions_documented_for_the_chip(when):
-    assert when("Gather", "half", "--target", "910b", status=1).endswith("aclnnGather, aclnnAny.\n")
+    assert when("Gather", "half", "--target", "910b", status=1).endswith("see aclnnGather.\n")
     assert "aclnn" not in when("Gather", "half", "--target", "310p", status=1)
 
 
