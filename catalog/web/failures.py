@@ -7,11 +7,19 @@ from collections.abc import Sequence
 from starlette.responses import Response
 
 from catalog.model.errors import Candidate, DatabaseUnusable, NotFound, OpcatError
+from catalog.model.log.events import Event
 from catalog.model.pacing import Overloaded
+from catalog.reports.wording.pages.log import withdrawn
 from catalog.store.db.database import StatementTimeout
 from catalog.web.rendering import render
 
 _logger = logging.getLogger("opcat")
+
+
+class Withdrawn(NotFound):
+    def __init__(self, event: Event) -> None:
+        super().__init__(withdrawn(event))
+        self.event = event
 
 
 def failure_page(error: Exception) -> Response:
@@ -22,6 +30,8 @@ def failure_page(error: Exception) -> Response:
         return _unavailable("the catalog's database is unavailable; try again")
     if isinstance(error, Overloaded | StatementTimeout):
         return _unavailable(str(error))
+    if isinstance(error, Withdrawn):
+        return render("withdrawn.html", {"event": error.event, "message": str(error)}, 404)
     if isinstance(error, NotFound):
         return _page(404, "Not found", str(error), error.candidates)
     if isinstance(error, OpcatError):

@@ -12,8 +12,8 @@ from catalog.model.errors import BadInput, NotFound
 from catalog.model.log.inventory import Project, Release
 from catalog.query.view import View
 from catalog.query.withdrawals import withdrawal
-from catalog.reports.wording.pages.log import withdrawn
 from catalog.web import links
+from catalog.web.failures import Withdrawn
 
 E = TypeVar("E", bound=StrEnum)
 T = TypeVar("T")
@@ -53,7 +53,7 @@ def release(view: View, owner: Project, version: str) -> Release:
 
 def _refuse_withdrawn(view: View, name: str, version: str | None) -> None:
     if event := withdrawal(view, name, version):
-        raise NotFound(withdrawn(event))
+        raise Withdrawn(event)
 
 
 def text(request: Request, name: str) -> str | None:

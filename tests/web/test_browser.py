@@ -31,6 +31,7 @@ PAGES = [
     "/op/Level",
     "/op/npu_level",
     "/projects/wide",
+    "/projects/cann/releases/9.0.0",
     "/projects/mindspore/releases/2.7.1",
     "/projects/mindspore/compare?to=2.7.1",
     "/log",
@@ -168,10 +169,11 @@ def test_pages_fit_a_phone_and_load_all_that_they_need_from_the_server(page, sit
     requests, complaints = [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("console", lambda message: complaints.append(message.text))
-    page.set_viewport_size({"width": 360, "height": 2000})
+    page.set_viewport_size({"width": 320, "height": 2000})
     for url in PAGES:
         page.goto(url)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, url
+        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        assert page.evaluate("document.documentElement.scrollWidth") == 320, url
         assert page.evaluate("[...document.images].every(image => image.naturalWidth)"), url
     assert [url for url in requests if not url.startswith(f"{site}/")] == []
     assert complaints == []

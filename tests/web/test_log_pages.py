@@ -78,7 +78,9 @@ def test_a_link_to_a_withdrawn_release_says_who_withdrew_it_and_why(database, st
         "/projects/demo/releases/1",
         "/projects/demo",
     ):
-        said = visit(url, 404).words(".notice")
+        page = visit(url, 404)
+        assert "by auditor" in visit(page.link("the withdrawal")).words()
+        said = page.words(".notice")
         assert "withdrawn by auditor" in said and said.endswith("the wrong wheel")
     assert "withdrawn" not in visit("/projects/mindspore/releases/9", 404).words()
 

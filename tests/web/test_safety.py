@@ -12,13 +12,16 @@ from starlette.testclient import TestClient
 
 from catalog.api.app import create_app
 from catalog.api.context import Service
+from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.dtypes import Dtypes
 from catalog.model.ops.signature import Parameter, Signature, SignatureRole
 from catalog.query.catalog import Catalog
 from catalog.store.db.database import Database
 from catalog.store.write.recording import Author, Recorder
 from tests.support.postgres import free_port
 from tests.support.server import serving
-from tests.support.snapshots import function, module, record, snapshot
+from tests.support.snapshots import function, module, public_modules, record, snapshot
 
 MARKUP = """"'></textarea></title><img/src=x/onerror=y>&amp;%41?#{{7*7}}"""
 HIDDEN = "\u202e\x00\x1b"
@@ -29,16 +32,28 @@ def hostile(database):
     """Markup in every text that a source or an actor can give."""
 
     def release(version, default):
-        parameters = (Parameter(MARKUP, default=default + HIDDEN, type=MARKUP),)
+        said = Deprecation(f"{MARKUP}{HIDDEN} `{MARKUP}{HIDDEN}`", f"demo.raises{MARKUP}")
+        parameters = (Parameter(MARKUP, default=default + HIDDEN, type=MARKUP, deprecation=said),)
+        dtypes = {MARKUP: Dtypes((MARKUP,), ((default,),))}
+        others = (
+            module("demo"),
+            Definition(OpKind.CONSTANT, f"demo.constant{MARKUP}", value=default + HIDDEN),
+            Definition(OpKind.TOMBSTONE, f"demo.raises{MARKUP}", deprecation=said),
+            Definition(OpKind.KERNEL, f"demo.kernel{MARKUP}", targets=(MARKUP,), dtypes=dtypes),
+        )
         marked = function(
             f"demo.{MARKUP}",
             file=MARKUP,
             targets=(MARKUP + default,),
             attributes={MARKUP: default + HIDDEN},
+            deprecated=True,
+            deprecation=said,
+            calls=(f"demo.kernel{MARKUP}", f"unknown.{MARKUP}"),
         ).changed(signatures=(Signature(SignatureRole.CALL, parameters, MARKUP),))
         source = {"name": MARKUP + default, "reader": MARKUP, "warnings": (MARKUP + HIDDEN,)}
         aliases = {f"demo.again.{MARKUP}": marked.defined_at}
-        return snapshot(version, module("demo"), marked, aliases=aliases, project=MARKUP, **source)
+        made = snapshot(version, marked, *others, aliases=aliases, project=MARKUP, **source)
+        return public_modules(made)
 
     releases = [release(f"{number}{MARKUP}", MARKUP * number) for number in (1, 2, 3)]
     record(database, *releases, actor=MARKUP, reason=MARKUP)
@@ -86,7 +101,17 @@ def test_every_link_works_and_text_from_a_source_stays_text(real_client):
             continue
         if MARKUP in text:
             shown.add(response.url.raw_path.decode())
-    for part in ("/ops/", "/releases/", "/compare?", "/log/", "/search", ".atom", ".svg"):
+    for part in (
+        "/ops/",
+        "/releases/",
+        "/compare?",
+        "/log/",
+        "/search",
+        "ops/demo.raises",
+        "ops/demo.kernel",
+        ".atom",
+        ".svg",
+    ):
         assert any(part in url for url in shown), part
 
 

@@ -23,7 +23,7 @@ class StoredDifference(NamedTuple):
 def withdrawn(event: Event) -> str:
     return (
         f"{event.project} {event.release} was withdrawn by {event.actor} on "
-        f"{event.recorded_at[:10]} (event {event.position} of the audit log): {event.reason}"
+        f"{event.recorded_at[:10]}: {event.reason}"
     )
 
 
