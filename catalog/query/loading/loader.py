@@ -162,8 +162,7 @@ class Loader:
         cached = {each: self.caches.snapshot_rows.get(each.event.hash) for each in snapshots}
         rows = {each.position: found or [] for each, found in cached.items()}
         if missing := [each for each, found in cached.items() if found is None]:
-            for row in queries.rows_of_snapshots(self.connection, [s.position for s in missing]):
-                rows[row.snapshot].append(row)
+            rows |= queries.rows_by_snapshot(self.connection, [each.position for each in missing])
             for each in missing:
                 self.caches.snapshot_rows.put(each.event.hash, rows[each.position])
         return rows

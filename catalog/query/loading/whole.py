@@ -1,6 +1,7 @@
 """A loader for questions about most of what a few snapshots hold."""
 
 from collections.abc import Collection, Iterable, Mapping
+from operator import attrgetter
 
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
@@ -25,7 +26,9 @@ class WholeLoader(Loader):
             base = next((s for s in reversed(self._latest) if s.position in snapshot.chain), None)
             latest = self._latest[base].copy() if base else {}
             for position in paced(sorted(snapshot.chain.difference(base.chain if base else ()))):
-                latest.update([(row.path, row) for row in rows[position]])
+                latest.update(
+                    zip(map(attrgetter("path"), rows[position]), rows[position], strict=True)
+                )
             self._latest[snapshot] = latest
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:

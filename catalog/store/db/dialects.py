@@ -15,6 +15,7 @@ from sqlalchemy import (
     Connection,
     Executable,
     Table,
+    Text,
     TypeDecorator,
     bindparam,
 )
@@ -173,3 +174,18 @@ def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> st
     if compiler.dialect.name == "sqlite":
         return f"{column} IN (SELECT value FROM json_each({values}))"
     return f"{column} = ANY({values})"
+
+
+class JsonRows(FunctionElement[str]):
+    """An aggregate: the values of its columns in every row, as a JSON list of lists."""
+
+    type = Text()
+    inherit_cache = True
+
+
+@compiles(JsonRows)
+def _compile_json_rows(element: JsonRows, compiler: SQLCompiler, **options: Any) -> str:
+    columns = compiler.process(element.clauses, **options)
+    if compiler.dialect.name == "sqlite":
+        return f"json_group_array(json_array({columns}))"
+    return f"json_agg(json_build_array({columns}))::text"

@@ -4,13 +4,15 @@ import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
+import msgspec
 from sqlalchemy import Connection, Executable, bindparam, select
 
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.events import Checkpoint, Event
 from catalog.model.log.payloads import refuse_newer
 from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS
-from catalog.store.db.dialects import among
+from catalog.model.pacing import paced
+from catalog.store.db.dialects import JsonRows, among
 from catalog.store.db.tables import acts, calls, definitions, events, op_states, parameter_terms
 from catalog.store.read.rows import OpRow
 
@@ -60,6 +62,11 @@ _OF_SNAPSHOTS = (
     .join_from(acts, op_states, op_states.c.position.between(acts.c.position, acts.c.last_position))
     .where(among(acts.c.position, "snapshots"))
 )
+# One text for each snapshot decodes in two thirds of the time that its rows would take.
+_OF_EACH_SNAPSHOT = _OF_SNAPSHOTS.with_only_columns(
+    acts.c.position, JsonRows(*op_states.c)
+).group_by(acts.c.position)
+_decode_rows = msgspec.json.Decoder(list[OpRow], strict=False).decode
 _PUBLIC_CLASSES = _OF_SNAPSHOTS.with_only_columns(op_states.c.path).where(
     op_states.c.public, among(op_states.c.kind, "kinds")
 )
@@ -146,7 +153,13 @@ def rows_at_positions(connection: Connection, positions: Collection[int]) -> lis
 
 
 def rows_of_snapshots(connection: Connection, snapshots: Collection[int]) -> list[OpRow]:
-    return _rows(connection, _OF_SNAPSHOTS, {"snapshots": snapshots})
+    return [row for own in rows_by_snapshot(connection, snapshots).values() for row in own]
+
+
+def rows_by_snapshot(connection: Connection, snapshots: Collection[int]) -> dict[int, list[OpRow]]:
+    """Without the snapshots that have none."""
+    texts = connection.execute(_OF_EACH_SNAPSHOT, {"snapshots": snapshots})
+    return {position: _decode_rows(text) for position, text in paced(texts)}
 
 
 def rows_calling(connection: Connection, callees: Collection[str]) -> list[OpRow]:
