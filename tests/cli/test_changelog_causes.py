@@ -87,6 +87,16 @@ def test_a_type_that_only_left_annotations_is_not_said_to_be_gone(database, opca
     assert "**The type `Label` is gone, and with it the parameter `names`**: 8" in changelog(opcat)
 
 
+def test_a_class_shares_no_cause_with_a_function_of_its_name(database, opcat):
+    def results(version, text):
+        classes = (klass(f"p.results.{name}", text) for name in NAMES)
+        lost = [schema(f"{name}.label", "dim: Label") for name in [*NAMES, "relabel"]]
+        return snapshot(version, *classes, *(lost if text else [schema("plain", "")]))
+
+    record(database, results("3", "indices"), results("4", ""))
+    assert "**The type `Label` is gone**: 5 changes" in opcat("changelog", "demo", "3", "4").stdout
+
+
 def test_a_cause_hides_no_replacement(database, opcat):
     lost = [schema(f"{name}.label", "dim: Label") for name in "abcdef"]
     lost[0] = lost[0].changed(deprecated=True, deprecation=Deprecation("", "ns::z"))

@@ -76,7 +76,7 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
     }
 
     def names(indexes: Iterable[int]) -> set[str]:
-        return {short_name(changes[index].path) for index in indexes}
+        return {_op_name(changes[index]) for index in indexes}
 
     found = []
     while marked := {m: left for m, each in marked.items() if (left := each & unsafe.keys())}:
@@ -99,6 +99,11 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
         if len(members) >= LEAST_CHANGES:
             found.append(Cause(marks, [unsafe.pop(index) for index in sorted(members)]))
     return sorted(found, key=lambda each: (-each.breaking, -len(each.changes)))[:_MOST_CAUSES]
+
+
+def _op_name(change: Change) -> str:
+    """The same for a schema, its function and its method, but not for a class of that name."""
+    return change.path if change.definition.kind is OpKind.CLASS else short_name(change.path)
 
 
 def _telling(marks: list[Mark], of_schemas: set[Mark]) -> list[Mark]:
@@ -140,7 +145,7 @@ def _only_in(lost: Signature, remaining: list[Parameter]) -> Iterator[Mark]:
 
 def _follows(change: Change, schema_ops: set[str], remaining: set[str]) -> bool:
     """A function or a method loses what its schema lost, and so does a generated overload."""
-    name, definition = short_name(change.path), change.definition
+    name, definition = _op_name(change), change.definition
     if name not in schema_ops:
         return False
     if definition.kind is OpKind.SCHEMA:

@@ -5,6 +5,7 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
 
 
@@ -20,7 +21,7 @@ class Waiver(NamedTuple):
 
 def read_waivers(path: Path) -> list[Waiver]:
     try:
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        document = tomllib.loads(decoded(path.read_bytes()))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
         raise BadInput(f"{path} is not a TOML file of [[waiver]] tables: {error}") from None
     tables = document.pop("waiver", [])
