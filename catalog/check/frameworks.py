@@ -2,6 +2,7 @@
 
 import re
 
+from catalog.model.ops.definition import Definition
 from catalog.model.ops.paths import schema_path
 
 Names = tuple[str, ...]
@@ -20,6 +21,8 @@ TENSOR_FACTORY = re.compile(
     r"|abs|add|sub|mul|div|exp|log|sqrt|matmul|reshape|transpose|cast|sum|mean|relu|softmax))"
 )
 """Functions that return a tensor, and have no annotation to say so."""
+TENSOR_ATTRIBUTE = re.compile(r"torch\.Tensor\.(data|grad|real|imag|m?[TH])")
+"""Likewise, attributes that hold one."""
 FLUENT = frozenset({"shard", "add_prim_attr", "set_device", "set_stage", "recompute"})
 """MindSpore's primitives return themselves from these, and are often built in one such chain."""
 
@@ -33,6 +36,8 @@ DEVICE_NAMES = frozenset(
     spelling for each in _DEVICES for spelling in (each, f"is_{each}", f"_{each}")
 )
 """PyTorch lets the package of a device set these on its modules and classes."""
+PLUGIN_WORD = re.compile(r"(?i)(?<![a-z])(npu|[hl]ccl|cann|ascend)(?![a-z])")
+"""Marks a name that torch-npu sets while it runs, such as `Backend.HCCL`."""
 
 BUILT_WITH_LOCAL_VERSION = frozenset({"torch"})
 """Their `__version__` may end in `+cpu` or `+cu121`, depending on where the wheel is from."""
@@ -45,15 +50,23 @@ OTHER_KEYWORDS = {
     "x2": ("other",),
 }
 """PyTorch's compiled functions also take NumPy's names, and call a schema's `self` `input`."""
-ADDED_KEYWORDS = frozenset(
-    {"out", "requires_grad", "names", "dtype", "layout", "device", "pin_memory", "memory_format"}
-    | {"self", "async", "non_blocking", "generator", *OTHER_KEYWORDS}
+ADDED_KEYWORDS = ("out", "requires_grad")
+"""What such a function takes beside the arguments of its schema."""
+BOUND_BY_HAND = re.compile(
+    r"aten::(to|new|set_|copy_|size|stride|contiguous|nonzero|range|arange|randint|is_\w+_available"
+    r"|tensor|sparse_\w+"
+    r"|(add|sub|addbmm|addcdiv|addcmul|addmm|addmv|addr|baddbmm|sspaddmm)_?)"
 )
-"""What such a function may take although neither its stub nor its schema says so."""
-_GENERATED = re.compile(r"torch\._C\.(?:_VariableFunctions|_?TensorBase|_nn)\.(\w+)")
+"""These also take arguments in orders that neither a stub nor a schema lists."""
+_GENERATED = re.compile(
+    r"torch\.(?:_C\.(?:_VariableFunctions|_?TensorBase|_nn)|nn\.functional|(linalg|special|fft))"
+    r"\.(\w+)"
+)
 
 
-def schema_behind(defined_at: str) -> str | None:
+def schema_behind(definition: Definition) -> str | None:
     """The operator from which a compiled function is generated."""
-    generated = _GENERATED.fullmatch(defined_at)
-    return schema_path("aten", generated[1]) if generated else None
+    generated = _GENERATED.fullmatch(definition.defined_at)
+    if generated and all(each.documented for each in definition.signatures or ()):
+        return schema_path("aten", "_".join(filter(None, generated.groups())))
+    return None

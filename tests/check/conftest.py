@@ -5,14 +5,16 @@ import pytest
 from click.testing import CliRunner
 
 from catalog.cli.main import main
-from tests.check.frameworks import WHEELS
-from tests.support.wheels import write_wheel
+from tests.check.frameworks import REQUIRES, WHEELS, wheel_requiring
 
 
 @pytest.fixture(scope="session")
 def wheels(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheels")
-    return {key: write_wheel(folder, *key, files) for key, files in WHEELS.items()}
+    return {
+        key: wheel_requiring(REQUIRES.get(key, ()), folder, *key, files)
+        for key, files in WHEELS.items()
+    }
 
 
 @pytest.fixture(scope="session")
@@ -59,10 +61,11 @@ def breaks_as_marked(report):
     def check(source, release="2.0", *arguments):
         lines = dedent(source).lstrip("\n").splitlines()
         marked = [number for number, line in enumerate(lines, 1) if line.endswith("# breaks")]
-        found = report(source, "--release", release, *arguments, status=1 if marked else 0)
+        found = report(source, "--release", release, *arguments)
         assert not found["unreadable"]
         breaks = [each for each in found["findings"] if each["severity"] == "BREAKING"]
         assert [each["line"] for each in breaks] == marked, [each["message"] for each in breaks]
+        assert any(each["releases"][0]["breaking"] for each in found["projects"]) == bool(marked)
         return found
 
     return check

@@ -1,5 +1,7 @@
 """A few releases of small frameworks, laid out like the real ones."""
 
+from tests.support.wheels import wheel_members, wheel_name, zipped
+
 _PRIMITIVE = """
 class Primitive:
     def __call__(self, *args): ...
@@ -90,8 +92,14 @@ _ATEN = """
   autogen: add.out
 - func: add.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor
 - func: relu(Tensor self) -> Tensor
+- func: zeros(SymInt[] size, *, ScalarType? dtype=None) -> Tensor
+- func: any.dim(Tensor self, int dim) -> Tensor
+"""
+_OLD_ATEN = """
+- func: zeros.names(int[] size, *, Dimname[]? names) -> Tensor
 """
 _NEW_ATEN = """
+- func: any.dims(Tensor self, int[] dim) -> Tensor
 - func: rms_norm(Tensor input, int[] shape) -> Tensor
 - func: relu.dim(Tensor self, int dim) -> Tensor
 """
@@ -104,23 +112,123 @@ symint: []
 """
 
 
-def _torch(schemas):
+_TORCH_NPU = """
+import torch
+from . import npu
+
+def is_hccl_available(): ...
+
+torch._register_device_module("npu", npu)
+torch.nn.is_hccl_available = is_hccl_available
+"""
+_TORCH = """
+from torch._C import _VariableFunctions
+from torch._C._VariableFunctions import any, zeros
+from torch._ops import ops
+from torch._tensor import Tensor
+from . import nn
+
+__version__ = "0"
+def relu(input): ...
+"""
+_TENSOR = """
+class Tensor:
+    def abs(self) -> "Tensor": ...
+    def chunk(self, chunks) -> "tuple[Tensor, ...]": ...
+    def tolist(self) -> list: ...
+"""
+_OLD_TENSOR = """
+    def rename(self, name): ...
+    @property
+    def names(self): ...
+"""
+_FUNCTIONS = """
+def zeros(size: _size, *, names=None) -> Tensor: ...
+def any(input: Tensor, dim: {dim}) -> Tensor: ...
+"""
+_NN = """
+import enum
+from torch._tensor import Tensor
+
+class Module:
+    def __getattr__(self, name): ...
+    def eval(self) -> Self: ...
+    def {method}(self): ...
+
+class Linear(Module):
+    def __init__(self, size): ...
+
+class Parameter:
+    def __new__(cls, data): ...
+
+class Backend(enum.Enum):
+    MATH = 0
+    {member} = 1
+
+{constant} = 1
+"""
+_OLD_NN = """
+def symeig(x): ...
+def scale(x, factor=1, legacy=None): ...
+def clip(x): ...
+"""
+_NEW_NN = '''
+import warnings
+
+def symeig(x):
+    raise RuntimeError("This function was deprecated and is now removed.")
+
+def scale(x, factor=1, legacy=None):
+    """Scales.
+
+    Args:
+        factor (int): By how much.
+        legacy (bool): Deprecated.
+    """
+
+@deprecated("`torch.nn.clip` is deprecated. Please use `torch.nn.scale` instead.")
+def clip(x): ...
+'''
+
+
+def _torch(*, new):
+    age = "new" if new else "old"
+    names = {"method": f"{age}_method", "member": age.upper(), "constant": f"{age.upper()}_LIMIT"}
     return {
-        "torch/__init__.py": "def relu(input): ...\n",
-        "torchgen/packaged/ATen/native/native_functions.yaml": schemas,
+        "torch/__init__.py": _TORCH,
+        "torch/_ops.py": "class _Ops:\n    def __getattr__(self, name): ...\nops = _Ops()\n",
+        "torch/_tensor.py": _TENSOR + ("" if new else _OLD_TENSOR),
+        "torch/_C/__init__.pyi": "",
+        "torch/_C/_VariableFunctions.pyi": _FUNCTIONS.format(dim="_int | _size" if new else "_int"),
+        "torch/nn.py": _NN.format(**names) + (_NEW_NN if new else _OLD_NN),
+        "torch/utils/__init__.py": "",
+        f"torch/utils/{age}.py": "",
+        "torchgen/packaged/ATen/native/native_functions.yaml": (
+            _ATEN + (_NEW_ATEN if new else _OLD_ATEN)
+        ),
     }
 
 
+REQUIRES = {("torch-npu", "2.5"): ["torch==2.5"]}
 WHEELS = {
     ("mindspore", "1.0"): _mindspore(new=False),
     ("mindspore", "1.5"): {**_mindspore(new=False), "mindspore/mint.py": "def abs(x): ...\n"},
     ("mindspore", "2.0"): {**_mindspore(new=True), "mindspore/mint.py": "def abs(x): ...\n"},
     ("mindspore", "3.0"): {**_mindspore(new=True), "mindspore/mint.py": "def abs(x:\n"},
-    ("torch", "2.0"): _torch(_ATEN),
-    ("torch", "2.5"): _torch(_ATEN + _NEW_ATEN),
+    ("torch", "2.0"): _torch(new=False),
+    ("torch", "2.5"): _torch(new=True),
     ("torch-npu", "2.5"): {
-        "torch_npu/__init__.py": "from . import npu\n",
+        "torch_npu/__init__.py": _TORCH_NPU,
         "torch_npu/npu.py": "def synchronize(device=None): ...\n",
         "torch_npu/csrc/aten/npu_native_functions_by_codegen.yaml": _NPU,
     },
 }
+
+
+def wheel_requiring(requirements, folder, project, version, files):
+    members = wheel_members(project, version, files)
+    metadata = next(path for path in members if path.endswith("/METADATA"))
+    members[metadata] += "".join(f"Requires-Dist: {each}\n" for each in requirements).encode()
+    path = folder / wheel_name(project, version)
+    path.write_bytes(zipped(members))
+    return path

@@ -40,6 +40,13 @@ CASES = {
             def __init__(self, first, second):
                 super().__init__()
     """,
+    "a constructor that a subclass keeps": """
+        class Wide(nn.Dense): ...
+        @dataclass
+        class Named(nn.Dense): ...
+        Wide(1), Named(name="a")
+        Wide(1, name="a")  # breaks
+    """,
     "a primitive's list of inputs does not fix their number": """
         ops.Conv()(1, 2, 3), ops.Conv()(1)
         ops.Conv()(1, w=2)  # breaks

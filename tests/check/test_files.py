@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.check.frameworks import wheel_requiring
 from tests.support.wheels import write_folder
 
 BROKEN = "from mindspore.ops import gone\n"
@@ -84,6 +85,21 @@ def test_notebooks_are_one_program_without_their_magics(run, tmp_path):
     assert "a.ipynb:cell 6:3:7: breaking" in run("a.ipynb", "--release", "2.0").stdout
     annotations = run("a.ipynb", "--release", "2.0", "--format", "github").stdout
     assert "::error file=a.ipynb,title=Breaking on mindspore 2.0::cell 4, line 5: " in annotations
+
+
+def test_a_notebook_is_known_in_any_case_and_a_timed_assignment_is_checked(run, tmp_path):
+    cell = "from mindspore import ops\ny = %time ops.gone(1)"
+    write_folder(tmp_path, {"NOTEBOOK.IPYNB": notebook(cell)})
+    for path in (".", "NOTEBOOK.IPYNB"):
+        (found,) = check(run, path)["findings"]
+        assert (found["cell"], found["line"], found["column"]) == (1, 2, 11)
+
+
+def test_a_wheel_is_checked_against_its_own_requirement(run, tmp_path):
+    wheel = wheel_requiring(["mindspore>=1.5"], tmp_path, "app", "1.0", {"app/net.py": BROKEN})
+    assert [each["file"] for each in check(run, wheel.name)["findings"]] == ["app/net.py"]
+    assert "You declare mindspore>=1.5 in app" in run(wheel.name, "--declared", status=1).stdout
+    assert "is a package" in run(wheel.name, "--release", "2.0", "--fix", status=2).stderr
 
 
 def test_checked_code_is_never_run(report, tmp_path):

@@ -55,6 +55,22 @@ def test_an_argument_that_lands_on_another_parameter_breaks_an_upgrade(report):
     assert "argument 3 was mode and is now value" in finding["message"]
 
 
+def test_an_upgrade_ignores_overloads_and_bases_that_the_code_does_not_use(report):
+    source = "import torch\ndef f(x: torch.Tensor):\n    torch.any(x, 0), x.abs()"
+    assert report(source, "--release", "2.5", "--from", "2.0", status=0)["findings"] == []
+
+
+def test_deprecations_name_the_replacement_and_fail_only_on_request(report):
+    source = "from torch import nn\nnn.clip(1)\nnn.scale(1, 2)\nnn.scale(1, legacy=True)"
+    found = report(source, "--release", "2.5", status=0)["findings"]
+    assert [(each["line"], each["kind"], each["since"], each["replacement"]) for each in found] == [
+        (2, "DEPRECATED", "2.5", "torch.nn.scale"),
+        (4, "DEPRECATED", "2.5", None),
+    ]
+    report(source, "--release", "2.5", "--fail-on", "deprecated", status=1)
+    report(source, "--release", "2.0", "--fail-on", "deprecated", status=0)
+
+
 def test_text_gives_a_risky_change_once_unless_verbose(run, tmp_path):
     write_folder(tmp_path, {"net.py": OPS + "ops.softmax(1)\n" * 3})
     arguments = ("net.py", "--release", "2.0", "--from", "1.0")

@@ -5,6 +5,7 @@ import ast
 from catalog.check.code import idioms
 from catalog.check.code.expressions import alter, import_at, read, unpacked
 from catalog.check.code.program import Assigned, Position
+from catalog.check.code.scopes import Kind
 from catalog.check.code.terms import (
     Attribute,
     Binding,
@@ -41,7 +42,10 @@ def store(targets: ast.expr, source: Term, at: Position) -> None:
         match target:
             case ast.Name(name):
                 at.scope.bind(name, term, at.place)
+                if at.scope.kind is Kind.CLASS:
+                    at.program.attributes[name].append(term)
             case ast.Attribute(owner_node, name):
+                at.program.attributes[name].append(term)
                 owner = read(owner_node, at)
                 if own_class := _own_class(owner):
                     at.scope.history.append(binding := Binding(term, at.place))

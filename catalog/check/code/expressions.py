@@ -48,7 +48,8 @@ def follow(node: ast.expr, at: Position) -> tuple[Term, int]:
         case ast.Name(name):
             return _name(name, at), 0
         case ast.Attribute(owner, name):
-            pass
+            if narrowed := at.scope.narrowed(node):
+                return narrowed, 0
         case ast.Call(ast.Name("getattr"), [owner, ast.Constant(str(name))]) if name.isidentifier():
             pass
         case _:
@@ -76,6 +77,10 @@ def _compound(node: ast.expr, at: Position) -> Term:
             return NONE if value is None else Constant(value)
         case ast.Call():
             return _call(node, at)
+        case ast.Subscript(ast.Dict() | ast.List() | ast.Tuple() as table, index):
+            key = read(index, at)
+            chosen = at.moved(at.place.then(Branch(Operation(None, (key,)))))
+            return Operation(ast.Subscript, (read(table, chosen), key))
         case ast.Subscript(owner, index):
             return Operation(ast.Subscript, _all([owner, index], at))
         case ast.BinOp():
@@ -147,7 +152,7 @@ def _comparison(node: ast.Compare, at: Position) -> Term:
 
 
 def assume(test: ast.expr, holds: bool, at: Position) -> None:
-    """Notes what `isinstance` says of a name, given the outcome of a test."""
+    """Notes what `isinstance` says of a value, given the outcome of a test."""
     match test:
         case ast.UnaryOp(ast.Not(), operand):
             assume(operand, not holds, at)
@@ -164,9 +169,10 @@ def assume(test: ast.expr, holds: bool, at: Position) -> None:
 
 def _narrow(call: ast.Call, holds: bool | None, at: Position) -> None:
     match call:
-        case ast.Call(ast.Name("isinstance"), [ast.Name(name), classes]):
-            term = OPAQUE if holds is None else read(classes, at._replace(quiet=True))
-            at.scope.narrow(name, term, holds is not False)
+        case ast.Call(ast.Name("isinstance"), [ast.Name() | ast.Attribute() as subject, classes]):
+            quietly = at._replace(quiet=True)
+            tested = OPAQUE if holds is None else read(classes, quietly)
+            at.scope.narrow(subject, Narrowed(read(subject, quietly), tested, holds is not False))
 
 
 def _conditional(
@@ -311,7 +317,7 @@ def _note_effects(node: ast.Call, call: Called, at: Position) -> None:
             at.program.assigned.append(Assigned(owner, name, at.place))
         case _, Attribute(owner, method), contents if method in _ALTERING:
             alter(owner, *contents)
-        case ast.Name(name), _, _ if home := at.scope.home(name):
-            at.program.calls[home.variables[name]].append(call)
+        case ast.Name(name) | ast.Attribute(_, name), _, _ if call.positional or call.keywords:
+            at.program.calls[name].append(call)
     if any(isinstance(each, ast.Constant | ast.Tuple) for each in node.args):
         at.program.tests.extend(at.located(node, call))

@@ -11,6 +11,8 @@ _VERSION = re.compile(
 # A bare `version` is as often a model's.
 _OTHER_VERSION = re.compile(r"(?i)_*py(thon)?_?version|_?ver(sion)?$|greater(_equal)?$")
 _FEATURE = re.compile(r"^_*(HAS|HAVE|SUPPORTS)_[A-Z]|_AVAILABLE$|^_*is_\w+_(available|supported)$")
+_REQUIRING = re.compile(r"(?i)need|require|since|only|min|skip|torch|spore")
+_RELEASE = re.compile(r"\d\.\d")
 _CATCHERS = frozenset({"suppress", "raises", "assertRaises", "assertRaisesRegex"})
 _EXITS = frozenset({"exit", "_exit", "quit", "skip", "skipTest", "xfail"})
 _GIVING_UP = _EXITS | {"print"}
@@ -29,6 +31,11 @@ def names_a_version(name: str) -> bool:
 def names_a_guard(name: str) -> bool:
     """Also `HAS_MINT` and `is_sdpa_available`."""
     return names_a_version(name) or bool(_FEATURE.search(name))
+
+
+def asks_for_a_version(decorator: str, argument: str) -> bool:
+    """`@needs("2.4")`, but not `@deprecated("2.4")`."""
+    return bool(_REQUIRING.search(decorator) and _RELEASE.search(argument[:100]))
 
 
 def last_name(node: ast.expr | None) -> str:
@@ -77,6 +84,12 @@ def exits(call: ast.expr) -> bool:
         ):
             return name in _EXITS
     return False
+
+
+def may_exit(block: list[ast.stmt]) -> bool:
+    """As `if too_old: sys.exit()` does."""
+    lasts = (each.body[-1] for each in block if isinstance(each, ast.If))
+    return any(isinstance(each, ast.Expr) and exits(each.value) for each in lasts)
 
 
 def fails(block: list[ast.stmt]) -> bool:

@@ -58,8 +58,10 @@ class Program:
         default_factory=lambda: defaultdict(list)
     )
     """By an attribute's name: its owner, and where it is read or the name it is imported as."""
-    calls: dict[Variable, list[Called]] = field(default_factory=lambda: defaultdict(list))
-    """The calls that are made through each name."""
+    calls: dict[str, list[Called]] = field(default_factory=lambda: defaultdict(list))
+    """Those with arguments, by the last name of what is called."""
+    attributes: dict[str, list[Term]] = field(default_factory=lambda: defaultdict(list))
+    """By name, what the code keeps in an attribute of any object or class."""
     postponed: deque[Callable[[], object]] = field(default_factory=deque)
     """Bodies of functions, which are read when the scopes around them are whole."""
 

@@ -46,6 +46,7 @@ class Scope:
         """Names that any call may rebind."""
         self.stars: list[Term] = []
         self.history: list[Binding] = []
+        self._narrowed_attributes: set[str] = set()
         self._layers: list[Changes] = [{}]
         """What holds now: one layer for each branch that reading is inside."""
 
@@ -56,8 +57,15 @@ class Scope:
         if home is self:
             self._layers[-1][name] = term
 
-    def narrow(self, name: str, classes: Term, holds: bool) -> None:
-        self._layers[-1][name] = Narrowed(self.look_up(name), classes, holds)
+    def narrow(self, subject: ast.expr, narrowed: Narrowed) -> None:
+        if isinstance(subject, ast.Attribute):
+            self._narrowed_attributes.add(subject.attr)
+        self._layers[-1][ast.unparse(subject)] = narrowed
+
+    def narrowed(self, subject: ast.Attribute) -> Term | None:
+        """What `isinstance` has said of an attribute, such as `self.weight`."""
+        may_be = subject.attr in self._narrowed_attributes
+        return self._current(ast.unparse(subject)) if may_be else None
 
     def finish(self) -> None:
         for name, term in self._layers[0].items():

@@ -25,13 +25,16 @@ from catalog.check.code.terms import (
     Hinted,
     Item,
     Loop,
+    Narrowed,
     Operation,
     OwnClass,
     OwnFunction,
     OwnInstance,
     Place,
+    Returns,
     Term,
     Unbound,
+    Variable,
 )
 from catalog.model.pacing import paced
 
@@ -56,8 +59,7 @@ def _statement(node: ast.stmt, at: Position) -> Place | None:
         case ast.Assign(targets, value):
             return _unless_skipped(value, assign(targets, value, at), at.place, "importorskip")
         case ast.Expr(value):
-            place = _unless_skipped(value, read(value, at), at.place, "importorskip")
-            return None if idioms.exits(value) else place
+            return _expression(value, at)
         case ast.If():
             return _if(node, at)
         case ast.Return(returned):
@@ -108,6 +110,15 @@ def _statement(node: ast.stmt, at: Position) -> Place | None:
         case ast.Match():
             _match(node, at)
     return at.place
+
+
+def _expression(node: ast.expr, at: Position) -> Place | None:
+    match term := read(node, at):
+        case Called(OwnFunction(stops=True) as own) | Called(
+            Variable([Binding(OwnFunction(stops=True) as own)])
+        ):
+            return at.place.then(Branch(Returns(own)))
+    return None if idioms.exits(node) else _unless_skipped(node, term, at.place, "importorskip")
 
 
 def _all_read(nodes: Sequence[ast.expr | None], at: Position) -> list[Term]:
@@ -226,7 +237,7 @@ def _match(node: ast.Match, at: Position) -> None:
         inner = at.moved(at.place.then(Branch(subject)))
         with at.scope.branch() as changes:
             if isinstance(node.subject, ast.Name):
-                at.scope.narrow(node.subject.id, OPAQUE, True)
+                at.scope.narrow(node.subject, Narrowed(subject.operands[0], OPAQUE, True))
             for pattern in ast.walk(case.pattern):
                 if name := getattr(pattern, "name", None) or getattr(pattern, "rest", None):
                     at.scope.bind(name, subject, inner.place)
@@ -252,11 +263,13 @@ def _unless_skipped(node: ast.expr, term: Term, place: Place, only: str = "") ->
             return place.then(Branch(Hinted(OPAQUE))) if is_guard else place
         case other, _ if idioms.names_a_guard(other):
             return place.then(Branch(Hinted(OPAQUE)))
+        case other, Called(_, [Constant(str(text)), *_]) if idioms.asks_for_a_version(other, text):
+            return place.then(Branch(Hinted(OPAQUE)))
     return place
 
 
 def _define(body: Body, decorators: list[ast.expr], at: Position) -> None:
-    body.defined_at = at.place
+    body.defined_at, body.decorators = at.place, frozenset(map(idioms.last_name, decorators))
     for decorator in decorators:
         body.defined_at = _unless_skipped(decorator, read(decorator, at), body.defined_at)
 
@@ -269,7 +282,7 @@ def _keep(body: Body, at: Position) -> None:
 def _function(node: Function, at: Position) -> None:
     code = node.body[1:] if ast.get_docstring(node, clean=False) else node.body
     function = OwnFunction(node.name, lines=(node.end_lineno or 0) - (code or node.body)[0].lineno)
-    function.decorators = frozenset(map(idioms.last_name, node.decorator_list))
+    function.stops = idioms.may_exit(node.body)
     _define(function, node.decorator_list, at)
     inner = enter_function(function, node.args, at)
     function.annotation = annotation(node.returns, at)
@@ -295,6 +308,8 @@ def _class(node: ast.ClassDef, at: Position) -> None:
     own_class = OwnClass(node.name, bases=_all_read(node.bases, at))
     at.program.bodies.append(own_class)
     _define(own_class, node.decorator_list, at)
+    # A metaclass may change a class as a decorator may.
+    own_class.decorators |= {each.arg or "" for each in node.keywords}
     _all_read([each.value for each in node.keywords], at)
     scope, first = Scope(Kind.CLASS, at.scope), len(at.program.bodies)
     block(node.body, at._replace(scope=scope, own_class=own_class))

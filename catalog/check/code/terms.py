@@ -158,6 +158,7 @@ class Body(Term):
     defined_at: Place | None = None
     kept_in: Variable | None = None
     """The name that its definition binds."""
+    decorators: frozenset[str] = frozenset()
 
     @property
     def module(self) -> "OwnModule":
@@ -190,8 +191,9 @@ class OwnFunction(Body):
     exits: list[Binding] = field(default_factory=list)
     """What it returns, in the order of the source."""
     annotation: Term | None = None
-    decorators: frozenset[str] = frozenset()
     lines: int = 1
+    stops: bool = False
+    """It may end the program or skip the test, without failing."""
 
 
 @dataclass(eq=False, slots=True)
@@ -242,6 +244,13 @@ class Handled(Term):
     attempts: list[Attempt]
     raises: list[Place]
     exceptions: frozenset[str]
+
+
+@dataclass(eq=False, slots=True)
+class Returns(Term):
+    """True if the call of a function that `stops` comes back."""
+
+    function: OwnFunction
 
 
 class Branch(NamedTuple):

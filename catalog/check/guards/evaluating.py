@@ -29,6 +29,7 @@ from catalog.check.code.terms import (
     OwnModule,
     Parameter,
     Place,
+    Returns,
     Starred,
     Step,
     Term,
@@ -58,6 +59,8 @@ _LONGEST_HELPER = 50
 """In lines. A longer function is not followed with its arguments."""
 _MOST_STEPS = 2000
 """For one call of a helper, with all that it calls."""
+_MOST_SOURCES = 8
+"""Of the calls that pass a parameter, or the statements that set an attribute."""
 
 Passing = tuple[Value, Place | None]
 """Whether a place is reached from the start of its body, and the last guard on the way."""
@@ -188,6 +191,9 @@ class Evaluator:
                 return self._comprehension(term)
             case Starred():
                 return self._starred(term)
+            case Returns(function):
+                truths = [self.passing(each.place)[0] for each in function.exits]
+                return agreed(truths) if truths else ORDINARY
             case Attempt():
                 return attempts.succeeds(self, term)
             case Handled():
@@ -222,21 +228,31 @@ class Evaluator:
             return self.probes.attribute(owner, name)
         if not isinstance(owner.data, Term):
             found = library.attribute_of(owner, name)
-            return DOUBT if not found.known and names_a_guard(name) else found
+            may_be_flag = not found.known and (names_a_guard(name) or self._holds_a_guard(name))
+            return DOUBT if may_be_flag else found
         member = self.resolver.own_member(only(self.resolver.meaning(owner.data)), name)
         value = self._outside(member) if member else ORDINARY
         if isinstance(value.data, OwnFunction) and value.data.decorators & PROPERTIES:
             value = self.called(value, [], {})
         if not isinstance(member, Variable) and not value.known and names_a_guard(name):
             return DOUBT
+        if isinstance(owner.data, OwnInstance) and not value.telling and self._holds_a_guard(name):
+            return DOUBT
         # Anything may set an instance's attribute, so only what a guard gave it is relied on.
         trusted = isinstance(owner.data, OwnModule) or isinstance(value.data, Body | Target)
         return value if trusted or value.telling or isinstance(owner.data, OwnClass) else ORDINARY
 
+    def _holds_a_guard(self, attribute: str) -> bool:
+        """Some object keeps the outcome of one under that name."""
+        values = map(self._outside, self._program.attributes.get(attribute, [])[:_MOST_SOURCES])
+        return any(each.telling and isinstance(each.data, bool) for each in values)
+
     def _parameter(self, parameter: Parameter) -> Value:
         """Outside any one call: in doubt if the outcome of a guard may be passed for it."""
         function, given = parameter.function, [parameter.default]
-        for call in self._program.calls.get(function.kept_in or Variable(), ())[:8]:
+        home = function.defined_at.body if function.defined_at else function
+        name = home.name if function.name == "__init__" else function.name
+        for call in self._program.calls.get(name, [])[:_MOST_SOURCES]:
             given.append(call.keywords.get(parameter.name))
             pairs = zip(function.positional, call.positional, strict=False)
             given += (term for each, term in pairs if each is parameter)

@@ -9,10 +9,12 @@ from catalog.check.code.terms import Operation, Term
 from catalog.check.guards import library
 from catalog.check.guards.evaluation import Evaluation
 from catalog.check.guards.probes import Members
-from catalog.check.guards.values import ORDINARY, Value, bounded, negated, unknown
+from catalog.check.guards.values import ORDINARY, Value, agreed, bounded, negated, unknown
 from catalog.check.meaning.things import Target
 
 _MOST_OPERANDS = 100
+_PYTHONS = ((3, 6, 0), (3, 99, 0))
+"""The range that any of the frameworks runs on."""
 
 
 def operate(evaluation: Evaluation, term: Operation) -> Value:
@@ -38,6 +40,9 @@ def operate(evaluation: Evaluation, term: Operation) -> Value:
         case ast.Subscript, [owner, index] if type(owner.data) in (tuple, list, dict):
             if library.is_plain(index.data):
                 return library.tried(library.OPERATORS[kind], values, {})
+        case ast.Lt | ast.LtE | ast.Gt | ast.GtE, [Value(Target(("sys", "version_info"))), bound]:
+            compare = library.OPERATORS[kind]
+            return agreed([library.applied(compare, [Value(e), bound], {}) for e in _PYTHONS])
     function = library.OPERATORS.get(kind)
     return library.applied(function, values, {}) if function else unknown(*values)
 

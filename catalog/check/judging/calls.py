@@ -55,10 +55,10 @@ def bindings(
 ) -> Iterator[tuple[Signature, list[Parameter] | Refusal | WrongType]]:
     """Each overload with each way that the call can be read."""
     assert access.arguments
-    generated = frameworks.schema_behind(definition.defined_at)
+    generated = frameworks.schema_behind(definition)
     for signature in definition.overloads(role_of(access, definition)) or ():
         # Python code does not enforce its annotations.
-        typed = definition.kind is OpKind.SCHEMA or bool(generated and signature.documented)
+        typed = definition.kind is OpKind.SCHEMA or bool(generated)
         for call, types in _readings(access, definition, access.arguments):
             if generated:
                 call = _in_own_words(call, signature)

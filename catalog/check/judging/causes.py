@@ -91,7 +91,7 @@ def _deprecations(
     return {
         each.name: (definition, each.deprecation)
         for each in (given[0] if given else ())
-        if each.deprecation and all(each in others for others in given)
+        if each.deprecation and not each.variadic and all(each in others for others in given)
     }
 
 

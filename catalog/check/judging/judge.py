@@ -1,10 +1,10 @@
 """Judging uses against the releases of one project."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from catalog.check import frameworks
-from catalog.check.judging import python_paths, schemas
+from catalog.check.judging import generated, python_paths, schemas
 from catalog.check.judging.outcome import (
     AlreadyFailed,
     Foreign,
@@ -18,7 +18,8 @@ from catalog.check.judging.outcome import (
 )
 from catalog.check.meaning.uses import Access, Reason
 from catalog.model.log.inventory import Project, Release
-from catalog.model.ops.definition import OpKind
+from catalog.model.ops.binding import Fault, Refusal
+from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import is_schema_path, module_key
 from catalog.model.pacing import pace
 from catalog.model.releases.presence import Presence
@@ -71,6 +72,8 @@ class Judge:
         match outcome := self._at_face_value(access, release):
             case Refused():
                 return self._refusal(access, release, outcome)
+            case Works(Definition() as stub) if access.arguments and access.arguments.call.keywords:
+                return self._stale_keyword(access, release, stub) or outcome
             case Missing(_, None) | Unchecked(Reason.UNKNOWN | Reason.NOT_AN_OP) if access.owner:
                 return self._of_member(access, release, outcome)
             case Missing(path, None) if self._may_be_elsewhere(access, path):
@@ -80,19 +83,39 @@ class Judge:
 
     def _refusal(self, access: Access, release: Release, refused: Refused) -> Outcome:
         definition, documented = refused.definition, refused.signature.documented
-        if documented and (packet := frameworks.schema_behind(definition.defined_at)):
-            places = [(release, path) for path in self._packets.get(packet, ())]
-            self.view.expect_states(places)
-            behind = filter(None, (self.view.state(*place).definition for place in places))
-            takes = schemas.second_opinion(access, refused, list(behind))
-            if takes is not None:
-                return Works(definition) if takes else refused
+        takes = generated.second_opinion(access, refused, self._behind(definition, [release]))
+        if takes is not None:
+            return Works(definition) if takes else refused
         # The code behind a method's `@overload`s often takes more than they list.
         overloaded = definition.kind is OpKind.METHOD and len(definition.signatures or ()) > 1
         certain = not (documented or overloaded or access.may_be_overridden)
-        if certain or any(map(passes, self._everywhere(access))):
+        # PyTorch's stubs catch up with its code, so a later one proves nothing.
+        others = self._before(release) if frameworks.schema_behind(definition) else None
+        if certain or any(map(passes, self._everywhere(access, others))):
             return refused
         return Unchecked(Reason.NO_SIGNATURE, definition)
+
+    def _stale_keyword(self, access: Access, release: Release, stub: Definition) -> Refused | None:
+        """A stub that is written by hand may keep a keyword that its operator has lost."""
+        assert access.arguments
+        known = generated.keywords_of(self._behind(stub, [release]))
+        keywords = set(access.arguments.call.keywords) - known - frameworks.OTHER_KEYWORDS.keys()
+        if known and (keywords := keywords - set(frameworks.ADDED_KEYWORDS)):
+            earlier = self._behind(stub, self._before(release))
+            if lost := sorted(keywords & generated.keywords_of(earlier)):
+                ways = stub.signatures or ()
+                way = min(ways, key=lambda way: any(e.name == lost[0] for e in way.parameters))
+                return Refused(stub, way, Refusal(Fault.UNEXPECTED_KEYWORD, lost[0]))
+        return None
+
+    def _behind(self, stub: Definition, releases: Sequence[Release]) -> list[Definition]:
+        """The schemas from which a compiled function is generated."""
+        packet = frameworks.schema_behind(stub)
+        paths = self._packets.get(packet, ()) if packet else ()
+        places = [(release, path) for release in releases for path in paths]
+        self.view.expect_states(places)
+        found = (self.view.state(*place).definition for place in places)
+        return [each for each in found if each and each.signatures]
 
     def _of_member(self, access: Access, release: Release, outcome: Outcome) -> Outcome:
         """An object has more than its class lists: what a subclass or any other code gave it."""
@@ -112,10 +135,15 @@ class Judge:
         if is_schema_path(path):
             return False
         unlisted = self._has_unknown_plugin or not self._with_modules
+        if path.startswith("torch.") and frameworks.PLUGIN_WORD.search(path):
+            return "torch" in self.packages
         return unlisted or path.count(".") < access.guessed
 
-    def _everywhere(self, access: Access) -> Iterator[Outcome]:
-        releases = self.project.releases.values()
+    def _before(self, release: Release) -> list[Release]:
+        return [self.project.releases[e] for e in self.project.lineage.ancestors(release.version)]
+
+    def _everywhere(self, access: Access, among: list[Release] | None = None) -> Iterator[Outcome]:
+        releases = self.project.releases.values() if among is None else among
         self.expect([access], releases)
         return (self._at_face_value(access, release) for release in releases)
 

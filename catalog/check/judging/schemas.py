@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from catalog.check.frameworks import ADDED_KEYWORDS, DISPATCHER, OTHER_KEYWORDS
+from catalog.check.frameworks import DISPATCHER
 from catalog.check.judging.calls import judge_call
 from catalog.check.judging.outcome import (
     AlreadyFailed,
@@ -16,8 +16,7 @@ from catalog.check.judging.outcome import (
 )
 from catalog.check.meaning.uses import Access, Reason
 from catalog.model.log.inventory import Project, Release
-from catalog.model.ops.binding import Call, Fault
-from catalog.model.ops.definition import Claim, Definition, OpKind
+from catalog.model.ops.definition import Claim, OpKind
 from catalog.model.ops.paths import schema_path, without_overload
 from catalog.model.releases.presence import Presence
 from catalog.query.listing import OpFilter
@@ -81,40 +80,20 @@ def judge_schema(view: View, release: Release, access: Access, packets: Packets)
     ]
     if any(state.presence is Presence.UNKNOWN for state in states.values()):
         outcomes.append(Unchecked(Reason.UNKNOWN))
+    # TorchScript adds overloads in C++ for numbers, lists and text.
+    if not overload and any(access.arguments.types[:1]) and any(map(_is_mistyped, outcomes)):
+        outcomes.append(Unchecked(Reason.NO_SIGNATURE))
     # One overload that takes the call is enough, and so is one that may.
     return min(
         outcomes,
         key=lambda each: (
             not isinstance(each, Works),
             not isinstance(each, Unchecked),
-            not (isinstance(each, Refused) and isinstance(each.refusal, WrongType)),
+            not _is_mistyped(each),
         ),
         default=Unchecked(Reason.NO_SIGNATURE),
     )
 
 
-def second_opinion(access: Access, refused: Refused, schemas: Sequence[Definition]) -> bool | None:
-    """Whether the schemas behind a stub take a call that it refuses. None if they cannot say."""
-    assert access.arguments
-    (positional, keywords), types = access.arguments.call, access.arguments.types
-    if access.owner:
-        positional, types = positional + 1, (None, *types)
-    kept = [i for i, each in enumerate(keywords) if each not in ("out", "requires_grad")]
-    spelt = (OTHER_KEYWORDS.get(keywords[i], keywords[i : i + 1])[-1] for i in kept)
-    types = (*types[:positional], *(types[positional + i] for i in kept)) if types[1:] else ()
-    calls = {Call(positional, tuple(spelt)), Call(positional, tuple(keywords[i] for i in kept))}
-    outcomes = [
-        judge_call(Access(access.names, access.arguments._replace(call=call, types=types)), each)
-        for each in schemas
-        for call in calls
-        if each.signatures
-    ]
-    refusals = [each.refusal for each in outcomes if isinstance(each, Refused)]
-    if len(refusals) < len(outcomes) or not outcomes:
-        return True if outcomes else None
-    if isinstance(refused.refusal, WrongType):
-        return False if any(isinstance(each, WrongType) for each in refusals) else None
-    signatures = (one for each in (refused.definition, *schemas) for one in each.signatures or ())
-    known = ADDED_KEYWORDS | {each.name for one in signatures for each in one.parameters}
-    is_stranger = refused.refusal.fault is Fault.UNEXPECTED_KEYWORD and set(keywords) - known
-    return False if is_stranger else None
+def _is_mistyped(outcome: Outcome) -> bool:
+    return isinstance(outcome, Refused) and isinstance(outcome.refusal, WrongType)

@@ -49,7 +49,7 @@ def _differences(access: Access, before: Definition, after: Definition) -> dict[
     found: dict[object, Hazard] = {
         (each.kind, each.subject, each.before, each.after): (Severity.RISKY, Changed(each, after))
         for each in compare_definitions(before, after)
-        if _touches(each, access, after, old)
+        if _touches(each, access, after, old) and not _is_as_before(each, old, new)
     }
     moves = [
         _moved_argument(was, now)
@@ -92,7 +92,7 @@ def _touches(change: Difference, access: Access, definition: Definition, old: La
     if not risky or change.kind.endswith("DEPRECATED"):  # those have findings of their own
         return False
     if change.kind is ChangeKind.ATTRIBUTE_CHANGED and change.subject == "bases":
-        return access.arguments is None  # it matters to subclasses and `isinstance`, not to calls
+        return False  # a member that is lost with a base breaks where it is used
     if change.role is None:
         return not access.on_instance  # said once, where the instance is built
     if access.arguments is None or change.role is not role_of(access, definition):
@@ -108,3 +108,14 @@ def _touches(change: Difference, access: Access, definition: Definition, old: La
     if change.old_parameter and old:
         return all(change.old_parameter in given for _, given in old)
     return True
+
+
+def _is_as_before(change: Difference, old: Landings, new: Landings) -> bool:
+    """Stubs regroup their overloads, and another one may now do the same with the call."""
+    if change.kind is ChangeKind.OVERLOAD_REMOVED:
+        types = [[each.type for each in given] for _, given in new]
+        return any([each.type for each in given] in types for _, given in old)
+    if change.kind is ChangeKind.DEFAULT_CHANGED and (was := change.old_parameter):
+        parameters = (each for signature, _ in new for each in signature.parameters)
+        return any((each.name, each.default) == (was.name, was.default) for each in parameters)
+    return False

@@ -117,6 +117,13 @@ class Classes:
         names = found.pop() if len(found) == 1 else None
         return Target(names) if names else None
 
+    def constructor(self, own_class: OwnClass) -> Target | None:
+        """The class from outside whose constructor it keeps."""
+        for each in _reached([own_class], self._bases):
+            if each.decorators or each.attributes.keys() & {"__init__", "__new__"}:
+                return None
+        return self.foreign_base(own_class)
+
 
 def _on_instance(binding: Binding, owner: OwnClass) -> Binding:
     """A function that is named in a class body would be called with `self`."""

@@ -176,7 +176,9 @@ class Resolver:
             return (Option(callee._replace(names=names[:-1], configured=True)),)
         if not callee.owner and results.is_class(names):
             tensor = self._plain_tensor(callee)
-            exact = not results.is_tensor(names) or tensor.names == frameworks.TENSORS[names[0]]
+            exact = tensor.names == frameworks.TENSORS.get(names[0]) or (
+                results.builds_itself(names) and not results.is_tensor(names)
+            )
             return (Option(tensor.instance(exact=exact)),)
         result = results.of_call(names, callee.owner, arguments_of(call))
         if result and result.names == frameworks.TENSORS.get(names[0]):

@@ -48,6 +48,10 @@ class Results:
     def is_class(self, names: Names) -> bool:
         return any(each.kind in CLASS_KINDS for each in self.definitions(names))
 
+    def builds_itself(self, names: Names) -> bool:
+        """A class with a `__new__` may return an instance of another, as `Parameter` does."""
+        return not any("__new__" in each.names for each in self.definitions(names))
+
     def _is_tensor(self, names: Names) -> bool:
         tensor = frameworks.TENSORS.get(names[0])
         if tensor is None or names == tensor:
@@ -58,6 +62,8 @@ class Results:
     def _of_attribute(self, names: Names) -> Target | None:
         if names[:2] == frameworks.DISPATCHER:
             return None
+        if frameworks.TENSOR_ATTRIBUTE.fullmatch(".".join(names)):
+            return Target(frameworks.TENSORS[names[0]]).instance()
         found: set[Target | None] = set()
         for each in self.definitions(names):
             if each.kind not in (OpKind.CONSTANT, OpKind.PROPERTY):

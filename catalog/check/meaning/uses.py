@@ -122,6 +122,12 @@ def _use(
     readings = []
     for thing, made_at in meaning:
         access = None
+        if (
+            arguments
+            and isinstance(thing, OwnClass)
+            and (base := resolver.classes.constructor(thing))
+        ):
+            thing = base._replace(held=len(base.names))
         if isinstance(thing, Target) and resolver.is_framework(thing) and not thing.several:
             access = _access(thing, arguments, written, mention.modules)
             if arguments and 0 < thing.replaceable >= len(thing.names):
