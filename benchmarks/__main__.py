@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import baselines, real, scale, wheels, whole_stack
+from benchmarks import baselines, checking, real, scale, wheels, whole_stack
 from benchmarks.databases import KINDS, databases
 from benchmarks.results import Result, duration, table
 
-PARTS = ("real", "stack", "scale")
+PARTS = ("real", "stack", "check", "scale")
 
 
 @click.command()
@@ -25,7 +25,7 @@ PARTS = ("real", "stack", "scale")
 def main(
     folder: Path, kinds: tuple[str, ...], parts: tuple[str, ...], runs: int, commit: str
 ) -> None:
-    """Measure opcat beside griffe and an earlier commit, and print the figures as Markdown."""
+    """Measure opcat beside griffe, pyright and an earlier commit, and print Markdown."""
     folder.mkdir(exist_ok=True)
     notes = [
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
@@ -39,6 +39,7 @@ def main(
         notes.append(f"Floor for one, four and all releases: {', '.join(map(duration, floors))}.")
         fetched, size = wheels.bytes_fetched("2.7.1"), releases["2.7.1"].wheel.stat().st_size
         notes.append(f"Fetched {fetched / 1e6:.1f} of {size / 1e6:.0f} MB: {fetched / size:.2%}.")
+    pyright = checking.pyright(folder) if "check" in parts else None
     results: dict[str, list[Result]] = {kind: [] for kind in kinds}
     for kind in kinds:
         with (
@@ -50,6 +51,8 @@ def main(
             if "stack" in parts:
                 earlier = whole_stack.baseline(commit, folder)
                 results[kind] += _shown(kind, whole_stack.measure(earlier, new, runs))
+            if pyright:
+                results[kind] += _shown(kind, checking.measure(pyright, new, runs))
             if "scale" in parts:
                 results[kind] += _shown(kind, scale.measure(new))
     click.echo("\n\n".join([table(results), *notes]))

@@ -26,7 +26,10 @@ def environment(database_url: str) -> dict[str, str]:
     return {**os.environ, "OPCAT_DATABASE_URL": database_url}
 
 
-def opcat(database_url: str, *arguments: object, program: str = OPCAT) -> Cost:
+def opcat(
+    database_url: str, *arguments: object, program: str = OPCAT, findings: bool = False
+) -> Cost:
+    """With `findings`, exit status 1 is no failure."""
     with tempfile.TemporaryFile() as errors:
         began = time.perf_counter()
         child = subprocess.Popen(
@@ -38,7 +41,7 @@ def opcat(database_url: str, *arguments: object, program: str = OPCAT) -> Cost:
         with _peak_memory(child.pid) as peak:
             child.wait()
             seconds = time.perf_counter() - began
-        if child.returncode:
+        if child.returncode not in ((0, 1) if findings else (0,)):
             errors.seek(0)
             raise SystemExit(f"opcat {arguments[0]} failed: {errors.read().decode()}")
     return Cost(seconds, peak[0] / 1e6)
