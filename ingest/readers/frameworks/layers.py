@@ -1,9 +1,11 @@
 """What the frameworks, and the packages that are built on them, have in common."""
 
-from ingest.readers.python.profile import Profile
+from ingest.readers.python.profile import GENERATED, Profile
 
 
 class LayerProfile(Profile):
     """Calling a layer runs MindSpore's `construct` or PyTorch's `forward`."""
 
+    # CANN's build puts generated Python beside a package's kernels.
+    internal = GENERATED + r"|.*\.op_impl\.ai_core"
     call_methods = ("construct", "forward")

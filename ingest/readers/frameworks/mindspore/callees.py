@@ -2,16 +2,22 @@
 
 import ast
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ingest.readers.python.parsing.bodies import FunctionNode
-from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.summary import DottedName
 
 REGISTRY = "tensor_operator_registry"
 SELF = "self"
 
-_WITH_VALUES = frozenset({ast.Return, ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Expr})
+_Name = tuple[str, ...]
+"""The parts of a dotted name. Any other expression has none."""
+
+_MAX_ATTRIBUTES = 12
+_FROM_CACHE = ("_get_cache_prim",)
+_FROM_REGISTRY = (REGISTRY, "get")
+_COMMON_BUILTINS = frozenset({"isinstance", "len", "list", "str", "super", "tuple", "type"})
 
 
 class Callees(NamedTuple):
@@ -21,54 +27,68 @@ class Callees(NamedTuple):
     """Each `self.x = name` and `self.x = name(...)`."""
 
 
+# Every expression of a release passes through here, and `match` on classes is three times slower.
 def callees_of(function: FunctionNode, statements: Sequence[ast.stmt]) -> Callees | None:
     arguments = function.args
     local = {each.arg for each in (*arguments.posonlyargs, *arguments.args, *arguments.kwonlyargs)}
-    called: list[DottedName] = []
-    stored: list[tuple[str, DottedName]] = []
+    called: list[_Name] = []
+    stored: list[tuple[str, _Name]] = []
     for statement in statements:
-        value = getattr(statement, "value", None) if type(statement) in _WITH_VALUES else None
-        names = _called_in(value) if value else []
-        match statement:
-            case ast.Assign([ast.Attribute(ast.Name("self"), attribute)]):
-                stored += ((attribute, each) for each in names or _named(statement.value))
+        value = getattr(statement, "value", None)
+        if value is None:
+            continue
+        if type(statement) is ast.Assign and len(statement.targets) == 1:
+            target = statement.targets[0]
+            if type(target) is ast.Name:
+                local.add(target.id)
+            elif type(target) is ast.Attribute and _name(target.value) == (SELF,):
+                stored += ((target.attr, each) for each in _called_in(value) or [_name(value)])
                 continue
-            case ast.Assign([ast.Name(name)]):
-                local.add(name)
-        called += names
+        called += _called_in(value)
     local.discard(SELF)
+    local |= _COMMON_BUILTINS
     found = Callees(
-        tuple(dict.fromkeys(each for each in called if each.name not in local)),
-        tuple(each for each in stored if each[1].name not in local),
+        tuple(_dotted(each) for each in dict.fromkeys(called) if each and each[0] not in local),
+        tuple((name, _dotted(each)) for name, each in stored if each and each[0] not in local),
     )
     return found if found.called or found.stored else None
 
 
-def _called_in(expression: ast.expr) -> list[DottedName]:
-    found: list[DottedName] = []
+def _called_in(expression: ast.expr) -> list[_Name]:
+    found: list[_Name] = []
     pending = [expression]
     for node in pending:
-        match node:
-            case ast.Call(ast.Attribute(ast.Name(owner), "get"), [ast.Constant(str(key))]):
-                found += [DottedName(owner, (key,))] if owner == REGISTRY else []
-            case ast.Call(ast.Name("_get_cache_prim"), [primitive]):
-                found += _named(primitive)
-            case ast.Call(callee, arguments):
-                named = _named(callee)
-                found += named
-                pending += arguments if named else [callee, *arguments]
-            case ast.BinOp(first, _, second) | ast.IfExp(_, first, second):
-                pending += (first, second)
-            case ast.Attribute(inner) | ast.Subscript(inner) | ast.UnaryOp(_, inner):
-                pending.append(inner)
-            case ast.Tuple(parts) | ast.List(parts):
-                pending += parts
+        if type(node) is ast.Call:
+            name, arguments = _name(node.func), node.args
+            if name == _FROM_CACHE and len(arguments) == 1:
+                found.append(_name(arguments[0]))
+            elif name == _FROM_REGISTRY and len(arguments) == 1:
+                key = getattr(arguments[0], "value", None)
+                found.append((REGISTRY, key) if isinstance(key, str) else ())
+            else:
+                found += [name] if name else ()
+                pending += arguments if name else [node.func, *arguments]
+        elif type(node) is ast.BinOp:
+            pending += (node.left, node.right)
+        elif type(node) is ast.Attribute or type(node) is ast.Subscript:
+            pending.append(node.value)
+        elif type(node) is ast.Tuple or type(node) is ast.List:
+            pending += node.elts
+        elif type(node) is ast.IfExp:
+            pending += (node.body, node.orelse)
+        elif type(node) is ast.UnaryOp:
+            pending.append(node.operand)
     return found
 
 
-def _named(node: ast.expr) -> list[DottedName]:
-    root = node
-    while isinstance(root, ast.Attribute):
-        root = root.value
-    name = expression_of(node) if isinstance(root, ast.Name) else None
-    return [name] if isinstance(name, DottedName) else []
+def _name(node: ast.expr) -> _Name:
+    attributes: _Name = ()
+    while type(node) is ast.Attribute and len(attributes) < _MAX_ATTRIBUTES:
+        attributes, node = (node.attr, *attributes), node.value
+    return (node.id, *attributes) if type(node) is ast.Name else ()
+
+
+@lru_cache(maxsize=8192)
+def _dotted(name: _Name) -> DottedName:
+    """Equal names share one object, which is then pickled once."""
+    return DottedName(name[0], name[1:])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from ingest.readers.frameworks.mindspore.callees import REGISTRY, SELF, Callees
 from ingest.readers.frameworks.mindspore.primitives import is_primitive
@@ -18,41 +19,69 @@ _COMPILED_PRIMITIVE = re.compile(r"mindspore\._c_expression\.(\w+)Prim_")
 _NO_CALLEES = Callees((), ())
 
 
+class _Step(NamedTuple):
+    """A Python function, and the class that its `self` is."""
+
+    function: Function
+    owner: Class | None
+
+
+_Callee = str | _Step
+"""A primitive is its path."""
+
+
 class Calls:
     def __init__(self, describer: Describer, registry: Mapping[str, Value]) -> None:
         self._describer = describer
         self._registry = registry
-        self._found: dict[tuple[object, Class | None, int], frozenset[str]] = {}
+        self._classes: dict[Class, _Callee | None] = {}
+        self._direct: dict[_Step, set[_Callee]] = {}
 
     def of(self, op: Function | Class, owner: Class | None) -> tuple[str, ...] | None:
         """None if no evidence was found, as for a function that hands over to compiled code."""
-        return tuple(sorted(self._reached(op, owner, MAX_DEPTH))) or None
+        first = self._callee(op, owner)
+        if first is None:
+            return None
+        reached = {first}
+        newest = [first]
+        for _ in range(MAX_DEPTH):
+            found = [self._called_by(each) for each in newest if isinstance(each, _Step)]
+            newest = list(set().union(*found) - reached) if found else []
+            if not newest:
+                break
+            reached.update(newest)
+        return tuple(sorted(each for each in reached if isinstance(each, str))) or None
 
-    def _reached(self, value: Value, owner: Class | None, depth: int) -> frozenset[str]:
-        if isinstance(value, Instance):
-            value = final(value.of)
-        if isinstance(value, Class):
-            if primitive := self._primitive(value):
-                return frozenset({primitive})
-            owner, value = value, final(attribute(value, "construct"))
-        if not isinstance(value, Function) or depth == 0:
-            return frozenset()
-        key = value, owner, depth
-        if key not in self._found:
-            self._found[key] = frozenset().union(
-                *(
-                    self._reached(each, owner if name.name == SELF else None, depth - 1)
-                    for name in _callees(value).called
-                    for each in self._meanings(name, value, owner)
-                )
-            )
-        return self._found[key]
+    def _callee(self, value: Value, owner: Class | None) -> _Callee | None:
+        if isinstance(value, Function):
+            return _Step(value, owner) if _callees(value).called else None
+        cls = final(value.of) if isinstance(value, Instance) else value
+        if not isinstance(cls, Class):
+            return None
+        if cls not in self._classes:
+            construct = final(attribute(cls, "construct"))
+            step = _Step(construct, cls) if isinstance(construct, Function) else None
+            self._classes[cls] = self._primitive(cls) or step
+        return self._classes[cls]
+
+    def _called_by(self, step: _Step) -> set[_Callee]:
+        if step not in self._direct:
+            function, owner = step
+            self._direct[step] = {
+                callee
+                for name in _callees(function).called
+                for each in self._meanings(name, function, owner)
+                if (callee := self._callee(each, owner if name.name == SELF else None))
+            }
+        return self._direct[step]
 
     def _meanings(
         self, name: DottedName, function: Function, owner: Class | None
     ) -> Iterator[Value]:
         if name.name == REGISTRY:
             yield final(self._registry.get(name.attributes[-1])) if name.attributes else None
+        elif not name.attributes:
+            yield final(function.module.names.get(name.name))
         elif name.name != SELF:
             module = function.module
             yield final(self._describer.program.evaluate(name, Scope(module, module)))

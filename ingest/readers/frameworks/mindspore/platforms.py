@@ -3,7 +3,8 @@
 import re
 from typing import NamedTuple
 
-_SECTION = re.compile(r"Supported Platforms:\s*+([^\n]{0,200})")
+_HEADING = "Supported Platforms:"
+_SECTION = re.compile(_HEADING + r"\s*+([^\n]{0,200})")
 _LIST = re.compile(r"(?:[`'\",/.\s]|Ascend|GPU|CPU|``\w++``)++")
 
 
@@ -12,7 +13,12 @@ class Platforms(NamedTuple):
     deprecated: bool = False
 
 
+_NOT_STATED = Platforms()
+
+
 def platforms_in(docstring: str) -> Platforms:
+    if _HEADING not in docstring:
+        return _NOT_STATED
     sections = [line.strip() for line in _SECTION.findall(docstring)]
     current = [line for line in sections if not line.strip("`'\"").lower().startswith("deprecated")]
     names = {

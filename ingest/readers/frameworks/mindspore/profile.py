@@ -31,7 +31,6 @@ from ingest.readers.python.linking.values import (
 )
 from ingest.readers.python.parsing.bodies import FunctionNode
 from ingest.readers.python.parsing.statements import NoteTaker
-from ingest.readers.python.profile import GENERATED
 from ingest.readers.python.summary import Prose
 from ingest.readers.reader import Reading
 
@@ -43,7 +42,7 @@ def take_notes(node: FunctionNode | ast.ClassDef, statements: Sequence[ast.stmt]
 
 
 class MindSporeProfile(LayerProfile):
-    internal = GENERATED + r"|akg|mindspore\.(ops_generate|include|lib)"
+    internal = LayerProfile.internal + r"|akg|mindspore\.(ops_generate|include|lib)"
     documented_signatures = True
 
     def __init__(self) -> None:
@@ -96,7 +95,8 @@ class MindSporeProfile(LayerProfile):
         describer: Describer,
     ) -> Definition:
         platforms = platforms_in(op.summary.docstring)
-        definition = definition.changed(targets=platforms.names)
+        if platforms.names:
+            definition = definition.changed(targets=platforms.names)
         if platforms.deprecated and not definition.deprecated:
             said = Deprecation("Supported Platforms: Deprecated")
             definition = definition.changed(deprecated=True, deprecation=said)
@@ -104,7 +104,8 @@ class MindSporeProfile(LayerProfile):
             classes = [each for each in describer.hierarchy.order(op) if isinstance(each, Class)]
             return definition.changed(attributes=primitives.attributes(classes))
         self._calls = self._calls or Calls(describer, self._registry)
-        return definition.changed(calls=self._calls.of(op, owner))
+        calls = self._calls.of(op, owner)
+        return definition.changed(calls=calls) if calls else definition
 
     def finished(self, reading: Reading, describer: Describer) -> Reading:
         return reading._replace(warnings=reading.warnings + self._warnings)

@@ -27,7 +27,6 @@ from ingest.readers.python.linking.values import (
     settled,
 )
 from ingest.readers.python.parsing.statements import NoteTaker
-from ingest.readers.python.profile import GENERATED
 from ingest.readers.python.summary import Prose
 from ingest.readers.reader import PackageFiles, Reading
 
@@ -54,7 +53,7 @@ class _Bound(NamedTuple):
 
 
 class TorchProfile(LibraryProfile):
-    internal = GENERATED + r"|torchgen|caffe2|torch\.(include|share|bin|lib|test)"
+    internal = LibraryProfile.internal + r"|torchgen|caffe2|torch\.(include|share|bin|lib|test)"
     documented_signatures = True
 
     def __init__(self, files: PackageFiles, operators: Reading) -> None:

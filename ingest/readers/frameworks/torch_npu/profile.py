@@ -21,7 +21,6 @@ from ingest.readers.python.linking.values import (
     dotted_name,
     final,
 )
-from ingest.readers.python.profile import GENERATED
 from ingest.readers.reader import PackageFiles, Reading
 
 _OPERATORS = f"torch.ops.{NAMESPACE}"
@@ -40,7 +39,10 @@ _DTYPE_MENTION = re.compile(rb"torch_npu\.((?:b|hi)?float\d\w*+|u?int\d++)")
 
 
 class TorchNpuProfile(LibraryProfile):
-    internal = GENERATED + r"|torchnpugen|torch_npu\.(include|csrc|lib|dynamo\.torchair\.\w+)"
+    internal = (
+        LibraryProfile.internal
+        + r"|torchnpugen|torch_npu\.(include|csrc|lib|dynamo\.torchair\.\w+)"
+    )
     documented_signatures = True
 
     def __init__(self, files: PackageFiles, operators: Reading) -> None:
