@@ -30,7 +30,7 @@ def pyright(folder: Path) -> Pyright:
     code, python = home / "code" / "diffusers", home / "bin" / "python"
     if not code.exists():
         venv.create(home, with_pip=True)
-        install = [python, "-m", "pip", "install", "--quiet"]
+        install = [str(python), "-m", "pip", "install", "--quiet"]
         subprocess.run([*install, _PYRIGHT], check=True)
         subprocess.run([*install, "--no-deps", _TORCH], check=True)
         subprocess.run([*install, "--no-deps", "--target", code.parent, _CODE], check=True)
