@@ -39,6 +39,14 @@ def merge(sources: Sequence[SourceState]) -> State:
     return _first_of(absent) if absent else UNKNOWN
 
 
+def beside_unread_parts(state: State) -> State:
+    """They may hold what this state lacks: the op itself, or a kernel's further chips."""
+    found = state.definition
+    if found and found.kind is OpKind.KERNEL and found.claim is not Claim.LISTED:
+        return state._replace(definition=found.changed(unsupported=found.unsupported or ()))
+    return state if state.stored_at else UNKNOWN
+
+
 def _first_of(states: Sequence[State]) -> State:
     """Of states that agree. What any of their sources sought of kernels has been sought."""
     sought = {fact for state in states for fact in _OF_KERNELS - state.unsought}

@@ -12,8 +12,8 @@ from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.paths import is_schema_path, module_key, parent, scopes
 from catalog.model.pacing import paced
 from catalog.model.releases.coverage import Coverage
-from catalog.model.releases.merging import SourceState, merge
-from catalog.model.releases.presence import UNKNOWN, State, look_up, state_of
+from catalog.model.releases.merging import SourceState, beside_unread_parts, merge
+from catalog.model.releases.presence import State, look_up, state_of
 from catalog.query.loading.caches import Caches
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow
@@ -51,7 +51,7 @@ class Loader:
         states = {}
         for (release, path), row in paced(rows.items()):
             # Most paths are stored, in a release with one source: that leaves nothing to look up.
-            if row and row.digest and len(release.snapshots) == 1:
+            if row and row.digest and len(release.snapshots) == 1 and not release.unread_parts:
                 state = state_of(self.definition(row.digest), bool(row.public), path)
                 unsought = release.snapshots[0].coverage.unsought
                 states[release, path] = state._replace(unsought=unsought) if unsought else state
@@ -210,7 +210,7 @@ class Loader:
             for each in release.snapshots
         ]
         state = sources[0].state if len(sources) == 1 else merge(sources)
-        return UNKNOWN if release.unread_parts and not state.stored_at else state
+        return beside_unread_parts(state) if release.unread_parts else state
 
     def _decoded(self, digest: str) -> Definition | None:
         definition = self._definitions.get(digest)

@@ -101,3 +101,18 @@ def test_an_installed_toolkit_gives_its_own_kernels_and_neither_vendors_nor_pyth
     printed = opcat("snapshot", folder, "--project", "cann", "--release", "8.5.0")
     assert sorted(json.loads(printed.stdout)["ops"]) == ["Cpu", "Mix", "Old", "aclnnMix"]
     assert printed.stderr == ""
+
+
+def test_a_chip_is_not_lost_while_the_part_that_stated_it_is_unread(opcat, tmp_path):
+    def ingest(release, part, files):
+        folder = write_folder(tmp_path / (part + release), files)
+        opcat("ingest", folder, "--project", "cann", "--release", release, "--part", part)
+
+    for release in ("1.0", "2.0"):
+        ingest(release, "nn", {DEF: op_def(chips="ascend950")})
+    ingest("1.0", "toolkit", {table_path(): table("Mix", "Closed")})
+    assert changes(opcat, "cann") == []
+    ingest("2.0", "toolkit", {table_path(): table("Closed")})
+    assert [(c["kind"], c["subject"]) for c in changes(opcat, "cann")] == [
+        ("TARGET_REMOVED", "ascend910b")
+    ]
