@@ -12,6 +12,8 @@ from catalog.model.releases.presence import Presence, State
 from catalog.query.loading.loader import Loader, Place
 
 _What = tuple[str | None, ...]
+_Compared = dict[object, set[_What]]
+"""By a pair of states. An op has many changes, and the same state in many releases."""
 
 
 class Question(NamedTuple):
@@ -36,7 +38,8 @@ def evidence(
     that recorded that release. A base's event is never cited: it may have been withdrawn."""
     lines = {each: _line(inventory, each) for each in questions}
     states = loader.states({(r, each.path) for each, line in lines.items() for r in line})
-    makers = {each: _maker(each, line, states) for each, line in paced(lines.items())}
+    compared: _Compared = {}
+    makers = {each: _maker(each, line, states, compared) for each, line in paced(lines.items())}
     entries = {
         each: states[release, each.path].stored_at
         or states[lines[each][0], each.path].stored_at
@@ -61,17 +64,26 @@ def _line(inventory: Inventory, question: Question) -> list[Release]:
     return [project.releases[version] for version in (question.old, *reversed(later))]
 
 
-def _maker(question: Question, line: list[Release], states: Mapping[Place, State]) -> Release:
+def _maker(
+    question: Question, line: list[Release], states: Mapping[Place, State], compared: _Compared
+) -> Release:
     """The first release from which on the change has held."""
     old, *between, maker = line
     before = states[old, question.path]
     for release in reversed(between):
         state = states[release, question.path]
-        if question.what in map(_what, compare_states(before, state)):
+        pair = _identity(before), _identity(state)
+        if pair not in compared:
+            compared[pair] = set(map(_what, compare_states(before, state)))
+        if question.what in compared[pair]:
             maker = release
         elif state.presence is not Presence.UNKNOWN:
             break
     return maker
+
+
+def _identity(state: State) -> tuple[object, ...]:
+    return id(state.definition), state.presence, state.stored_at, state.unsought
 
 
 def _position(
