@@ -112,6 +112,12 @@ class Definition(Value, frozen=True):
         return self.kind is OpKind.C_API or (self.file or "").endswith((".py", ".pyi"))
 
     @property
+    def is_bare_class(self) -> bool:
+        """It has no base and takes nothing, as does a placeholder for a class that is missing."""
+        takes_nothing = self.signatures == (Signature(SignatureRole.INIT, ()),)
+        return self.kind is OpKind.CLASS and not self.bases and takes_nothing
+
+    @property
     def first_role(self) -> SignatureRole:
         """The role that `path(...)` invokes."""
         return SignatureRole.INIT if self.kind in CLASS_KINDS else SignatureRole.CALL

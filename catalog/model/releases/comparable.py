@@ -96,10 +96,16 @@ def _fact_behind(state: State) -> Fact | None:
         return Fact.CONSTANTS
     if found.kind is OpKind.SCHEMA and (_in_python(found) or found.targets is not None):
         return Fact.REGISTRATIONS
-    in_another_namespace = (
-        parts(state.stored_at or found.defined_at)[0] != parts(found.defined_at)[0]
+    return (
+        Fact.REGISTRATIONS if _is_patched_in(state.stored_at or found.defined_at, found) else None
     )
-    return Fact.REGISTRATIONS if in_another_namespace else None
+
+
+def _is_patched_in(path: str, found: Definition) -> bool:
+    """The path lies in another namespace than the definition, or than its file."""
+    namespace = parts(path)[0]
+    folders = (found.file or "").split("/")[:-1] if _in_python(found) else []
+    return namespace != parts(found.defined_at)[0] or bool(folders and namespace not in folders)
 
 
 def _in_python(definition: Definition) -> bool:
@@ -116,6 +122,17 @@ def _without(state: State, facts: frozenset[Fact]) -> State:
             for each in found.signatures
         )
         found = found.changed(deprecated=None, deprecation=None, signatures=signatures)
-    if Fact.REGISTRATIONS in facts and found.kind is OpKind.SCHEMA:
-        found = found.changed(attributes=None)
+    if Fact.REGISTRATIONS in facts:
+        found = _as_both_read_it(found)
     return state._replace(definition=found)
+
+
+def _as_both_read_it(found: Definition) -> Definition:
+    """An older reader took a docstring for a schema's binding, and a placeholder for its class."""
+    if found.kind is OpKind.SCHEMA:
+        return found.changed(attributes=None)
+    is_binding = _in_python(found) and any(each.declared for each in found.signatures or ())
+    if is_binding or found.is_bare_class:
+        return found.changed(signatures=None)
+    may_be_placeholder = any(parts(base)[-1].startswith("_") for base in found.bases or ())
+    return found.changed(bases=None) if may_be_placeholder else found

@@ -17,7 +17,7 @@ class Fact(StrEnum):
     """Those that a docstring or a warning states, and those of parameters."""
     TOMBSTONES = "TOMBSTONES"
     REGISTRATIONS = "REGISTRATIONS"
-    """Schemas defined in Python, delegated dispatch, and names put in another namespace."""
+    """Schemas defined in Python, bindings of schemas, delegated dispatch, and patches."""
     KERNELS = "KERNELS"
     """The definitions of kernels, as opposed to a list of some."""
     C_APIS = "C_APIS"

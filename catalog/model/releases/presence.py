@@ -5,7 +5,13 @@ from typing import NamedTuple, Protocol
 
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.deprecation import Deprecation
-from catalog.model.ops.paths import is_module_key, is_schema_path, module_key, without_overload
+from catalog.model.ops.paths import (
+    is_module_key,
+    is_schema_path,
+    module_key,
+    short_name,
+    without_overload,
+)
 from catalog.model.releases.coverage import Coverage, Fact
 
 # Spelt out, since `dir(object)` differs between versions of Python.
@@ -142,6 +148,9 @@ def _in_class(contents: Contents, owner: State, name: str) -> State | None:
     if definition.kind not in CLASS_KINDS:
         return UNKNOWN if is_value else None
     unsure = is_value or definition.bases is None or name in _OBJECT_MEMBERS
+    if Fact.REGISTRATIONS in contents.coverage.unsought and definition.is_bare_class:
+        # An older reader let a private placeholder, patched in by one branch, replace a class.
+        unsure |= short_name(definition.defined_at).startswith("_")
     for class_path in (definition.defined_at, *definition.mro):
         member_path = f"{class_path}.{name}"
         if member := contents.entry(member_path):
