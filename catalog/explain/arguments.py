@@ -24,6 +24,13 @@ def verdicts(
     return {version: takes for version, takes in found.items() if takes is not None}
 
 
+def could_raise(fault: s.Fault, overloads: Sequence[Signature]) -> bool:
+    """A release that lacks a parameter does not complain of its value."""
+    if not isinstance(fault, s.WrongType | s.GivenTwice):
+        return True
+    return any(p.name == fault.name for each in overloads for p in each.parameters)
+
+
 def _test(
     fault: s.Fault, every: list[Signature], written: Arguments | None, counts_self: bool
 ) -> Test | None:

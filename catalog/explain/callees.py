@@ -49,7 +49,7 @@ def callees(scene: Scene, symptom: BadCall) -> Callees | Doubt:
 
 def _calls(scene: Scene) -> Iterator[Chain]:
     """Those of the innermost line that does more than pass its arguments on."""
-    for frame, chains in scene.lines():
+    for frame, chains in scene.lines:
         if not (frame.forwards or frame.file.endswith("inspect.py") or scene.modules_of(frame)):
             yield from (chain for chain in chains if chain.calls)
             return
@@ -57,7 +57,7 @@ def _calls(scene: Scene) -> Iterator[Chain]:
 
 def _call_of(scene: Scene, name: str) -> Chain | None:
     """From the innermost line that has one; none if that line has several that differ."""
-    for _, chains in scene.lines():
+    for _, chains in scene.lines:
         if found := [each for each in chains if each.calls and each.names[-1] == name]:
             return found[0] if len(set(found)) == 1 else None
     return None
@@ -68,7 +68,9 @@ def _function(scene: Scene, name: str, compiled: bool) -> Callees | Doubt:
     chain = _call_of(scene, name)
     written = chain.calls[0] if chain else None
     if chain and (found := scene.written(chain.names)):
-        return found if isinstance(found, Doubt) else Callees(found, True, written=written)
+        if isinstance(found, Doubt):
+            return found
+        return Callees(found, scene.settles(found), written=written)
     if scene.frames and scene.frames[-1].function == name:
         around = [Op(op.project, f"{op.path}.{name}") for op in scene.modules_of(scene.frames[-1])]
         if there := scene.ever_there(around):
@@ -82,7 +84,10 @@ def _function(scene: Scene, name: str, compiled: bool) -> Callees | Doubt:
         ops = [*scene.named(name, _FUNCTIONS), *ops]
     # People write `torch.full(...)`, and do not import a plain word from the top of a package.
     if chain and not on_something and name.isalpha() and name.islower() and not scene.mentioned:
-        ops = [] if any(len(parts(op.path)) == 2 for op in ops) else ops
+        at_the_top = {op.project for op in ops if len(parts(op.path)) == 2}
+        ops = [op for op in ops if op.project not in at_the_top]
+        if at_the_top and not ops:
+            return Doubt(Obstacle.UNNAMED, name)
     return _in_sight(scene, ops, name, compiled, None, written)
 
 
@@ -125,14 +130,14 @@ def _of_class(
             if about_owner or not owner:
                 return ops
             continue
-        named = bool(ops)
+        named = scene.settles(ops)
         if not ops and chain.names[-1][:1].isupper() and len(chain.names) < 3:
             sighted = scene.in_sight(widest_paths(scene, scene.named(chain.names[-1], CLASS_KINDS)))
             ops = [] if isinstance(sighted, Doubt) else sighted
         ops = [op for op in ops if _has_part(scene, op, owner, role)]
         if ops:
             own_role = role or (SignatureRole.CALL if place else None)
-            found.append(Callees(ops, named or bool(scene.mentioned), own_role, written))
+            found.append(Callees(ops, named, own_role, written))
     if len(found) == 1 or (found and owner and len({tuple(each.ops) for each in found}) == 1):
         return found[0] if len(found) == 1 else found[0]._replace(written=None)
     if not owner:
@@ -177,7 +182,7 @@ def _in_sight(
     if compiled:
         found = [op for op in found if _is_compiled(scene, op)]
     if not found:
-        return Doubt(Obstacle.NOT_RECORDED, name)
+        return Doubt(Obstacle.UNNAMED if ops else Obstacle.NOT_RECORDED, name)
     named = bool(scene.mentioned) and any(is_public(scene, op) for op in found)
     return Callees(found, named, role, written)
 

@@ -1,22 +1,26 @@
 """Errors about the arguments of a call."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
-from catalog.explain.arguments import Overloads, verdicts
+from catalog.explain.arguments import Overloads, could_raise, verdicts
 from catalog.explain.callees import Callees, callees
 from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding
 from catalog.explain.reading import symptoms as s
 from catalog.explain.scene import Scene
 from catalog.explain.suspects import Outcome, Suspect, conclude, is_public
 from catalog.model.changes.pairing import pair_overloads, pair_parameters
-from catalog.model.ops.definition import CLASS_KINDS, OpKind
+from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.paths import is_schema_path
+from catalog.model.ops.signature import Signature
 from catalog.model.releases.lifetime import known_parameter
 from catalog.model.releases.presence import Presence
 from catalog.query.ops import Op
 
 _TAKE_SELF = frozenset({OpKind.METHOD, OpKind.INSTANCE, *CLASS_KINDS})
+# After each overload that they list, PyTorch and MindSpore name the keywords that it lacks.
+_REASON = re.compile(r"""(?:didn't match|match failed) because[^*"]*""")
 
 
 def bad_call(scene: Scene, symptom: s.BadCall) -> Finding:
@@ -32,10 +36,7 @@ def bad_call(scene: Scene, symptom: s.BadCall) -> Finding:
 def _suspect(scene: Scene, symptom: s.BadCall, found: Callees, op: Op) -> Suspect:
     timeline = scene.view.timeline(op)
     definitions = {v: state.definition for v, state in timeline.items() if state.definition}
-    overloads = {
-        version: definition.overloads(found.role or definition.first_role) or ()
-        for version, definition in definitions.items()
-    }
+    overloads = {version: _overloads(each, found) for version, each in definitions.items()}
     # Python code does not enforce its annotations.
     written = found.written and (found.written if symptom.compiled else found.written.untyped())
     counts_self = not symptom.compiled and any(d.kind in _TAKE_SELF for d in definitions.values())
@@ -51,11 +52,19 @@ def _suspect(scene: Scene, symptom: s.BadCall, found: Callees, op: Op) -> Suspec
     return suspect._replace(named=found.named, public=is_public(scene, op))
 
 
+def _overloads(definition: Definition, found: Callees) -> Sequence[Signature]:
+    """Python would say `Abs.__init__()`. People who retype it as `Abs()` may mean either part."""
+    if found.role is None and found.written is None and not definition.unknown_roles:
+        return definition.signatures or ()
+    return definition.overloads(found.role or definition.first_role) or ()
+
+
 def call_suspect(
     op: Op, fault: s.Fault, overloads: Overloads, takes: Mapping[str, bool], gone: list[str]
 ) -> Suspect:
+    otherwise = {*gone, *(v for v in takes if not (takes[v] or could_raise(fault, overloads[v])))}
     outcomes = {
-        version: Outcome.FAILS_OTHERWISE if version in gone else _outcome(takes[version])
+        version: Outcome.FAILS_OTHERWISE if version in otherwise else _outcome(takes[version])
         for version in op.project.releases
         if version in takes or version in gone
     }
@@ -86,7 +95,7 @@ def _contradicts_listing(
     if not (isinstance(fault, s.NoOverloadFits) and fault.arguments):
         return False
     listing = scene.message.partition("expected")[2] or scene.message.partition("should be")[2]
-    listed = set("".join(c if c.isalnum() or c == "_" else " " for c in listing[:3000]).split())
+    listed = set(re.findall(r"\w+", _REASON.sub("", listing[:3000])))
     failing = (each for v, some in overloads.items() if takes.get(v) is False for each in some)
     recorded = {parameter.name for each in failing for parameter in each.parameters}
     return bool(recorded) and bool(listed.intersection(fault.arguments.call.keywords) - recorded)

@@ -48,24 +48,27 @@ def no_member(scene: Scene, symptom: NoMember) -> Finding:
     members = [Op(owner.project, f"{owner.path}.{symptom.name}") for owner in owners]
     scene.view.expect_ops(members)
     suspects = [
-        _suspect(scene, op)._replace(
-            named=named or (is_public(scene, owner) and bool(scene.ever_there([op]))),
-            public=is_public(scene, owner),
-        )
+        _member_suspect(scene, op, named=named, public=is_public(scene, owner))
         for owner, member in zip(owners, members, strict=True)
         for op in _added_by_others(scene, member) or [member]
     ]
     return _conclude(scene, suspects, name)
 
 
+def _member_suspect(scene: Scene, op: Op, *, named: bool, public: bool) -> Suspect:
+    """That a public class of this name once had the member is nearly as good as being named."""
+    draft, outcomes, *_ = _suspect(scene, op)
+    likely = public and bool(scene.ever_there([op]))
+    return Suspect(draft._replace(assumed=not named), outcomes, named or likely, public)
+
+
 def _conclude(scene: Scene, suspects: list[Suspect], name: str) -> Finding:
     found = conclude(scene, suspects, name)
     if not isinstance(found, Doubt):
         return [with_ways_out(scene, each) for each in found]
-    if found.obstacle in (Obstacle.NO_RELEASE_FAILS, Obstacle.INSTALLED_RELEASE_WORKS):
-        draft = next(each.draft for each in suspects if each.op == found.ops[0])
-        if draft.to_import:
-            return [draft._replace(cause=Cause.NOT_IMPORTED)]
+    unloaded = [each.draft for each in suspects if each.named and each.draft.to_import]
+    if unloaded and found.obstacle not in (Obstacle.AMBIGUOUS, Obstacle.NOT_KNOWN):
+        return [unloaded[0]._replace(cause=Cause.NOT_IMPORTED)]
     return found
 
 
@@ -125,7 +128,7 @@ def _narrowed(scene: Scene, suspect: Suspect) -> Suspect:
 
 def _further_paths(scene: Scene, path: str) -> Iterator[str]:
     """`a.b.c` for an error about `a.b` in `import a.b.c`, `from a.b import c` or `a.b.c()`."""
-    for frame, chains in scene.lines():
+    for frame, chains in scene.lines:
         dotted = [".".join(chain.names) for chain in chains]
         if frame.source.startswith("from ") and dotted[2:3] == ["import"]:
             module = dotted[1]
@@ -145,9 +148,9 @@ def _owners(scene: Scene, symptom: NoMember) -> tuple[list[Op], bool] | Doubt:
         return Doubt(Obstacle.UNRECOGNISED)
     written = _written_owner(scene, symptom.name)
     if written and (not kind or written[-1] == kind):
-        found = scene.written(written)
+        found = scene.written(written) or ([] if kind else _holders(scene, written, symptom.name))
         if found:
-            return found if isinstance(found, Doubt) else (found, len(found) == 1)
+            return found if isinstance(found, Doubt) else (found, scene.settles(found))
         kind = written[-1]
     if parent(symptom.owner):
         if not scene.owners(symptom.owner):
@@ -177,8 +180,14 @@ def _written_owner(scene: Scene, name: str) -> tuple[str, ...]:
     def has_it(chain: Chain) -> bool:
         return name in chain.names[1:]
 
-    found = (chain for _, chains in scene.lines() for chain in filter(has_it, chains))
+    found = (chain for _, chains in scene.lines for chain in filter(has_it, chains))
     return next((chain.up_to(name)[:-1] for chain in found), ())
+
+
+def _holders(scene: Scene, written: tuple[str, ...], name: str) -> list[Op]:
+    """`mint` alone could be anything, but `mint.real` leads to one module."""
+    found = scene.written((*written, name))
+    return [] if isinstance(found, Doubt) else [Op(op.project, parent(op.path)) for op in found]
 
 
 def _classes(scene: Scene, name: str, package: str | None = None) -> list[Op]:

@@ -14,20 +14,13 @@ from catalog.explain.suspects import Outcome, Suspect, conclude
 from catalog.explain.ways_out import with_ways_out
 from catalog.model.log.inventory import Project
 from catalog.model.ops.definition import Claim, OpKind
-from catalog.model.ops.paths import namespace_of, schema_path, short_name, without_overload
+from catalog.model.ops.makers import maker_of
+from catalog.model.ops.paths import schema_path, short_name, without_overload
 from catalog.model.releases.presence import Presence, State
 from catalog.model.releases.versions import project_name
 from catalog.query.ops import Op
 
 _NPU = "torch-npu"
-_MAKERS = {
-    **dict.fromkeys(("aten", "prim", "prims", "quantized", "c10d", "_c10d_functional"), "torch"),
-    **dict.fromkeys(("npu", "atb"), _NPU),
-    "_C_ascend": "vllm-ascend",
-    "_C": "vllm",
-    "_moe_C": "vllm",
-}
-"""Whose a namespace is, where that is not its name."""
 _OVERLOADED = "Overloaded torch operator"
 
 
@@ -89,7 +82,7 @@ def not_on_npu(scene: Scene, symptom: s.NotOnNpu) -> Finding:
 
 
 def _written(scene: Scene, name: str) -> Chain | None:
-    found = (chain for _, chains in scene.lines() for chain in chains if name in chain.names[1:])
+    found = (chain for _, chains in scene.lines for chain in chains if name in chain.names[1:])
     return next((chain for chain in found if name in chain.names[-2:]), None)
 
 
@@ -112,8 +105,7 @@ def _definers(scene: Scene, packet: str) -> Mapping[Project, list[Op]]:
 
 
 def _maker(path: str) -> str:
-    namespace = namespace_of(path) or ""
-    return _MAKERS.get(namespace) or project_name(namespace)
+    return project_name(maker_of(path))
 
 
 def _makers(scene: Scene, path: str) -> list[Project]:

@@ -1,7 +1,7 @@
 """The message of a function that is still there, but only raises."""
 
-from itertools import takewhile
-from operator import eq
+import re
+from itertools import accumulate, takewhile
 
 from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding, Obstacle
 from catalog.explain.scene import Scene
@@ -47,7 +47,7 @@ def _called(scene: Scene) -> list[Op]:
         if any(op.project is each.project and op.path.startswith(each.path) for each in modules)
     ]
     notices = {lifetimes.removal(scene.view, op) for op in raising}
-    chains = (chain for _, found in scene.lines() for chain in found if chain.calls)
+    chains = (chain for _, found in scene.lines for chain in found if chain.calls)
     for chain in chains if notices else ():
         written = scene.written(chain.names)
         ops = written if isinstance(written, list) and written else []
@@ -58,19 +58,22 @@ def _called(scene: Scene) -> list[Op]:
 
 
 def _by_message(scene: Scene) -> list[Op]:
-    """Those whose message the paste quotes furthest, since several may begin alike."""
+    """Those of whose message the paste quotes most sentences, since several may begin alike."""
     loader = scene.view.loader
     rows = [row for row in terms.tombstones(loader.connection) if row.project in scene.projects]
     loader.load_definitions(row.digest for row in rows if row.digest)
     quoted: dict[Op, int] = {}
     for row in rows:
         notice = loader.definition(row.digest or "").deprecation
-        message = " ".join(((notice and notice.message) or "").replace("`", "'").split())
-        start = scene.paste.flat.rfind(message[:_TELLING]) if len(message) >= _TELLING else -1
-        if start >= 0:
-            agreeing = map(eq, message, scene.paste.flat[start : start + len(message)])
-            length = sum(takewhile(bool, agreeing))
+        length = _quoted_length((notice and notice.message) or "", scene.paste.flat)
+        if length >= _TELLING:
             op = Op(scene.projects[row.project], row.path)
             quoted[op] = max(length, quoted.get(op, 0))
     best = scene.ever_there([op for op in quoted if quoted[op] == max(quoted.values())])
     return best if len({short_name(op.path).strip("_") for op in best}) == 1 else []
+
+
+def _quoted_length(message: str, text: str) -> int:
+    plain = " ".join(message.replace("`", "'").split())
+    beginnings = accumulate(re.split(r"(?<=\.)(?= )", plain))
+    return max(map(len, takewhile(text.__contains__, beginnings)), default=0)

@@ -1,8 +1,9 @@
 """One error beside the catalog: which projects the paste points to, and where its names lead."""
 
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
+from itertools import islice
 
 from catalog.explain.diagnosis import Doubt, Obstacle
 from catalog.explain.reading.frames import Frame
@@ -10,10 +11,10 @@ from catalog.explain.reading.paste import Paste, Sighting
 from catalog.explain.reading.source import Chain, chains
 from catalog.model.log.inventory import Project
 from catalog.model.ops.aliases import CUSTOMARY
-from catalog.model.ops.paths import module_key, parts, short_name
+from catalog.model.ops.paths import parts, short_name
 from catalog.model.releases.presence import State
 from catalog.model.releases.versions import project_name
-from catalog.query import names
+from catalog.query import names, search
 from catalog.query.ops import Op, newest_row
 from catalog.query.view import View
 from catalog.store.read import queries
@@ -31,6 +32,7 @@ _OTHER_LIBRARIES = {
     **{name: name for name in _FRAMEWORKS},
 }
 _FRAMES_READ = 8
+_CHAINS_READ = 100
 
 
 class Scene:
@@ -44,15 +46,7 @@ class Scene:
         self.message = sighting.message
 
     def owners(self, path: str) -> list[Project]:
-        """The projects that have the package with which a path begins."""
-        package = parts(path)[0]
-        self.view.loader.load_paths([module_key(package)])
-        return [
-            project
-            for project in self.projects.values()
-            if project.name == project_name(package)
-            or newest_row(self.view.loader, Op(project, module_key(package)))
-        ]
+        return search.owners(self.view.loader, self.projects, path)
 
     def unowned(self, path: str) -> Doubt:
         package = parts(path)[0]
@@ -77,10 +71,11 @@ class Scene:
         self.view.expect_ops(ops)
         return [op for op in ops if any(state.stored_at for state in self.states(op))]
 
-    def lines(self) -> Iterator[tuple[Frame, list[Chain]]]:
+    @cached_property
+    def lines(self) -> list[tuple[Frame, list[Chain]]]:
         """Innermost first."""
-        for frame in reversed(self.frames[-_FRAMES_READ:]):
-            yield frame, list(chains(frame.source))
+        read = reversed(self.frames[-_FRAMES_READ:])
+        return [(frame, list(islice(chains(frame.source), _CHAINS_READ))) for frame in read]
 
     def written(self, chain: tuple[str, ...]) -> list[Op] | Doubt:
         """The ops that a dotted name in the code can mean; a Doubt if it is another library's."""
@@ -95,7 +90,12 @@ class Scene:
             installed = root in (frame.installed_package for frame in self.frames)
             if (library and not self.owners(library)) or imported or installed:
                 return self.unowned(".".join([library or root, *rest]))
-        return names.best_matches(self.view.loader, self.projects, path)
+        found = names.best_matches(self.view.loader, self.projects, path)
+        return self.in_sight(found) if found and not self.is_whole(chain) else found
+
+    def settles(self, written: list[Op]) -> bool:
+        """`nn.Softmax` alone does not say whose it is."""
+        return len(written) == 1 or bool(self.mentioned)
 
     def is_whole(self, chain: tuple[str, ...]) -> bool:
         """It begins with a package or with what stands for one, so no namesake can be meant."""
@@ -109,10 +109,10 @@ class Scene:
         found = filter(None, map(frame.module_in, folders))
         return [Op(project, module) for module in found for project in self.owners(module)]
 
-    def in_sight(self, ops: Iterable[Op]) -> list[Op] | Doubt:
-        """Those of the projects that the paste mentions, if it mentions any."""
+    def in_sight(self, ops: list[Op]) -> list[Op] | Doubt:
+        """Those of the packages that the paste mentions, or else of each project's main one."""
         if not self.mentioned:
-            return list(ops)
+            return [op for op in ops if parts(op.path)[0] in self._packages] or ops
         seen = [op for op in ops if parts(op.path)[0] in self.mentioned]
         strangers = [each for each in self.mentioned if not self.owners(each)]
         return self.unowned(strangers[0]) if strangers and not seen else seen
@@ -120,7 +120,7 @@ class Scene:
     @cached_property
     def mentioned(self) -> list[str]:
         """Packages: in the failing line if any are there, else in the frames, else anywhere."""
-        roots = {chain.names[0] for _, found in self.lines() for chain in found}
+        roots = {chain.names[0] for _, found in self.lines for chain in found}
         aliases = (each for root in roots for each in CUSTOMARY.get(root, ()))
         code = " ".join(aliases if roots.isdisjoint({"F", "C", "P", "ds"}) else ())
         places = [

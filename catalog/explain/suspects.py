@@ -48,7 +48,8 @@ def conclude(scene: Scene, suspects: list[Suspect], name: str) -> Finding:
         found = [_diagnose(scene, each) for each in _foremost(mendable)]
         if len({(each.op.project, each.specifier) for each in found}) > 1:
             return Doubt(Obstacle.AMBIGUOUS, name, tuple(each.op for each in found))
-        return found[:1]
+        if found[0].specifier or not found[0].assumed:
+            return found[:1]
     hopeless = [each for each in _foremost(suspects) if _hopeless(each)]
     if len(hopeless) == 1 and hopeless[0].named:
         return [_diagnose(scene, hopeless[0])]
@@ -63,7 +64,7 @@ def _diagnose(scene: Scene, suspect: Suspect) -> Diagnosis:
         lifetime=lifetime.lifetime(project.lineage, known),
         failing=tuple(version for version, works in known.items() if not works),
         specifier=None if _may_shut_out(scene, suspect) else specifier(scene, project, enough),
-        assumed=not (suspect.named or scene.mentioned),
+        assumed=(suspect.draft.assumed or not suspect.named) and not scene.mentioned,
         installed=installed(scene, project),
     )
 
@@ -157,12 +158,10 @@ def _foremost(suspects: list[Suspect]) -> list[Suspect]:
 
 
 def _doubt(scene: Scene, suspects: list[Suspect], name: str) -> Doubt:
-    unsure = [each for each in suspects if len(each.outcomes) < len(each.op.project.releases)]
-    suspects = unsure or [each for each in suspects if not _hopeless(each)] or suspects
     suspect, *others = suspects
     ops = tuple(each.op for each in suspects)
     if others or _hopeless(suspect):
-        return Doubt(Obstacle.UNNAMED, name, ops)
+        return Doubt(Obstacle.UNNAMED, name, ops if suspect.public else ())
     if _ruled_out(scene, suspect):
         version = installed(scene, suspect.op.project) or ""
         return Doubt(Obstacle.INSTALLED_RELEASE_WORKS, name, ops, releases=(version,))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.model.ops.paths import short_name, without_overload
+from catalog.query.names import ROLE_METHODS
 
 _LONGEST_TEXT = 2000
 _MOST_WORDS = 5
@@ -17,8 +18,6 @@ _MISSING = [
     re.compile(rf"(?:{_OWNER} (?:object )?)?has no attribute {_NAME}"),
     re.compile(rf"cannot import name {_NAME}(?: from {_OWNER})?"),
 ]
-# Python names these in its error, but they are part of their class.
-_CLASS_PARTS = frozenset({"__init__", "__new__", "__call__", "construct", "forward"})
 
 
 class Wanted(NamedTuple):
@@ -33,12 +32,17 @@ def understand(text: str) -> Wanted:
     # A traceback ends in its error.
     text = text.strip()[-_LONGEST_TEXT:]
     if found := _KEYWORD.search(text):
-        callee = [part for part in (found["callee"] or "").split(".") if part not in _CLASS_PARTS]
+        callee = [part for part in (found["callee"] or "").split(".") if part not in ROLE_METHODS]
         return Wanted("".join(callee[-1:]) or None, ".".join(callee[:-1]), found["name"], True)
     for pattern in _MISSING:
         if found := pattern.search(text):
             return Wanted(found["name"], found["owner"] or "", from_error=True)
-    return _named(text)
+    return _named(unwrapped(text))
+
+
+def unwrapped(text: str) -> str:
+    """A name as it is copied from code or prose: quoted, imported, or about to be called."""
+    return text.strip().strip("`'\"").removeprefix("import ").removesuffix("(")
 
 
 def in_two_parts(text: str) -> Iterator[tuple[str, str]]:

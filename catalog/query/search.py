@@ -8,10 +8,12 @@ from catalog.model.log.inventory import Project
 from catalog.model.ops.aliases import meanings
 from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS, Definition, OpKind
 from catalog.model.ops.dtypes import dtype_name
+from catalog.model.ops.makers import maker_of
 from catalog.model.ops.paths import (
     container,
     module_key,
     namespace_of,
+    parent,
     parts,
     short_name,
     written_path,
@@ -22,7 +24,7 @@ from catalog.query.loading.loader import Loader
 from catalog.query.loading.vocabulary import Vocabulary, misspelt
 from catalog.query.names import best_matches, plausible
 from catalog.query.ops import Op, newest_row, timelines
-from catalog.query.pasted import Wanted, in_two_parts, understand
+from catalog.query.pasted import Wanted, in_two_parts, understand, unwrapped
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
 from catalog.store.read.terms import NAMES, PARAMETERS
@@ -64,7 +66,8 @@ def hits(loader: Loader, projects: Projects, vocabulary: Vocabulary, text: str) 
     if wanted.from_error:
         names = _near_names(loader, wanted, exact_is_enough=True)
         return _ranked(loader, projects, wanted, names, _near_parameters(loader, wanted))
-    exact = _at_path(loader, projects, text.strip())
+    text = unwrapped(text)
+    exact = _at_path(loader, projects, text)
     names = _near_names(loader, wanted)
     if Match.NAME not in names.values() and not exact:
         for name, subject in in_two_parts(text):
@@ -81,21 +84,31 @@ def suggestions(loader: Loader, projects: Projects, name: str) -> list[Op]:
     name = next(iter(meanings(name)), name)
     if not plausible(name):
         return []
-    wanted, package = understand(name), parts(name)[0]
-    loader.load_paths([module_key(package)])
-    owners = {
-        key: project
-        for key, project in projects.items()
-        if key == project_name(package) or newest_row(loader, Op(project, module_key(package)))
-    }
+    wanted = understand(name)
+    # One project may add a module to another's package, as `torch.npu`.
+    holders = best_matches(loader, projects, parent(name)) if parent(parent(name)) else []
+    holders = [op for op in holders if op.path == parent(name)]
+    owning = [op.project for op in holders] or owners(loader, projects, name)
     names = _near_names(loader, wanted, most=_SUGGESTIONS)
     if not names and len(part := term(wanted.name or "")) > 2:
         inside = _shortest(NAMES.containing(loader.connection, part), _SUGGESTIONS)
         names = dict.fromkeys(inside, Match.NAME_PART)
-    chosen = owners if wanted.owner and owners else projects
+    chosen = {each.name: each for each in owning} if wanted.owner and owning else projects
     found = [hit.op for hit in _ranked(loader, chosen, wanted, names, {})]
     alike = [op for op in found if namespace_of(op.path) == namespace_of(name)]
     return (alike if namespace_of(name) and alike else found)[:_SUGGESTIONS]
+
+
+def owners(loader: Loader, projects: Projects, path: str) -> list[Project]:
+    """The projects that have the package with which a path begins."""
+    package = parts(path)[0]
+    loader.load_paths([module_key(package)])
+    return [
+        project
+        for project in projects.values()
+        if project.name == project_name(package)
+        or newest_row(loader, Op(project, module_key(package)))
+    ]
 
 
 def near_spelling(loader: Loader, op: Op) -> str | None:
@@ -117,7 +130,8 @@ def near_spelling(loader: Loader, op: Op) -> str | None:
         if row.public and row.kind not in _NOT_CALLED | MEMBER_KINDS
         if short_name(row.path) == name and namespace_of(row.path) == namespace_of(op.path)
     ]
-    found = near or ([] if namespace_of(op.path) else elsewhere)
+    in_a_class = short_name(parent(op.path))[:1].isupper()
+    found = near or ([] if namespace_of(op.path) or in_a_class else elsewhere)
     return min(found, key=lambda path: (len(parts(path)), path), default=None)
 
 
@@ -149,6 +163,7 @@ def _near_parameters(loader: Loader, wanted: Wanted) -> dict[str, Match]:
 def _at_path(loader: Loader, projects: Projects, text: str) -> dict[Hit, str | None]:
     """What a dotted name means, inherited or not, each with the digest of its definition."""
     ops = best_matches(loader, projects, text) if plausible(text) and len(parts(text)) > 1 else []
+    ops = sorted(ops, key=lambda op: op.project.name != maker_of(op.path))
     found = {}
     for op, timeline in timelines(loader, ops).items():
         version, state = [each for each in timeline.items() if each[1].stored_at][-1]
@@ -234,7 +249,7 @@ def _users(loader: Loader, parameters: Mapping[str, Match]) -> Iterator[tuple[Op
 
 def _rank(wanted: Wanted, match: Match, row: OpRow) -> tuple[object, ...]:
     path, operator = written_path(row.path), row.kind in OPERATOR_KINDS
-    owner, parent = term(wanted.owner), term(".".join(parts(path)[:-1]))
+    owner, above = term(wanted.owner), term(".".join(parts(path)[:-1]))
     # Some project has a variable of almost any name, and that must not hide the ops.
     spelt_out = short_name(path) == wanted.name and not (
         wanted.name.isalpha() and wanted.name.islower()
@@ -243,8 +258,8 @@ def _rank(wanted: Wanted, match: Match, row: OpRow) -> tuple[object, ...]:
     return (
         minor and not wanted.owner,
         match,
-        not parent.endswith(owner),
-        owner not in parent,
+        not above.endswith(owner),
+        len(owner) < 3 or owner not in above,
         not (row.public or operator),
         row.kind in _NOT_CALLED,
         short_name(path) != wanted.name,
@@ -253,5 +268,6 @@ def _rank(wanted: Wanted, match: Match, row: OpRow) -> tuple[object, ...]:
         not row.public,
         len(parts(path)),
         path,
+        row.project != maker_of(path),
         row.project,
     )

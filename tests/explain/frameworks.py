@@ -67,6 +67,7 @@ TORCH = [
         function("torch.clip", "x"),
         method("torch.Tensor.refine_names"),
         stub("torch.any", "input: Tensor, dim: int"),
+        stub("torch.mm", "input", "input, out"),
         schema("aten::attend", "self"),
         step="optimizer, step_size, verbose=False",
     ),
@@ -96,6 +97,7 @@ TORCH = [
         Definition(OpKind.CONSTANT, "torch.Backend.CUDNN"),
         stub("torch.any", "input: Tensor, dim: int", "input: Tensor, dim: _size"),
         schema("aten::any.dims", "self, dim: list"),
+        stub("torch.mm", "input", "input, out", "input, out_dtype"),
         schema("aten::attend", "self, gqa=False"),
         full="size",
     ),
@@ -117,6 +119,7 @@ MINDSPORE = [
     mindspore(
         "2.10.0",
         function("mindspore.mint.empty_like", "input, pin_memory=False"),
+        function("mindspore.mint.real"),
         function("mindspore.ops.clip", "x, low=0"),
         primitive("mindspore.ops.Transpose", call="input, dims, copy=False"),
     ),
@@ -124,10 +127,8 @@ MINDSPORE = [
 
 
 def torch_npu(version, day, *others):
-    synchronize = function("torch.npu_sync")
-    return snapshot(
-        version, module("torch_npu"), synchronize, *others, project="torch-npu", day=day
-    )
+    added = [function("torch.npu_sync"), method("torch.Tensor.npu")]
+    return snapshot(version, module("torch_npu"), *added, *others, project="torch-npu", day=day)
 
 
 GELU = schema("npu::npu_gelu_mul")

@@ -33,6 +33,9 @@ def test_a_missing_name_is_pinned_to_the_releases_that_have_it(first):
             "torch.nn.Module.set_submodule >=2.8.0"
         ),
         traceback("b = Backend.CUDNN", "AttributeError: CUDNN"): "torch.Backend.CUDNN >=2.4.0",
+        traceback("mint.real(x)", "AttributeError: External object has no attribute real"): (
+            "mindspore.mint.real >=2.10.0"
+        ),
         "op of 'aten.any' has no overload name 'dims'": "aten::any.dims >=2.4.0",
         "operator npu::npu_gelu_mul does not exist": "npu::npu_gelu_mul >=2.7.1.post2,!=2.8.0",
         "The operator 'aten::logit' is not currently supported on the NPU": "aten::logit >=2.8.0",
@@ -54,6 +57,9 @@ def test_a_refused_call_is_pinned_to_the_releases_that_take_it(first):
         ),
         "any() received an invalid combination of arguments - got (Tensor, dim=list), "
         "but expected one of:": ("torch.any >=2.4.0"),
+        "mm() received an invalid combination of arguments - got (Tensor, out_dtype=int), but "
+        "expected one of:\n * (Tensor input, Tensor out)\n didn't match because some of the "
+        "keywords were incorrect: out_dtype": "torch.mm >=2.8.0",
         "any(): argument 'dim' must be int, not tuple": "torch.any >=2.4.0",
         f"full() {KEYWORD} 'names'": "torch.full >=2.1.0,<2.8.0",
         "Unknown keyword argument 'gqa' for operator 'aten::attend'": "aten::attend >=2.4.0",
@@ -65,6 +71,7 @@ def test_a_refused_call_is_pinned_to_the_releases_that_take_it(first):
         traceback("ops.Transpose()(x, dims=d)", f"TypeError: __call__() {KEYWORD} 'dims'"): (
             f"{transpose} >=2.10.0"
         ),
+        f"Transpose() {KEYWORD} 'dims'": f"{transpose} >=2.10.0",
         "For Operator[Transpose], the number of inputs should be equal to 2, but got 3": (
             f"{transpose} >=2.10.0"
         ),
@@ -101,10 +108,20 @@ def test_a_look_alike_gets_no_pin(first):
         ),
         "StepLR.__init__() takes 2 positional arguments but 4 were given",
         f"__init__() {KEYWORD} 'verbose'",
+        # A release without the parameter would have complained of the keyword.
+        "aten::attend() Expected a value of type 'bool' for argument 'gqa' but instead found "
+        "type 'Flag'",
+        traceback("ops.clip(x, low=1)", f"clip() {KEYWORD} 'low'", ("torch/a.py", "f", "g()")),
         "No module named 'torch.nn.attention'; 'torch' is not a package",
         "module 'torch' has no attribute 'zeros'",
     ]
     assert pins(first, texts) == dict.fromkeys(texts)
+
+
+def test_an_answer_says_when_only_a_last_name_led_to_it(first):
+    error, caveat = "'Tensor' object has no attribute 'refine_names'", "does not name torch"
+    assert caveat in first(error)["summary"]
+    assert caveat not in first(traceback("torch.zeros(1).refine_names()", error))["summary"]
 
 
 def test_the_pin_also_gets_past_the_rest_of_the_line(first):
@@ -117,6 +134,7 @@ def test_the_pin_also_gets_past_the_rest_of_the_line(first):
 def test_the_pin_never_admits_the_release_that_the_paste_names(first):
     error = f"StepLR.__init__() {KEYWORD} 'verbose'"
     assert first(f"torch==2.7.0+cpu {error}")["specifier"] == ">=2.1.0,<2.7.0"
+    assert first(f"{error}\nMy PyTorch version is 2.7.0")["specifier"] == ">=2.1.0,<2.7.0"
     assert "names release 2.4.0" in first(f"torch==2.4.0 {error}")["doubt"]
     assert first("torch 1.9.0: module 'torch' has no attribute 'zeros'")["specifier"] == ">=2.1.0"
 
@@ -163,12 +181,14 @@ def test_a_function_that_only_raises_is_found_by_its_frame_or_its_message(first)
         assert (found["path"], found["specifier"]) == ("torch.lstsq", None)
         assert "it only raises; use torch.linalg.lstsq" in found["summary"]
     assert first(SYMEIG)["specifier"] == ">=2.1.0,<2.8.0"
+    assert "doubt" in first(SYMEIG.replace("eigh", "eigvals"))
 
 
 def test_what_only_needs_an_import_says_so(first):
     imports = {
         "module 'torch.utils' has no attribute 'checkpoint'": "`import torch.utils.checkpoint`",
         "module 'torch' has no attribute 'npu_sync'": "`import torch_npu`",
+        "'Tensor' object has no attribute 'npu'": "`import torch_npu`",
     }
     for text, advice in imports.items():
         assert first(text)["specifier"] is None

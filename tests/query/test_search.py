@@ -37,7 +37,14 @@ def view(view_of):
             Definition(OpKind.CONSTANT, "p._x.dense"),
             Definition(OpKind.TOMBSTONE, "p.symeig"),
         ),
-        snapshot("1", module("q"), function("q.nn.Dens"), project="other"),
+        snapshot(
+            "1",
+            module("q"),
+            function("q.nn.Dens"),
+            module("p.extra"),
+            function("p.extra.sync"),
+            project="other",
+        ),
         kernel("ascend910b"),
         kernel("ascend910b", "mc62cm12a"),
     )
@@ -51,6 +58,8 @@ def test_search_forgives_case_underscores_and_a_typo(view):
         "EmptyLkie": "p.ops.gen.EmptyLike",
         "deep.emptylike": "p.mint.deep.empty_like",
         "densee": "p.nn.Dense",
+        '"EmptyLike"': "p.ops.gen.EmptyLike",
+        "import p.attention": "p.attention",
         "scaled_dt_atention": "p.scaled_dot_attention",
         "pinMemory": "p.ops.gen.EmptyLike",
         "pin_memroy": "p.ops.gen.EmptyLike",
@@ -97,6 +106,13 @@ def test_an_exact_path_leads_even_if_it_is_inherited(view):
     ]
 
 
+def test_an_operator_is_listed_first_for_the_project_that_makes_it(view_of):
+    add = function("aten::add", kind=OpKind.SCHEMA)
+    view = view_of(snapshot("1", add, project="op-plugin"), snapshot("1", add, project="torch"))
+    for text in ("add", "aten::add"):
+        assert [hit.op.project.name for hit in view.search(text)] == ["torch", "op-plugin"]
+
+
 def test_modules_constants_and_what_only_raises_are_found(view):
     kinds = {"attention": "MODULE", "uint16": "CONSTANT", "symeig": "TOMBSTONE", "dense": "CLASS"}
     assert {text: view.search(text)[0].kind for text in kinds} == kinds
@@ -110,7 +126,8 @@ def test_a_part_of_a_name_is_found_the_first_time_and_every_time(view):
 
 
 def test_suggestions_stay_in_the_project_that_the_name_begins_with(view):
-    for name, projects in {"p.nn.Dens": {"demo"}, "q.nn.Dense": {"other"}}.items():
+    expected = {"p.nn.Dens": {"demo"}, "q.nn.Dense": {"other"}, "p.extra.snyc": {"other"}}
+    for name, projects in expected.items():
         with pytest.raises(NotFound) as raised:
             view.op(name)
         assert {each.project for each in raised.value.candidates} == projects

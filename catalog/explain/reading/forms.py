@@ -37,7 +37,7 @@ def _count(found: re.Match[str]) -> s.WrongCount:
 
 
 def _missing(found: re.Match[str]) -> s.MissingArguments:
-    return s.MissingArguments(tuple(re.findall(r"""['"](\w+)['"]""", found["names"])))
+    return s.MissingArguments(tuple(re.findall(r"\b(?!and\b)\w+", found["names"])))
 
 
 def _operator(found: re.Match[str]) -> s.NoOperator:
@@ -58,6 +58,11 @@ _OPERATORS = [
     Form(
         " does not exist",
         r"operator (?P<namespace>\w+)::(?P<name>\w+)(?:\.(?P<overload>\w+))?~",
+        _operator,
+    ),
+    Form(
+        "Could not find schema for",
+        r"~ (?P<namespace>\w+)::(?P<name>\w+)(?:\.(?P<overload>\w+))?",
         _operator,
     ),
     Form("No such operator", r"~ (?P<namespace>\w+)::(?P<name>\w+)", _operator),
@@ -215,6 +220,16 @@ _MINDSPORE = [
         lambda m: s.BadCall(m["callee"], s.NoOverloadFits(listed_types(m["given"])), compiled=True),
     ),
     Form(
+        " required positional argument",
+        rf"{_CALLEE}:? missing \d+~s?: (?P<names>\w+(?:, \w+)*)",
+        lambda m: s.BadCall(m["callee"], _missing(m), compiled=True),
+    ),
+    Form(
+        "the function construct requires",
+        r"~ .{1,80}? total (?P<most>\d{1,4}), but got (?P<given>\d{1,4})",
+        lambda m: s.BadCall("construct", s.WrongCount(int(m["given"]) + 1, int(m["most"]) + 1)),
+    ),
+    Form(
         "but got",
         r"For (?:primitive|Operator)\[(?P<op>\w+)\], the (?:input number|number of inputs) "
         r"(?:must|should) be [a-z ]{0,30}(?P<most>\d{1,4}), ~ (?P<given>\d{1,4})",
@@ -223,8 +238,19 @@ _MINDSPORE = [
     Form(
         "The parameters number of the function is",
         r"~ (?P<most>\d{1,4}), but the number of provided arguments is (?P<given>\d{1,4})\."
-        r"(?: FunctionGraph ID : (?P<callee>[a-z_]\w*?)_\d+\b)?",
+        r"(?: FunctionGraph (?:ID )?: (?P<callee>[a-z_]\w*?)_\d+\b)?",
         lambda m: s.BadCall(m["callee"] or "", _count(m)),
+    ),
+    Form(
+        "input length is not equal to Signature length",
+        r"S_Prim_(?P<op>\w+)'s ~",
+        lambda m: s.BadCall(f"{m['op']}.__call__", s.NoOverloadFits()),
+    ),
+    # Alone. After "Failed calling" it speaks of one overload among several.
+    Form(
+        "match failed because incorrect keyword name",
+        r"(?:^|Error: )~: (?P<name>\w+)",
+        lambda m: s.BadCall("", s.UnexpectedKeyword(m["name"])),
     ),
     Form(
         "Multiply values for specific argument",
@@ -259,6 +285,7 @@ _ASCEND = [
         r"Optype \[(?P<op>\w+)\] ~.{0,500}?data type (?P<dtype>DT_\w+) of \w+ \[(?P<parameter>\w+)",
         lambda m: s.DtypeRefused(m["op"], m["dtype"], m["parameter"]),
     ),
+    Form("of Ops kernel", r"Optype \[(?P<op>\w+)\] ~", lambda m: s.NoKernel(m["op"])),
     Form(
         "does not support opType",
         r"(?:\[?(?P<chip>[Aa]scend\w+)\]? )?~ \[(?P<op>\w+)\]",

@@ -24,7 +24,7 @@ _HANDLED = "During handling of the above exception"
 _GRAPH_TRACEBACK = "The Traceback of Net Construct Code"
 _ERROR_TYPE = re.compile(r"(?<![\w.'\"])[\w.]{0,80}(?:Error|Exception): ")
 _VERSION = (
-    r"""(?:\.__version__| version| ?版本[是为]?)?["']?(?: ?(?:==|[:=]) ?|[ /-])?["'v]?"""
+    r"""(?:\.__version__| version(?: is)?| ?版本[是为]?)?["']?(?: ?(?:==|[:=]) ?|[ /-])?["'v]?"""
     r"(\d{1,9}\.\d{1,9}\.(?:rc)?\d{1,9}(?:[.-]?[a-z]{1,5}\.?\d{1,12}){0,3})"
 )
 _WISHED_FOR = re.compile(r"\b(requires?|needs?|to|since|least|works?|worked|fine|from)\b")

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from catalog.explain.diagnosis import Cause, Diagnosis
 from catalog.model.ops.chips import PRODUCT_NAMES
-from catalog.model.ops.paths import parent
 from catalog.model.releases.lifetime import Lifetime
 from catalog.reports.wording.lifetimes import availability, notice, versions
 from catalog.reports.wording.pins import Pin, pin
@@ -27,7 +26,7 @@ _WORDS = {
         "gained the keyword {} in",
         "took the keyword {} in",
         "lost it in",
-        "takes the keyword {} in {path}",
+        "is known to take the keyword {} in {path}",
     ),
     Cause.ARGUMENTS: _Words(
         "first took these arguments in",
@@ -133,10 +132,13 @@ def _ways_out(diagnosis: Diagnosis) -> Iterator[str]:
 def _not_imported(diagnosis: Diagnosis) -> str:
     op, module = diagnosis.op, diagnosis.to_import
     if module == op.path:
-        why = f"is a module of {op.project.name}, which importing {parent(op.path)} need not load"
+        why = f"is a module of {op.project.name}, and may not have been loaded"
     else:
         why = f"is added by {op.project.name} when that is imported"
-    return f"{op.path} {why}. Write `import {module}` first."
+    return (
+        f"{op.path} {why}. Write `import {module}` first. "
+        "If that does not help, your release lacks it and is not recorded."
+    )
 
 
 def _on_chips(diagnosis: Diagnosis) -> Iterator[str]:

@@ -83,6 +83,7 @@ PYTORCH = {
         "any", "aten", "dims"
     ),
     "operator torchvision::nms does not exist": s.NoOperator("nms", "torchvision"),
+    "Could not find schema for aten::rms_norm.": s.NoOperator("rms_norm", "aten"),
     "No such operator aten::rms_norm": s.NoOperator("rms_norm", "aten"),
     "Unknown keyword argument 'verbose' for operator 'aten::relu'. Schema: aten::relu(": (
         s.BadOperatorCall("aten::relu", KEYWORD)
@@ -119,6 +120,15 @@ MINDSPORE = {
     ),
     "The parameters number of the function is 2, but the number of provided arguments is 3.\n"
     "FunctionGraph ID : transpose_2": s.BadCall("transpose", s.WrongCount(3, 2)),
+    "new_ones() missing 1 required positional argument: size.": s.BadCall(
+        "new_ones", s.MissingArguments(("size",)), compiled=True
+    ),
+    "For 'Cell', the function construct requires 1 positional argument and 0 default argument, "
+    "total 1, but got 2.": s.BadCall("construct", s.WrongCount(3, 2)),
+    "Function S_Prim_EmptyLike's input length is not equal to Signature length.": s.BadCall(
+        "EmptyLike.__call__", s.NoOverloadFits()
+    ),
+    "TypeError: match failed because incorrect keyword name: verbose": s.BadCall("", KEYWORD),
     "Multiply values for specific argument: input": s.BadCall("", s.GivenTwice("input")),
 }
 ASCEND = {
@@ -136,6 +146,7 @@ ASCEND = {
     ),
     "Optype [Abs] of Ops kernel [AIcoreEngine] is unsupported. Reason: data type DT_DOUBLE of "
     "input [x] is not supported.": s.DtypeRefused("Abs", "DT_DOUBLE", "x"),
+    "Optype [TransData] of Ops kernel [AIcoreEngine] is unsupported.": s.NoKernel("TransData"),
     "The binary_info_config.json of socVersion [ascend910_93] does not support opType [Abs].": (
         s.NoKernel("Abs", "ascend910_93")
     ),
