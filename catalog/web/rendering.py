@@ -20,7 +20,7 @@ from catalog.reports.changelogs import layout
 from catalog.reports.stacks import kernel_of
 from catalog.reports.wording import lifetimes as sentences
 from catalog.reports.wording import stacks as stack_words
-from catalog.reports.wording.changes import summarise, summary
+from catalog.reports.wording.changes import summarise
 from catalog.reports.wording.kinds import kind_name
 from catalog.reports.wording.pages import compare as compare_words
 from catalog.reports.wording.pages import log as log_words
@@ -110,7 +110,6 @@ _TEMPLATES.globals.update(
     other_names=layout.other_names,
     container=container,
     short_name=short_name,
-    versions=sentences.versions,
     extent=extent,
     notice=sentences.notice,
     product_names=PRODUCT_NAMES,
@@ -123,7 +122,6 @@ _TEMPLATES.globals.update(
 )
 _TEMPLATES.filters.update(
     summary=_summary,
-    summary_text=summary,
     breakable=_breakable,
     quoted=_quoted,
     written=written_path,

@@ -195,3 +195,9 @@ def test_dark_mode_follows_the_system(page):
 
     page.goto("/")
     assert brightness("dark") < 50 < 200 < brightness("light")
+
+
+def test_a_link_to_the_dtypes_leaves_their_combinations_folded(page):
+    page.goto("/projects/cann/ops/Level#dtypes")
+    expect(page.locator(".dtypes")).to_be_visible()
+    expect(page.locator(".combinations table").first).to_be_hidden()

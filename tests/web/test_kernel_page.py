@@ -94,3 +94,8 @@ def test_of_many_callers_the_direct_ones_are_shown_and_the_others_folded(databas
     assert page.words("#callers h3") == "May be called by 21 ops"
     assert page.texts("#callers .tree > ul > li > .box .path") == ["demo.direct"]
     assert page.texts("#callers details:not([open]) > summary") == ["May be called by 20 ops"]
+
+
+def test_chips_whose_dtypes_are_stated_come_first(database, visit):
+    record(database, snapshot("1", kernel("K", a1=None, b1=[HALF])))
+    assert visit("/op/K").texts(".dtypes thead th") == ["b1", "a1"]

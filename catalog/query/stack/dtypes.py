@@ -41,6 +41,7 @@ class Revision(NamedTuple):
 
 class DtypeGrid(NamedTuple):
     chips: list[str]
+    """Those that the release states come first."""
     groups: list[Group]
     revisions: list[Revision]
     """Newest first."""
@@ -56,6 +57,7 @@ def dtype_grid(lineage: Lineage, timeline: Timeline, version: str) -> DtypeGrid 
     shown = timeline[version].definition
     named = map(current_name, (shown and shown.targets) or ())
     chips = sorted({*named, *(chip for each in tables.values() for chip in each)})
+    chips.sort(key=lambda chip: chip not in tables.get(version, {}))
     if not any(tables.values()):
         return None
     line = [each for each in (version, *lineage.ancestors(version)) if each in tables]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from catalog.model.changes.change import Change
@@ -75,6 +76,17 @@ class Run(NamedTuple):
 class Group(NamedTuple):
     title: str
     runs: list[Run]
+
+    def by_op(self) -> Iterator[Run]:
+        """The changes of one op stand together, unless they are part of a run over several ops."""
+
+        def subject(run: Run) -> object:
+            first = run.changes[0]
+            alone = run.changes[1:] or first.kind in WHOLE_OP_KINDS
+            return id(run) if alone else (first.path, other_names(first))
+
+        for _, runs in paced(groupby(self.runs, subject)):
+            yield Run([change for run in runs for change in run.changes])
 
 
 class Section(NamedTuple):

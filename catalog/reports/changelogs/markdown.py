@@ -2,12 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change
 from catalog.model.ops.paths import container, short_name
-from catalog.model.pacing import paced
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs.changelog import Changelog
 from catalog.reports.changelogs.entries import (
@@ -22,7 +20,6 @@ from catalog.reports.changelogs.entries import (
 from catalog.reports.changelogs.layout import (
     ANNOTATIONS,
     CAUSES,
-    WHOLE_OP_KINDS,
     Group,
     Run,
     grouped,
@@ -110,16 +107,10 @@ def _cause_lines(cause: Cause) -> Iterator[str]:
 
 
 def _group_lines(group: Group) -> Iterator[str]:
-    """The changes of one op stand together, unless they are part of a run over several ops."""
-
-    def subject(run: Run) -> object:
-        first = run.changes[0]
-        return id(run) if run.changes[1:] or first.kind in WHOLE_OP_KINDS else _name(first)
-
-    for _, runs in paced(groupby(group.runs, subject)):
-        changes = [change for run in runs for change in run.changes]
+    for run in group.by_op():
+        changes = run.changes
         if len({change.path for change in changes}) > 1:
-            yield from _run_lines(Run(changes))
+            yield from _run_lines(run)
             continue
         first, *others = sentences = list(_op_sentences(changes))
         yield f"- {_name(changes[0])}:" + ("" if others else f" {first}")

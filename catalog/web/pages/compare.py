@@ -1,8 +1,5 @@
 """The net changes between any two releases."""
 
-from collections.abc import Iterator
-from itertools import groupby
-
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -13,7 +10,7 @@ from catalog.model.text import printable
 from catalog.query.view import View
 from catalog.reports.changelogs import entries
 from catalog.reports.changelogs.changelog import Changelog, build_changelog, release_pair
-from catalog.reports.changelogs.layout import CAUSES, Run, Section, noun, sections
+from catalog.reports.changelogs.layout import CAUSES, Section, noun, sections
 from catalog.reports.changelogs.markdown import render_markdown
 from catalog.reports.wording.reasons import cause_summary
 from catalog.web import links, parameters
@@ -58,7 +55,6 @@ def page(request: Request, view: View) -> Response:
         "causes": changelog.causes if paged.first == 1 else [],
         "sections": shown,
         "words": _WORDS,
-        "by_op": _by_op,
         "folded": lambda section: section is not shown[0] and _is_long_and_safe(section),
         "evidence": view.evidence,
         "only_url": lambda severity: parameters.same_page_with(
@@ -77,12 +73,6 @@ def markdown(request: Request, view: View) -> Response:
     # As plain text, since some browsers download text/markdown rather than show it.
     text = render_markdown(changelog).encode(errors="backslashreplace")
     return Response(text, 200, HEADERS, "text/plain")
-
-
-def _by_op(runs: list[Run]) -> Iterator[Run]:
-    """The changes of one op stand together, unless they are part of a run over several ops."""
-    for _, own in groupby(runs, lambda run: id(run) if run.ops[1:] else run.changes[0].paths):
-        yield Run([change for run in own for change in run.changes])
 
 
 def _is_long_and_safe(section: Section) -> bool:
