@@ -1,9 +1,10 @@
 import json
+import re
 
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.support.snapshots import function, record, snapshot
+from tests.support.snapshots import function, module, record, snapshot
 from tests.support.story import GENERATED, record_story
 
 RELEASES = ("changelog", "mindspore", "2.7.0", "2.7.1")
@@ -119,6 +120,20 @@ def test_fail_on_gives_way_to_waivers_until_they_expire(story, tmp_path):
     assert "## Waived (2)" in run("breaking", "2999-01-01", 0).stdout
     assert "1 change without a waiver" in run("risky", "2999-01-01", 1).stderr
     assert "expired on 2001-01-01" in run("breaking", "2001-01-01", 1).stderr
+
+
+def test_waiving_all_that_a_module_had_waives_its_removal(database, opcat, tmp_path):
+    names = ["p.m.f", "p.m.g"]
+    old = snapshot("1", module("p"), module("p.m"), *map(function, names))
+    record(database, old, snapshot("2", module("p")))
+    waivers, text = tmp_path / "waivers.toml", ""
+    for name, status in zip(names, [1, 0], strict=True):
+        history = opcat("history", name, "--format", "json").stdout
+        (found,) = re.findall(r'"id": "(\w+)"', history)
+        text += f'[[waiver]]\r\nid = "{found}"\r\nreason = "unused"\r\n'
+        waivers.write_bytes(text.encode("utf-16"))
+        flags = "--fail-on", "breaking", "--waivers", waivers
+        opcat("changelog", "demo", "1", "2", *flags, status=status)
 
 
 @pytest.mark.parametrize(

@@ -21,6 +21,8 @@ from catalog.model.pacing import paced
 
 _CONTAINERS = CLASS_KINDS | {OpKind.MODULE}
 
+Identity = tuple[str | None, ...]
+
 
 class ModuleContents(NamedTuple):
     """Of a module that came or went."""
@@ -29,6 +31,8 @@ class ModuleContents(NamedTuple):
     """The public ones, in it or below it."""
     moved_to: str | None
     """The module that now has most of them."""
+    folded: tuple[Identity, ...] = ()
+    """The changes to its public functions and classes, which it stands for."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,14 @@ class Change:
 
     @cached_property
     def id(self) -> str:
-        return sha256(canonical([self.project, *identity(self.definition, self.difference)]))[:16]
+        return self._id_of(identity(self.definition, self.difference))
+
+    @property
+    def folded_ids(self) -> list[str]:
+        return list(map(self._id_of, self.contents.folded)) if self.contents else []
+
+    def _id_of(self, what: Identity) -> str:
+        return sha256(canonical([self.project, *what]))[:16]
 
     @property
     def broken_call(self) -> str | None:
@@ -103,7 +114,7 @@ class Change:
         return replace(self, paths=(path, *(each for each in self.paths if each != path)))
 
 
-def identity(definition: Definition, found: Difference) -> tuple[str | None, ...]:
+def identity(definition: Definition, found: Difference) -> Identity:
     """What makes two changes the same one, whatever the path or the releases."""
     where = found.owner or definition.defined_at
     return where, found.kind, found.role, found.subject, found.before, found.after

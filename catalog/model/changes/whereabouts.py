@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from catalog.model.changes.change import ModuleContents
+from catalog.model.changes.change import ModuleContents, identity
 from catalog.model.changes.difference import COMING_AND_GOING, ChangeKind, Difference
 from catalog.model.ops.definition import (
     CLASS_KINDS,
@@ -149,19 +149,20 @@ class Whereabouts:
         own = members.get((module.difference.kind, module.path))
         if not own:
             return module
-        homes = Counter(parent(self._new_place(each) or "") for each in own)
+        own = list(map(self.explained, own))
+        homes = Counter(parent(_new_place(each) or "") for each in own)
         home, count = homes.most_common(1)[0]
         ranked = sorted(own, key=lambda each: publicity(each.path, True))
         names = dict.fromkeys(short_name(each.path) for each in ranked)
-        contents = ModuleContents(tuple(names), home if home and 2 * count > len(own) else None)
+        folded = tuple(
+            identity(each.definition, each.difference)
+            for each in own
+            if each.definition.kind is not OpKind.CONSTANT
+        )
+        moved_to = home if home and 2 * count > len(own) else None
+        contents = ModuleContents(tuple(names), moved_to, folded)
         # An older reader did not say which modules are public.
         return module._replace(public=True, contents=contents)
-
-    def _new_place(self, sighting: Sighting) -> str | None:
-        if sighting.difference.kind is not ChangeKind.OP_REMOVED:
-            return None
-        explained = self.explained(sighting)
-        return explained.elsewhere or explained.difference.after
 
     def _find_lasting(self, old: Mapping[str, State], new: Mapping[str, State]) -> dict[_Key, str]:
         wanted = {(kind, found.defined_at) for (kind, _), found in self._came_or_went.items()}
@@ -202,6 +203,12 @@ class Whereabouts:
         if gone.kind is OpKind.CONSTANT:
             return gone.value is not None and gone.value == come.value
         return gone.signatures is not None and _shapes(gone) == _shapes(come)
+
+
+def _new_place(explained: Sighting) -> str | None:
+    if explained.difference.kind is ChangeKind.OP_ADDED:
+        return None
+    return explained.elsewhere or explained.difference.after
 
 
 def _same_op(before: Definition, after: Definition) -> bool:

@@ -14,7 +14,7 @@ from catalog.model.text import counted
 from catalog.query.changes.causes import common_causes
 from catalog.query.view import View
 from catalog.reports.changelogs.gaps import Gap, gaps
-from catalog.reports.changelogs.waivers import Waiver
+from catalog.reports.changelogs.waivers import Waiver, with_modules
 from catalog.reports.records import change_record
 from catalog.reports.wording.reasons import cause_summary
 
@@ -92,7 +92,7 @@ def build_changelog(
         len(replace(chosen, internal=True).apply(found)) - len(changes) if with_internal else None
     )
     unfiltered = len(ChangeFilter(internal=chosen.internal).apply(found))
-    waivers = waivers or {}
+    waivers = with_modules(waivers, changes) if waivers else {}
     causes = common_causes(view.loader, new, _unwaived(changes, waivers))
     unseen = list(gaps(view, old, new))
     return Changelog(old, new, changes, unseen, hidden, waivers, chosen, unfiltered, causes)

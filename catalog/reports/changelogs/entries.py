@@ -123,6 +123,8 @@ def details(change: Change, quote: Quote, plain: Quote) -> Iterator[str]:
         yield f"The module {verb} {shown}{f' and {rest:,} more' if rest > 0 else ''}."
         if contents.moved_to:
             yield f"Most of that is now in {quote(contents.moved_to)}."
+    elif change.kind is ChangeKind.OP_REMOVED and change.definition.kind is OpKind.MODULE:
+        yield "It was a module."
     notice = change.difference.notice
     if notice and notice.message and not change.replacement:
         pieces = _CODE_SPAN.split(shorten(notice.message, _LONGEST_MESSAGE, placeholder=" ..."))

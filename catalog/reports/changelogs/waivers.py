@@ -1,10 +1,12 @@
 """A waiver file: changes that a project has decided to accept."""
 
 import tomllib
+from collections.abc import Iterable, Mapping
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from catalog.model.changes.change import Change
 from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
 
@@ -17,6 +19,16 @@ class Waiver(NamedTuple):
 
     def holds_on(self, day: date) -> bool:
         return self.expires is None or day <= self.expires
+
+
+def with_modules(waivers: Mapping[str, Waiver], changes: Iterable[Change]) -> dict[str, Waiver]:
+    """Waiving every function and class of a module waives it, until the first of those expires."""
+    found = dict(waivers)
+    for change in changes:
+        if (ids := change.folded_ids) and all(each in waivers for each in ids):
+            first = min((waivers[each] for each in ids), key=lambda each: each.expires or date.max)
+            found.setdefault(change.id, first)
+    return found
 
 
 def read_waivers(path: Path) -> list[Waiver]:
