@@ -47,6 +47,19 @@ def callees(scene: Scene, symptom: BadCall) -> Callees | Doubt:
     return _function(scene, name, symptom.compiled)
 
 
+def forwarders(scene: Scene, keyword: str) -> list[Op]:
+    """The projects' functions that were given the keyword and were running when it was refused."""
+    running = {frame.function: frame for frame, _ in scene.lines}
+    found: list[Op] = []
+    for chain in (each for _, chains in scene.lines for each in chains if each.calls):
+        name = chain.names[-1]
+        if name in running and keyword in chain.calls[0].call.keywords:
+            around = [Op(op.project, f"{op.path}.{name}") for op in scene.modules_of(running[name])]
+            written = scene.written(chain.names) if around else []
+            found += written if written and isinstance(written, list) else around
+    return scene.ever_there(found)
+
+
 def _calls(scene: Scene) -> Iterator[Chain]:
     """Those of the innermost line that does more than pass its arguments on."""
     for frame, chains in scene.lines:

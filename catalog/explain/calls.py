@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
 from catalog.explain.arguments import Overloads, could_raise, verdicts
-from catalog.explain.callees import Callees, callees
+from catalog.explain.callees import Callees, callees, forwarders
 from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding
 from catalog.explain.reading import symptoms as s
 from catalog.explain.scene import Scene
@@ -24,6 +24,12 @@ _REASON = re.compile(r"""(?:didn't match|match failed) because[^*"]*""")
 
 
 def bad_call(scene: Scene, symptom: s.BadCall) -> Finding:
+    if isinstance(symptom.fault, s.UnexpectedKeyword):
+        suspects = [
+            _forwarder(scene, op, symptom.fault) for op in forwarders(scene, symptom.fault.name)
+        ]
+        if suspects := [each for each in suspects if _works_only_at_times(each)]:
+            return conclude(scene, suspects, symptom.callee)
     found = callees(scene, symptom)
     if isinstance(found, Doubt):
         return found
@@ -47,9 +53,28 @@ def _suspect(scene: Scene, symptom: s.BadCall, found: Callees, op: Op) -> Suspec
         takes = {}
     if isinstance(symptom.fault, s.UnexpectedKeyword) and takes and all(takes.values()):
         takes = _by_schemas(scene, op, symptom.fault.name, takes)
-    gone = [v for v, state in timeline.items() if state.presence is Presence.ABSENT]
-    suspect = call_suspect(op, symptom.fault, overloads, takes, gone)
+    suspect = call_suspect(op, symptom.fault, overloads, takes, _gone(scene, op))
     return suspect._replace(named=found.named, public=is_public(scene, op))
+
+
+def _forwarder(scene: Scene, op: Op, fault: s.UnexpectedKeyword) -> Suspect:
+    """Where `torch.load` does not know a keyword, it passes it on, and the unpickler refuses it."""
+    timeline = scene.view.timeline(op)
+    overloads = {
+        v: each.definition.signatures or () for v, each in timeline.items() if each.definition
+    }
+    takes = {
+        v: there for v, there in known_parameter(timeline, fault.name).items() if v in overloads
+    }
+    return call_suspect(op, fault, overloads, takes, _gone(scene, op))
+
+
+def _works_only_at_times(suspect: Suspect) -> bool:
+    return {Outcome.WORKS, Outcome.RAISES} <= set(suspect.outcomes.values())
+
+
+def _gone(scene: Scene, op: Op) -> list[str]:
+    return [v for v, state in scene.view.timeline(op).items() if state.presence is Presence.ABSENT]
 
 
 def _overloads(definition: Definition, found: Callees) -> Sequence[Signature]:

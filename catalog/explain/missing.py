@@ -15,7 +15,7 @@ from catalog.model.ops.paths import module_key, parent, parts, short_name
 from catalog.model.releases.presence import Presence
 from catalog.query.ops import Op
 
-_MEMBERS = MEMBER_KINDS | {OpKind.CONSTANT, OpKind.TOMBSTONE}
+_MEMBERS = MEMBER_KINDS | {OpKind.CONSTANT, OpKind.NAME, OpKind.TOMBSTONE}
 
 
 def no_module(scene: Scene, symptom: NoModule) -> Finding:

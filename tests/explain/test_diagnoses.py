@@ -152,6 +152,18 @@ def test_there_is_no_pin_that_may_leave_out_a_release_that_works(explainer):
     assert "not known for 2" in first("module 'demo' has no attribute 'g'")["doubt"]
 
 
+def test_a_keyword_that_was_passed_on_is_dated_by_the_function_that_was_given_it(explainer):
+    first = explainer(
+        snapshot("1", module("demo"), function("demo.load", "f, **options")),
+        snapshot("2", module("demo"), function("demo.load", "f, mmap=False, **options")),
+    )
+    inner = ("demo/__init__.py", "load", "return Unpickler(f, **options).load()")
+    error = "TypeError: '{}' is an invalid keyword argument for Unpickler()"
+    found = first(traceback("demo.load(f, mmap=True)", error.format("mmap"), inner))
+    assert (found["path"], found["specifier"]) == ("demo.load", ">=2")
+    assert "doubt" in first(traceback("demo.load(f, map=True)", error.format("map"), inner))
+
+
 def test_the_way_out_is_named(first):
     ways = {
         f"Transpose.__call__() {KEYWORD} 'input_perm'": "dims",
