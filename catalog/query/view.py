@@ -1,7 +1,8 @@
 """The catalog as it stood at one position: every question that can be asked of it."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice
 
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.tally import Activity, Tally, tally
@@ -26,6 +27,8 @@ from catalog.query.ops import Op, Timeline
 from catalog.query.search import Hit, hits, suggestions
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow
+
+_OWNERS_NAMED = 3
 
 
 class View:
@@ -61,13 +64,8 @@ class View:
         near = _candidates(suggestions(self.loader, projects, name))
         paths = dict.fromkeys(each.path for each in near)  # projects can share a path
         hint = f"; did you mean {', '.join(paths)}?" if paths else ""
-        for owner, versions in names.unsure_releases(self.loader, projects, name).items():
-            span = " to ".join(dict.fromkeys([versions[0], versions[-1]]))
-            raise NotFound(
-                f"it is not known whether {name} exists: the source of {owner.project.name} "
-                f"{span} does not show all the members of {owner.path}{hint}",
-                near,
-            )
+        if unsure := names.unsure_releases(self.loader, projects, name):
+            raise NotFound(f"it is not known whether {name} exists: {_unshown(unsure)}{hint}", near)
         raise NotFound(f"no op is named {name[:200]} in {project or 'the catalog'}{hint}", near)
 
     def op(self, name: str, project: str | None = None) -> Op:
@@ -207,3 +205,11 @@ class View:
 
 def _candidates(found: Iterable[Op]) -> list[Candidate]:
     return [Candidate(op.project.name, op.path) for op in found]
+
+
+def _unshown(unsure: Mapping[Op, Sequence[str]]) -> str:
+    owners = (
+        f"{op.path} ({op.project.name} {' to '.join(dict.fromkeys([versions[0], versions[-1]]))})"
+        for op, versions in islice(unsure.items(), _OWNERS_NAMED)
+    )
+    return f"no source shows all the members of {' or '.join(owners)}"

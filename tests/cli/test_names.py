@@ -35,7 +35,7 @@ def test_a_constructor_or_a_forward_method_stands_for_its_class(ingest, opcat):
     ingest("1.0", LAYER.format(""))
     ingest("2.0", LAYER.format(", causal=False"))
     assert "gained causal in demo 2.0" in opcat("when", "Attention.forward", "causal").stdout
-    assert "(heads)" in opcat("show", "demo.Attention.__init__").stdout
+    assert "(heads)" in opcat("show", "demo.Attention.__init__()").stdout
     assert "no op is named" in opcat("when", "helper.forward", status=1).stderr
 
 
@@ -44,7 +44,7 @@ def test_a_name_that_no_source_can_show_is_not_denied(ingest, opcat):
     ingest("2.0", LAYER.format(""))
     assert opcat("when", "demo.Attention.weight", status=1).stderr.startswith(
         "error: it is not known whether demo.Attention.weight exists: "
-        "the source of demo 1.0 to 2.0 does not show all the members of demo.Attention"
+        "no source shows all the members of demo.Attention (demo 1.0 to 2.0)"
     )
     assert "no op is named" in opcat("when", "demo.Attention.bias", status=1).stderr
 

@@ -27,6 +27,8 @@ _MODULE_MEMBERS = _OBJECT_MEMBERS | {
     f"__{name}__"
     for name in ("builtins", "cached", "file", "loader", "name", "package", "path", "spec")
 }
+_PACKET_MEMBERS = frozenset({"default", "op", "overloads"})
+"""What the Python object for a schema may have beside its overloads."""
 
 
 class Presence(StrEnum):
@@ -129,8 +131,10 @@ def _in_module(contents: Contents, module: Definition, name: str, public: bool) 
 def _overload(contents: Contents, owner: State, schema: str, name: str) -> State:
     """`f.out`, where the Python name `f` stands for a schema."""
     path = schema if name == "default" else f"{schema}.{name}"
-    entry = contents.entry(path)
-    return state_of(entry.definition, bool(owner.public), path) if entry else UNKNOWN
+    if entry := contents.entry(path):
+        return state_of(entry.definition, bool(owner.public), path)
+    is_other_member = name in _PACKET_MEMBERS or name.startswith("_")
+    return ABSENT if contents.coverage.covers(path) and not is_other_member else UNKNOWN
 
 
 def _in_class(contents: Contents, owner: State, name: str) -> State | None:

@@ -66,6 +66,8 @@ def test_a_function_has_every_overload_together_and_by_name(npu):
     assert npu.texts("torch_npu.npu_mix") == ["(query, key)", "(query, key, *, out)"]
     assert look_up(npu, "torch_npu.npu_mix.out").definition is npu["npu::npu_mix.out"]
     assert look_up(npu, "torch_npu.npu_mix.default").definition is npu["npu::npu_mix"]
+    assert npu.presence("torch_npu.npu_norm.out") == "ABSENT"
+    assert npu.presence("torch_npu.npu_norm.overloads") == "UNKNOWN"
 
 
 @pytest.mark.parametrize(
