@@ -113,6 +113,12 @@ def test_a_name_that_leaves_many_classes_is_one_line(database, opcat):
     assert "- 3 ops, removed: `size` of `p.A`, `p.B`, `p.C`" in changelog(opcat).splitlines()
 
 
+def test_a_member_of_a_private_base_names_each_public_class_that_had_it(database, opcat):
+    classes = [klass("p._B"), *(klass(f"p.{n}", bases=("p._B",), mro=("p._B",)) for n in "XY")]
+    record(database, snapshot("1", *classes, method("p._B.m")), snapshot("2", *classes))
+    assert "- `p.X.m` (also `p.Y.m`): removed." in changelog(opcat).splitlines()
+
+
 def test_every_line_of_one_ops_breaks_has_its_call(database, opcat):
     record(
         database,

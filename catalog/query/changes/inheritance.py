@@ -8,26 +8,36 @@ from catalog.model.ops.definition import CLASS_KINDS, Definition
 from catalog.model.ops.paths import parent, parts, short_name
 from catalog.model.pacing import paced
 from catalog.model.releases.presence import Presence, State
+from catalog.query.changes.sides import stored_in
 from catalog.query.loading.loader import Loader, Place
+from catalog.store.read import queries
 
 
 def inherited_paths(
     loader: Loader, old: Release, new: Release, touched: Collection[str]
 ) -> dict[str, list[str]]:
-    """The paths at which public classes inherit touched members of private ones, with those."""
+    """The paths at which public classes may inherit otherwise from private ones than they did.
+
+    Each has the members behind it: touched ones, and all of a base that a class gained or lost.
+    """
     if not any("." in path for path in touched):
         return {}
     before, after = (_private_bases(loader, release) for release in (old, new))
-    heirs = defaultdict(list)
+    heirs, switched = defaultdict(list), defaultdict(list)
     for heir in before.keys() & after.keys():
         for base in before[heir] | after[heir]:
             heirs[base].append(heir)
+        for base in before[heir] ^ after[heir]:
+            switched[base].append(heir)
     inherited = defaultdict(list)
-    for path in touched:
-        base, _, name = path.rpartition(".")
-        if base in heirs and name.isidentifier() and not name.startswith("_"):
-            for heir in heirs[base]:
-                inherited[f"{heir}.{name}"].append(path)
+    ever = queries.paths_below(loader.connection, switched) if switched else ()
+    below = stored_in(loader, (old, new), ever)
+    for paths, heirs_of in ((touched, heirs), (below, switched)):
+        for path in paths:
+            base, _, name = path.rpartition(".")
+            if base in heirs_of and name.isidentifier() and not name.startswith("_"):
+                for heir in heirs_of[base]:
+                    inherited[f"{heir}.{name}"].append(path)
     return inherited
 
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from catalog.model.changes.change import Change
 from catalog.model.changes.difference import COMING_AND_GOING, TARGET_KINDS, ChangeKind, Severity
-from catalog.model.ops.definition import OpKind
-from catalog.model.ops.paths import container, is_namespace, parts, short_name
+from catalog.model.ops.definition import MEMBER_KINDS, OpKind
+from catalog.model.ops.paths import container, is_namespace, parent, parts, short_name
 from catalog.model.pacing import paced
 from catalog.reports.wording.changes import shared_wording, summary
 
@@ -128,13 +128,12 @@ def grouped(
 
 def other_names(change: Change) -> list[str]:
     """Paths that changed alike under another name, which a reader would not find by this one."""
-    names = {short_name(change.path)}
-    others = []
-    for path in change.paths[1 : change.public_paths]:
-        if short_name(path) not in names:
-            names.add(short_name(path))
-            others.append(path)
-    return others
+    # A method is known by its class's name too.
+    of_class = change.definition.kind in MEMBER_KINDS
+    first: dict[tuple[str, str], str] = {}
+    for path in (change.path, *change.paths[1 : change.public_paths]):
+        first.setdefault((short_name(parent(path)) if of_class else "", short_name(path)), path)
+    return list(first.values())[1:]
 
 
 def noun(change: Change) -> str:

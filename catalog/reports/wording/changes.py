@@ -50,7 +50,7 @@ CALLER_WORDS = {
 }
 _REMOVALS: dict[Reason | None, str] = {
     Reason.ONLY_RAISES: "removed (it only raises an error)",
-    Reason.MAY_BE_INHERITED: "removed from its class",
+    Reason.MAY_BE_INHERITED: "removed from the class",
 }
 _ROLE_WORDS = {SignatureRole.INIT: "constructor", SignatureRole.CALL: "call"}
 _KIND_WORDS: dict[str | None, str] = {

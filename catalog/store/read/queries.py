@@ -70,6 +70,13 @@ _decode_rows = msgspec.json.Decoder(list[OpRow], strict=False).decode
 _PUBLIC_CLASSES = _OF_SNAPSHOTS.with_only_columns(op_states.c.path).where(
     op_states.c.public, among(op_states.c.kind, "kinds")
 )
+_OWNERS = op_states.alias("owners")
+# "/" is the character after ".".
+_BELOW = select(op_states.c.path).where(
+    among(_OWNERS.c.path, "paths"),
+    op_states.c.path > _OWNERS.c.path + ".",
+    op_states.c.path < _OWNERS.c.path + "/",
+)
 _WITH_SETTINGS = select(op_states.c.path).where(
     op_states.c.digest.in_(
         select(definitions.c.digest).where(
@@ -175,6 +182,11 @@ def operator_rows(connection: Connection, project: str) -> list[OpRow]:
 def public_class_paths(connection: Connection, snapshots: Collection[int]) -> set[str]:
     values = {"snapshots": snapshots, "kinds": sorted(map(str, CLASS_KINDS))}
     return set(connection.execute(_PUBLIC_CLASSES, values).scalars())
+
+
+def paths_below(connection: Connection, paths: Collection[str]) -> set[str]:
+    """The members that these ever had."""
+    return set(connection.execute(_BELOW, {"paths": paths}).scalars())
 
 
 def paths_with_targets_or_attributes(connection: Connection) -> set[str]:

@@ -129,10 +129,22 @@ def test_what_a_public_class_inherits_from_a_private_one_is_public(view_of):
     assert "SAFE p.Tensor.new: added" in lines(view, "2", "3")
 
 
+def test_a_class_that_drops_a_private_base_loses_its_members(view_of):
+    mixin = klass("p._Mixin"), method("p._Mixin.extra"), method("p._Mixin.kept")
+    view = view_of(
+        snapshot("1", *mixin, klass("p.C", bases=("p._Mixin",), mro=("p._Mixin",))),
+        snapshot("2", *mixin, klass("p.C"), method("p.C.kept")),
+    )
+    assert lines(view) == [
+        "RISKY p.C: bases changed from _Mixin to object",
+        "BREAKING p.C.extra: removed",
+    ]
+
+
 @pytest.mark.parametrize(
     ("base", "names", "expected"),
     [
-        ("other.Module", {}, ["RISKY p.Norm.reset: removed from its class"]),
+        ("other.Module", {}, ["RISKY p.Norm.reset: removed from the class"]),
         ("other.Module", {"reset": None}, []),
         ("p._compiled.Base", {}, []),
     ],
