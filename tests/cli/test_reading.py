@@ -110,7 +110,9 @@ def test_as_of_takes_a_position_or_a_time(database, opcat):
 
 def test_query_prints_the_response_and_exits_by_its_errors(story):
     query = "query($name:String!){op(name:$name){path}}"
-    answer = story("query", "-", "--variables", '{"name": "pad"}', input=query.encode("utf-16")).stdout
+    answer = story(
+        "query", "-", "--variables", '{"name": "pad"}', input=query.encode("utf-16")
+    ).stdout
     assert json.loads(answer) == {"data": {"op": {"path": "mindspore.ops.pad"}}}
     assert "NOT_FOUND" in story("query", query, "--variables", '{"name": "x"}', status=1).stdout
     assert "Syntax Error" in story("query", "{", status=2).stdout
