@@ -209,12 +209,12 @@ def test_schemas_only_after_a_full_read_appends_nothing(index, opcat, head):
 
 
 def test_a_wheel_without_a_schema_file_leaves_operators_unknown(index, opcat, presence):
-    index.publish("torch", "1", {"torch/__init__.py": ""})
-    index.publish("torch", "2", TORCH)
+    index.publish("torch", "1", {"torch/__init__.py": "", "torch/hub.py": ""})
+    index.publish("torch", "2", {**TORCH, "torch/hub.py": "def f(): ...\n"})
     quick = opcat("ingest", "pypi:torch", "--schemas-only")
     assert "torch 1 is skipped: it has no schema file" in quick.stderr
     opcat("ingest", "pypi:torch")
-    assert [presence(op, "1") for op in ("aten::abs", "torch.f")] == ["UNKNOWN", "ABSENT"]
+    assert [presence(op, "1") for op in ("aten::abs", "torch.hub.f")] == ["UNKNOWN", "ABSENT"]
 
 
 def test_an_unreadable_schema_file_is_an_error_when_nothing_else_is_read(index, opcat, head):
