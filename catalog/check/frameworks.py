@@ -21,7 +21,10 @@ TENSOR_FACTORY = re.compile(
     r"|abs|add|sub|mul|div|exp|log|sqrt|matmul|reshape|transpose|cast|sum|mean|relu|softmax))"
 )
 """Functions that return a tensor, and have no annotation to say so."""
-TENSOR_ATTRIBUTE = re.compile(r"torch\.Tensor\.(data|grad|real|imag|m?[TH])")
+TENSOR_ATTRIBUTE = re.compile(
+    r"torch\.Tensor\.(data|grad|real|imag|m?[TH])"
+    r"|torch\.nn\.(Linear|Embedding|Conv\w+|\w+Norm\w*)\.(weight|bias)"
+)
 """Likewise, attributes that hold one."""
 FLUENT = frozenset({"shard", "add_prim_attr", "set_device", "set_stage", "recompute"})
 """MindSpore's primitives return themselves from these, and are often built in one such chain."""

@@ -107,6 +107,19 @@ CASES = {
             stop_if_new()
             ops.gone(1)
     """,
+    "a probe that catches everything": """
+        def attempt(): ops.gone(1)
+        def works():
+            try: attempt()
+            except Exception: return False
+            return True
+    """,
+    "a short function whose caller catches everything": """
+        def deeper(): ops.gone(1)  # breaks
+        def attempt(): ops.gone(1), deeper()
+        try: attempt()
+        except Exception: pass
+    """,
     "tests of Python's version": """
         import sys
         if sys.version_info < (3, 0): ops.gone(1)

@@ -61,6 +61,11 @@ CASES = {
         def f(net: nn.Module, x: torch.Tensor):
             net.anything(), x.anything()
     """,
+    "an annotation may be wrong, so a call that no release takes is left alone": """
+        def f(x: torch.Tensor):
+            x.abs(where=True), (x + 1).abs().abs(where=True)
+        torch.zeros((1,)).abs(where=True)  # breaks
+    """,
     "a class with its own __new__ may build another": """
         nn.Parameter(1).abs()
     """,

@@ -69,7 +69,9 @@ def caught_by(context: ast.expr) -> list[ast.expr]:
 def falls_back(handler: ast.ExceptHandler) -> bool:
     for statement in handler.body:
         match statement:
-            case ast.Assign() | ast.Import() | ast.ImportFrom() | ast.Return(ast.Call()):
+            case ast.Assign() | ast.Import() | ast.ImportFrom():
+                return True
+            case ast.Return(ast.Call() | ast.Constant(False)):
                 return True
             case ast.Expr(ast.Call(ast.Name(name))) if name not in _GIVING_UP:
                 return True

@@ -12,6 +12,7 @@ from catalog.check.code.terms import (
     Branch,
     Catching,
     OwnClass,
+    OwnFunction,
     OwnInstance,
     OwnModule,
     Place,
@@ -23,6 +24,7 @@ from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.things import only
 from catalog.model.pacing import pace
 
+_LONGEST_TRY = 5
 _MOST_CALLERS = 200
 """Of a name that is read in more places than this, one is surely not guarded."""
 
@@ -117,7 +119,17 @@ class Reaches:
     def __getitem__(self, place: Place) -> Reach:
         local, body = self._local(place), self._bodies.get(place.body, Reach())
         caught = body.caught.union(*(each.exceptions for each in local.catchings))
+        if self._is_tried(place.body):
+            caught |= ANYTHING
         return Reach(min(local.level, body.level), caught)
+
+    def _is_tried(self, body: Body) -> bool:
+        """A function of a few lines, called only where every error is caught."""
+        if not isinstance(body, OwnFunction) or body.lines > _LONGEST_TRY or body.name == "main":
+            return False
+        stacks = (self._local(each).catchings for each in self._entrances.places.get(body, ()))
+        caught = (any(each.exceptions & ANYTHING for each in stack) for stack in stacks)
+        return next(caught, False) and all(caught)
 
     def _of_body(self, body: Body) -> Reach:
         level = self[body.defined_at].level if body.defined_at else Level.RUNS

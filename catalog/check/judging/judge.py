@@ -84,13 +84,15 @@ class Judge:
     def _refusal(self, access: Access, release: Release, refused: Refused) -> Outcome:
         definition, documented = refused.definition, refused.signature.documented
         takes = generated.second_opinion(access, refused, self._behind(definition, [release]))
-        if takes is not None:
-            return Works(definition) if takes else refused
+        if takes:
+            return Works(definition)
         # The code behind a method's `@overload`s often takes more than they list.
         overloaded = definition.kind is OpKind.METHOD and len(definition.signatures or ()) > 1
         certain = not (documented or overloaded or access.may_be_overridden)
+        certain = certain or (takes is False and not access.annotated)
         # PyTorch's stubs catch up with its code, so a later one proves nothing.
-        others = self._before(release) if frameworks.schema_behind(definition) else None
+        lags = takes is None and frameworks.schema_behind(definition)
+        others = self._before(release) if lags else None
         if certain or any(map(passes, self._everywhere(access, others))):
             return refused
         return Unchecked(Reason.NO_SIGNATURE, definition)

@@ -112,10 +112,10 @@ class Resolver:
             case OwnModule() | OwnClass() | OwnFunction():
                 return (Option(term),)
             case Parameter(_, _, annotation) if annotation:
-                return (Option(self._instance_of(annotation)),)
+                return self._annotated(annotation)
             case Annotated(value, annotation):
                 known = self.meaning(value)
-                return known if only(known) else (Option(self._instance_of(annotation)),)
+                return known if only(known) else self._annotated(annotation)
             case Narrowed(value, classes, holds):
                 before, tested = self.meaning(value), self._instance_of(classes)
                 if _same(only(before), tested):
@@ -186,7 +186,8 @@ class Resolver:
             compiled = callee.exact or (not callee.owner and len(names) == 2)
             given = (*call.positional, *call.keywords.values())
             exact = compiled and not call.more_positional and all(map(self._is_exact, given))
-            result = result._replace(exact=exact and not callee.is_instance)
+            exact = exact and not callee.is_instance
+            result = result._replace(exact=exact, annotated=callee.annotated)
         return (Option(result),)
 
     def _is_exact(self, term: Term) -> bool:
@@ -197,7 +198,7 @@ class Resolver:
         if not function.decorators <= TRANSPARENT:
             return UNKNOWN
         if function.annotation:
-            return (Option(self._instance_of(function.annotation)),)
+            return self._annotated(function.annotation)
         return self._bound(function.exits) or UNKNOWN
 
     def _variable(self, variable: Variable) -> Meaning:
@@ -263,11 +264,16 @@ class Resolver:
     def _tensor(self, first: Thing, *others: Thing) -> Target:
         assert isinstance(first, Target)
         exact = all(isinstance(each, Target) and each.exact for each in (first, *others))
-        return Target(frameworks.TENSORS[first.names[0]]).instance(exact=exact)
+        tensor = Target(frameworks.TENSORS[first.names[0]], annotated=first.annotated)
+        return tensor.instance(exact=exact)
 
     def _plain_tensor(self, target: Target) -> Target:
         is_alias = frameworks.TENSOR_ALIAS.fullmatch(target.path)
         return Target(frameworks.TENSORS[target.names[0]]) if is_alias else target
+
+    def _annotated(self, annotation: Term) -> Meaning:
+        thing = self._instance_of(annotation)
+        return (Option(thing._replace(annotated=True) if isinstance(thing, Target) else thing),)
 
     def _instance_of(self, annotation: Term) -> Thing:
         members: tuple[Term, ...] = ()

@@ -24,6 +24,8 @@ class Target(NamedTuple):
     configured: bool = False
     """The instance came back from a method such as `shard`."""
     through_super: bool = False
+    annotated: bool = False
+    """Only an annotation in the user's code gives the instance's class, and it may be wrong."""
 
     @property
     def path(self) -> str:

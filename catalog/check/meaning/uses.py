@@ -50,6 +50,7 @@ class Access(NamedTuple):
     guessed: int = 0
     modules: int = 0
     """For an import, how many of the names must be modules."""
+    annotated: bool = False
 
     @property
     def path(self) -> str:
@@ -152,6 +153,7 @@ def _access(target: Target, arguments: Arguments | None, written: int, modules: 
         target.through_super,
         target.guessed,
         modules,
+        target.annotated,
     )
 
 
