@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from catalog.check.code.idioms import ANYTHING, CALLED_BY_THE_FRAMEWORK
@@ -56,22 +57,20 @@ class Entrances:
 
     def __init__(self, program: Program, resolver: Resolver) -> None:
         self._program, self._resolver = program, resolver
-        self.places: dict[Body, list[Place]] = defaultdict(list)
+        self._imports: dict[Body, list[Place]] = defaultdict(list)
         for dotted, place in program.imports:
             name, importer = "", place.body.module
             for part in dotted.split(".", 32):
                 name = f"{name}.{part}" if name else part
                 module = resolver.modules.find(name, importer.root)
                 if module and not f"{importer.name}.".startswith(f"{name}."):
-                    self.places[module].append(place)
-        for body in program.bodies:
-            if body.kept_in and not CALLED_BY_THE_FRAMEWORK.fullmatch(body.name):
-                pace()
-                self.places[body] = [e for e in self._readers(body) if not _is_within(e, body)]
-        self.dependents: dict[Body, set[Body]] = defaultdict(set)
-        for body in program.bodies:
-            for place in filter(None, [body.defined_at, *self.places[body]]):
-                self.dependents[place.body].add(body)
+                    self._imports[module].append(place)
+        self.of = cache(self._of)
+
+    def _of(self, body: Body) -> list[Place]:
+        if body.kept_in and not CALLED_BY_THE_FRAMEWORK.fullmatch(body.name):
+            return [each for each in self._readers(body) if not _is_within(each, body)]
+        return self._imports.get(body, [])
 
     def _readers(self, body: Body) -> Iterator[Place]:
         assert body.kept_in and body.defined_at
@@ -107,17 +106,20 @@ class Reaches:
         self._entrances, self._evaluators = entrances, evaluators
         self._locals: dict[Place, _Local] = {}
         self._bodies: dict[Body, Reach] = {}
-        pending = dict.fromkeys(reversed(entrances.places))
-        while pending:
-            pace()
-            body, _ = pending.popitem()
-            reach = self._of_body(body)
-            if _is_narrower(reach, self._bodies.get(body, Reach())):
-                self._bodies[body] = reach
-                pending.update(dict.fromkeys(entrances.dependents.get(body, ())))
+        self._dependents: dict[Body, dict[Body, None]] = defaultdict(dict)
+        self._pending: dict[Body, None] = {}
 
     def __getitem__(self, place: Place) -> Reach:
-        local, body = self._local(place), self._bodies.get(place.body, Reach())
+        """Evaluates only the guards on the way there, since few places are ever asked about."""
+        self._so_far(place.body)
+        while self._pending:
+            pace()
+            unsettled, _ = self._pending.popitem()
+            reach = self._of_body(unsettled)
+            if _is_narrower(reach, self._bodies[unsettled]):
+                self._bodies[unsettled] = reach
+                self._pending |= self._dependents[unsettled]
+        local, body = self._local(place), self._bodies[place.body]
         caught = body.caught.union(*(each.exceptions for each in local.catchings))
         if self._is_tried(place.body):
             caught |= ANYTHING
@@ -127,15 +129,24 @@ class Reaches:
         """A function of a few lines, called only where every error is caught."""
         if not isinstance(body, OwnFunction) or body.lines > _LONGEST_TRY or body.name == "main":
             return False
-        stacks = (self._local(each).catchings for each in self._entrances.places.get(body, ()))
+        stacks = (self._local(each).catchings for each in self._entrances.of(body))
         caught = (any(each.exceptions & ANYTHING for each in stack) for stack in stacks)
         return next(caught, False) and all(caught)
 
+    def _so_far(self, body: Body, dependent: Body | None = None) -> Reach:
+        """A body is taken to run until all its entrances are found to be guarded."""
+        if dependent:
+            self._dependents[body][dependent] = None
+        if body not in self._bodies:
+            self._bodies[body], self._pending[body] = Reach(), None
+        return self._bodies[body]
+
     def _of_body(self, body: Body) -> Reach:
-        level = self[body.defined_at].level if body.defined_at else Level.RUNS
-        found = None
-        for place in self._entrances.places[body]:
-            local, outer = self._local(place), self._bodies.get(place.body, Reach())
+        level, found = Level.RUNS, None
+        if home := body.defined_at:
+            level = min(self._local(home).level, self._so_far(home.body, body).level)
+        for place in self._entrances.of(body):
+            local, outer = self._local(place), self._so_far(place.body, body)
             # A lazy package imports its modules only under `TYPE_CHECKING`.
             if local.never:
                 continue

@@ -35,7 +35,7 @@ def replacements(
     broken: dict[Use, tuple[Access, Release]] = {}
     for release, ruled in rulings.items():
         for use, access, outcome, runs in ruled:
-            reached.setdefault(use, []).extend([release] * (runs or passes(outcome)))
+            reached.setdefault(use, []).extend([release] * (passes(outcome) or runs()))
             if isinstance(outcome, Broken):
                 broken[use] = access, release
     for use, (access, release) in broken.items():

@@ -1,7 +1,7 @@
 """What becomes of each use once a release of each framework is fixed, and guards are evaluated."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -25,6 +25,7 @@ from catalog.check.judging.outcome import (
     Unchecked,
     Works,
     definition_of,
+    passes,
 )
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.things import Target
@@ -49,8 +50,8 @@ class Ruling(NamedTuple):
     use: Use
     access: Access
     outcome: Outcome
-    runs: bool = False
-    """No guard stands before it."""
+    runs: Callable[[], bool] = lambda: False
+    """Whether no guard stands before it, which is costly to tell."""
 
 
 class Analysis:
@@ -104,6 +105,13 @@ class Scenario:
         return all(each.passing(raised.place)[0] == (True, True) for each in self._evaluators)
 
     def _ruling(self, use: Use) -> Ruling:
+        if len(use.readings) == 1 and not use.excuse:
+            outcome = self._outcome(use.access)
+            if passes(outcome) or isinstance(outcome, Foreign):
+                return Ruling(use, use.access, outcome, lambda: self._behind_guards(use).runs())
+        return self._behind_guards(use)
+
+    def _behind_guards(self, use: Use) -> Ruling:
         reach = self._reaches[use.mention.place]
         levels = [self._made(each) for each in use.readings]
         readings = [each for each, level in zip(use.readings, levels, strict=True) if level]
@@ -115,7 +123,7 @@ class Scenario:
         level = min(reach.level, max(levels) if max(levels) < Level.INSISTED else Level.RUNS)
         caught = isinstance(outcome, Broken) and catches(reach.caught, _raised(access, outcome))
         if level is Level.RUNS and not caught:
-            return Ruling(use, access, outcome, runs=True)
+            return Ruling(use, access, outcome, lambda: True)
         # What works needs no guard.
         if isinstance(outcome, Works):
             return Ruling(use, access, outcome)
@@ -159,7 +167,7 @@ class Scenario:
             case Missing() | AlreadyFailed():
                 return Value(False, True)
             case Foreign():
-                return ORDINARY
+                return DOUBT if target.exact else ORDINARY
         return DOUBT
 
     def is_object(self, target: Target) -> bool:

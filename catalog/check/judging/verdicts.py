@@ -57,7 +57,7 @@ class Hearing:
             findings += (
                 self._finding(use.mention.location, release, explanation)
                 for use, access, _, runs in self.rulings(release)
-                if runs and not access.modules
+                if not access.modules and of_access(access) and runs()
                 for explanation in of_access(access)
             )
         breaking = sum(each.explanation.severity is Severity.BREAKING for each in findings)
@@ -145,7 +145,7 @@ class Hearing:
                 report.skipped.append(Skipped(location, access.path, outcome.reason))
             else:
                 report.checked += 1
-            if runs:
+            if deprecated(access) and runs():
                 report.findings += (self._finding(location, release, e) for e in deprecated(access))
 
     def _finding(self, location: Location, release: Release, explanation: Explanation) -> Finding:
