@@ -67,6 +67,15 @@ def test_a_parameter_that_leaves_many_ops_is_one_entry_with_a_broken_call(databa
     ) in changelog(opcat).splitlines()
 
 
+def test_a_cause_that_only_stubs_show_says_so_and_kwargs_is_none(database, opcat):
+    def release(version, text):
+        return snapshot(version, *(stub(f"p.{name}", text) for name in "abcde"))
+
+    record(database, release("1", "x, y, **kwargs"), release("2", "x"))
+    causes = json.loads(changelog(opcat, "--format", "json"))["causes"]
+    assert [each["summary"] for each in causes] == ["The parameter y is gone, as documented"]
+
+
 def test_a_break_that_no_failing_call_shows_gives_its_reason(database, opcat):
     record(
         database,

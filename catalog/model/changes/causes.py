@@ -118,6 +118,8 @@ def _marks(change: Change, in_use: set[str] | None) -> Iterator[Mark]:
         lost = _schema_types(definition) if change.kind is ChangeKind.OP_REMOVED else set()
         lost |= {base_type(found.old_parameter.type or "")} if found.old_parameter else set()
         yield from (Mark(Trait.TYPE_LEFT, name) for name in lost - in_use)
+    if any(each and each.variadic for each in (found.old_parameter, found.new_parameter)):
+        return  # Two ops' `**kwargs` have nothing in common but the name.
     match change.kind:
         case ChangeKind.OVERLOAD_REMOVED if found.overload:
             yield from _only_in(found.overload, _parameters(definition))

@@ -87,7 +87,9 @@ def cause_summary(cause: Cause, quote: Quote = str) -> str:
     along = " and ".join(_noun(mark, quote) for mark in others)
     subject = _noun(first, quote)
     said = f"{subject[0].upper()}{subject[1:]} {_predicate(first, quote)}"
-    return f"{said}, and with it {along}" if others else said
+    said = f"{said}, and with it {along}" if others else said
+    documented = all(each.difference.documented for each in cause.changes)
+    return f"{said}, as documented" if documented else said
 
 
 def _noun(mark: Mark, quote: Quote) -> str:
