@@ -40,17 +40,16 @@ class Calls:
     def of(self, op: Function | Class, owner: Class | None) -> tuple[str, ...] | None:
         """None if no evidence was found, as for a function that hands over to compiled code."""
         first = self._callee(op, owner)
-        if first is None:
-            return None
-        reached = {first}
-        newest = [first]
-        for _ in range(MAX_DEPTH):
-            found = [self._called_by(each) for each in newest if isinstance(each, _Step)]
-            newest = list(set().union(*found) - reached) if found else []
+        if not isinstance(first, _Step):
+            return None if first is None else (first,)
+        reached = newest = self._called_by(first)
+        for _ in range(MAX_DEPTH - 1):
             if not newest:
                 break
-            reached.update(newest)
-        return tuple(sorted(each for each in reached if isinstance(each, str))) or None
+            further = [self._called_by(each) for each in newest if type(each) is _Step]
+            newest = set().union(*further) - reached
+            reached = reached | newest
+        return tuple(sorted([each for each in reached if type(each) is str])) or None
 
     def _callee(self, value: Value, owner: Class | None) -> _Callee | None:
         if isinstance(value, Function):

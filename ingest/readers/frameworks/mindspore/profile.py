@@ -34,6 +34,13 @@ from ingest.readers.python.parsing.statements import NoteTaker
 from ingest.readers.python.summary import Prose
 from ingest.readers.reader import Reading
 
+_BESIDE_THE_OPS = (
+    "akg",
+    *(f"mindspore.{each}" for each in ("_akg", "_extends", "ops_generate", "ops._op_impl")),
+    *(f"mindspore.{each}" for each in ("dataset", "mindrecord", "profiler", "rewrite")),
+)
+"""Compilers, data loading and tools. They are much of the code, and no user's op."""
+
 
 def take_notes(node: FunctionNode | ast.ClassDef, statements: Sequence[ast.stmt]) -> object:
     if isinstance(node, ast.ClassDef):
@@ -103,6 +110,8 @@ class MindSporeProfile(LayerProfile):
         if isinstance(op, Class) and definition.kind is OpKind.PRIMITIVE:
             classes = [each for each in describer.hierarchy.order(op) if isinstance(each, Class)]
             return definition.changed(attributes=primitives.attributes(classes))
+        if op.module.name.startswith(_BESIDE_THE_OPS):
+            return definition
         self._calls = self._calls or Calls(describer, self._registry)
         calls = self._calls.of(op, owner)
         return definition.changed(calls=calls) if calls else definition

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import Signature
@@ -19,7 +20,7 @@ from ingest.readers.python.linking.values import (
 )
 from ingest.readers.python.profile import Profile
 from ingest.readers.python.prose import deprecations as prose
-from ingest.readers.python.prose.sections import sections_of
+from ingest.readers.python.prose.sections import DOCSTRINGS_REMEMBERED, sections_of
 from ingest.readers.python.summary import Call, Conduct, Constant, Prose, Warn, Words
 
 _MAX_DELEGATES = 3
@@ -201,9 +202,12 @@ def _documented(docstring: str, names: Collection[str], parameters: Collection[s
 
 
 def _documented_parameters(docstring: str) -> Iterable[tuple[str, str]]:
-    if not prose.may_deprecate(docstring):
-        return ()
-    return prose.parameters_in_docstring(sections_of(docstring))
+    return _parameters_in(docstring) if prose.may_deprecate(docstring) else ()
+
+
+@lru_cache(maxsize=DOCSTRINGS_REMEMBERED)
+def _parameters_in(docstring: str) -> tuple[tuple[str, str], ...]:
+    return tuple(prose.parameters_in_docstring(sections_of(docstring)))
 
 
 def _of_parameter(texts: Sequence[str], others: Collection[str]) -> Deprecation:

@@ -92,7 +92,8 @@ def _ops_bound(module: Module, hierarchy: Hierarchy, profile: Profile) -> dict[s
 def _unread_exports(module: Module, listed: set[str], program: Program) -> set[str]:
     """Imports from code that was not read, which the module offers as its own."""
     found = set()
-    for name in filter(is_op_name, module.imported):
+    offered = module.imported if module.files.is_package else module.imported & listed
+    for name in filter(is_op_name, offered):
         value = final(module.names.get(name))
         if not isinstance(value, Opaque) or value.name.partition(".")[0] in _FOR_ANNOTATIONS:
             continue

@@ -147,7 +147,7 @@ def parameters_in_docstring(sections: Sections) -> Iterator[tuple[str, str]]:
 def parameters_in(text: str) -> Iterator[tuple[str, str]]:
     """The names that a message deprecates, each with its part of the message."""
     words = plain(text)
-    found = list(_ARGUMENT_GOES.finditer(words))
+    found = list(_ARGUMENT_GOES.finditer(words)) if _SAYS_DEPRECATED.search(words) else []
     cuts = [0, *(said.start() + 1 for said in found[1:]), len(words)]
     for said, (start, end) in zip(found, pairwise(cuts), strict=False):
         yield said[1], words[start:end].strip()

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
+
+DOCSTRINGS_REMEMBERED = 1024
+"""Each subclass asks again, and so does the next release."""
 
 _PARAMETER_SECTIONS = r"(?:(?:Keyword|Other) )?(?:Arg(?:ument)?s|Param(?:eter)?s)"
 _HEADING = re.compile(
@@ -20,6 +24,7 @@ class Sections(NamedTuple):
     parameters: dict[str, str]
 
 
+@lru_cache(maxsize=DOCSTRINGS_REMEMBERED)
 def sections_of(docstring: str) -> Sections:
     """Google's, NumPy's and Sphinx's layouts are understood."""
     first, *rest = docstring.expandtabs().splitlines() or [""]
