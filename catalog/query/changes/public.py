@@ -17,16 +17,25 @@ def bearing_on_public(loader: Loader, found: Differing, inherited: Collection[st
 
     `inherited` are the members of private classes that public ones have.
     """
-    rows, one_sided = found.rows, found.one_sided
-    public = {row.path for row in rows if row.public or row.kind in OPERATOR_KINDS}
-    chosen = _with_aliases(rows, public.union(inherited))
+    public: set[str] = set(inherited)
+    movable, members, classes = [], [], []
+    # One pass, since there can be a hundred thousand rows and few are near each other in memory.
+    for row in found.rows:
+        if row.public or row.kind in OPERATOR_KINDS:
+            public.add(row.path)
+        if row.kind in MEMBER_KINDS:
+            members.append(row)
+        elif row.path in found.one_sided:
+            movable.append(row)
+        elif row.kind in _MAY_INHERIT_A_SIGNATURE:
+            classes.append(row)
+    chosen = _with_aliases(found.rows, public)
     # What came or went may have moved from or to a namesake, or be an instance of what did.
-    movable = [row for row in rows if row.path in one_sided and row.kind not in MEMBER_KINDS]
-    names = {row.term for row in movable if row.path in chosen} | _classes_of(
-        loader, movable, chosen
-    )
-    chosen |= _with_aliases(rows, {row.path for row in movable if row.term in names})
-    chosen |= _sharing_signatures(loader, found) | _overrides(found, chosen)
+    names = {row.term for row in movable if row.path in chosen}
+    names |= _classes_of(loader, movable, chosen)
+    namesakes = {row.digest for row in movable if row.term in names}
+    chosen |= {row.path for row in found.rows if row.digest in namesakes}
+    chosen |= _sharing_signatures(loader, classes) | _overrides(members, found.one_sided, chosen)
     owners = set(map(parent, chosen))
     while owners := owners - {""}:
         chosen |= {*owners, *map(module_key, owners)}
@@ -47,13 +56,8 @@ def _classes_of(loader: Loader, rows: list[OpRow], paths: set[str]) -> set[str]:
     return {term(short_name(loader.definition(each).instance_of or "")) for each in digests}
 
 
-def _sharing_signatures(loader: Loader, found: Differing) -> set[str]:
+def _sharing_signatures(loader: Loader, rows: list[OpRow]) -> set[str]:
     """A class and those that inherit its signature are paths of one change."""
-    rows = [
-        row
-        for row in found.rows
-        if row.kind in _MAY_INHERIT_A_SIGNATURE and row.path not in found.one_sided
-    ]
     loader.load_definitions(row.digest or "" for row in rows)
     paths = set()
     for row in paced(rows):
@@ -63,14 +67,11 @@ def _sharing_signatures(loader: Loader, found: Differing) -> set[str]:
     return paths
 
 
-def _overrides(found: Differing, chosen: set[str]) -> set[str]:
+def _overrides(members: list[OpRow], one_sided: set[str], chosen: set[str]) -> set[str]:
     """A class that stops or starts overriding a method may share the change of its base's."""
-    members = [row for row in found.rows if row.kind in MEMBER_KINDS]
     names = {row.term for row in members if row.path in chosen}
     return {
         row.path
         for row in members
-        if row.term in names
-        and row.path in found.one_sided
-        and parent(row.path) not in found.one_sided
+        if row.term in names and row.path in one_sided and parent(row.path) not in one_sided
     }

@@ -169,7 +169,10 @@ class Loader:
 
     def entry(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> Entry | None:
         """What is not loaded goes into `needs` and reads as missing, so one try finds many."""
-        row = self._wanted_row(snapshot, path, needs)
+        if path not in self._rows:
+            needs.paths.add(path)
+            return None
+        row = self.row(snapshot, path)
         if row is None or row.digest is None:
             return None
         definition = self._decoded(row.digest)
@@ -177,12 +180,6 @@ class Loader:
             needs.digests.add(row.digest)
             return None
         return Entry(definition, bool(row.public))
-
-    def _wanted_row(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> OpRow | None:
-        if path in self._rows:
-            return self.row(snapshot, path)
-        needs.paths.add(path)
-        return None
 
     def _likely_needs(self, rows: Mapping[Place, OpRow | None]) -> Needs:
         """What most lookups need: a stored path's definition, or else what contains the path."""

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
-from catalog.model.ops.definition import CLASS_KINDS, Definition
+from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry
 from catalog.model.pacing import paced
 from catalog.query.loading.loader import Loader, Needs
 from catalog.store.read.rows import OpRow
@@ -62,5 +62,11 @@ class WholeLoader(Loader):
             if row.public and row.kind in CLASS_KINDS
         }
 
-    def _wanted_row(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> OpRow | None:
-        return self._latest[snapshot].get(path)
+    def entry(self, snapshot: RecordedSnapshot, path: str, needs: Needs) -> Entry | None:
+        row = self._latest[snapshot].get(path)
+        if row is None or row.digest is None:
+            return None
+        if definition := self._definitions.get(row.digest):
+            return Entry(definition, bool(row.public))
+        needs.digests.add(row.digest)
+        return None
