@@ -186,6 +186,8 @@ def _written_owner(scene: Scene, name: str) -> tuple[str, ...]:
 
 def _holders(scene: Scene, written: tuple[str, ...], name: str) -> list[Op]:
     """`mint` alone could be anything, but `mint.real` leads to one module."""
+    if scene.named(written[-1], CLASS_KINDS):
+        return []  # The shortest path to a class may be newer than the class.
     found = scene.written((*written, name))
     return [] if isinstance(found, Doubt) else [Op(op.project, parent(op.path)) for op in found]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.explain.frameworks import LSTSQ, MINDSPORE, SYMEIG, TORCH, TORCH_NPU, traceback
-from tests.support.snapshots import function, module, snapshot
+from tests.support.snapshots import function, klass, method, module, snapshot
 
 GETATTR = ("torch/nn/modules/__init__.py", "__getattr__", "raise AttributeError(message)")
 KEYWORD = "got an unexpected keyword argument"
@@ -162,6 +162,18 @@ def test_a_keyword_that_was_passed_on_is_dated_by_the_function_that_was_given_it
     found = first(traceback("demo.load(f, mmap=True)", error.format("mmap"), inner))
     assert (found["path"], found["specifier"]) == ("demo.load", ">=2")
     assert "doubt" in first(traceback("demo.load(f, map=True)", error.format("map"), inner))
+
+
+def test_a_member_is_dated_by_the_oldest_path_to_its_class(explainer):
+    enum, member = "demo.backends.cuda.Backend", "demo.backends.cuda.Backend.CUDNN"
+    first = explainer(
+        snapshot("1", module("demo"), klass(enum)),
+        snapshot(
+            "2", module("demo"), klass(enum), method(member), aliases={"demo.nn.Backend": enum}
+        ),
+    )
+    found = first(traceback("b = Backend.CUDNN", "AttributeError: CUDNN"))
+    assert (found["path"], found["specifier"]) == (member, ">=2")
 
 
 def test_the_way_out_is_named(first):
