@@ -160,6 +160,7 @@ class Linear(Module):
 
 class Parameter:
     def __new__(cls, data): ...
+    def __init__(self, data): ...
 
 class Backend(enum.Enum):
     MATH = 0

@@ -49,8 +49,10 @@ class Results:
         return any(each.kind in CLASS_KINDS for each in self.definitions(names))
 
     def builds_itself(self, names: Names) -> bool:
-        """A class with a `__new__` may return an instance of another, as `Parameter` does."""
-        return not any("__new__" in each.names for each in self.definitions(names))
+        """A class with its own `__new__` may return an instance of another, as `Parameter` does."""
+        makers = {parent(each.defined_at) for each in self.definitions((*names, "__new__"))}
+        classes = self.definitions(names)
+        return not any("__new__" in each.names or each.defined_at in makers for each in classes)
 
     def _is_tensor(self, names: Names) -> bool:
         tensor = frameworks.TENSORS.get(names[0])
