@@ -1,10 +1,11 @@
 """The ops that a release has."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from catalog.model.log.inventory import Inventory, Release
-from catalog.model.ops.definition import OpKind
+from catalog.model.ops.chips import target_key
+from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import is_module_key, written_path
 from catalog.query.loading.caches import fingerprint
 from catalog.query.loading.loader import Loader
@@ -40,11 +41,23 @@ def listings(
         return found
     states = loader.states([(release, row.path) for release in found for row in found[release]])
 
-    def has_target(release: Release, row: OpRow) -> bool:
-        definition = states[release, row.path].definition
-        return bool(definition and definition.has_target(target))
+    return {
+        release: _with_target({row: states[release, row.path].definition for row in rows}, target)
+        for release, rows in found.items()
+    }
 
-    return {r: [row for row in rows if has_target(r, row)] for r, rows in found.items()}
+
+def _with_target(definitions: Mapping[OpRow, Definition | None], target: str) -> list[OpRow]:
+    """In a release that uses a chip's new name, an op left under the old one does not count."""
+    key = target_key(target)
+    names = {
+        row: {name.lower() for name in definition.targets or () if target_key(name) == key}
+        for row, definition in definitions.items()
+        if definition
+    }
+    used = {name for each in names.values() for name in each}
+    meant = used & {target.lower()} or used & {key} or used
+    return [row for row, each in names.items() if each & meant]
 
 
 def _deprecated(loader: Loader, rows: list[OpRow]) -> list[OpRow]:

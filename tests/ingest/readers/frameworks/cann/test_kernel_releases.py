@@ -116,3 +116,25 @@ def test_a_chip_is_not_lost_while_the_part_that_stated_it_is_unread(opcat, tmp_p
     assert [(c["kind"], c["subject"]) for c in changes(opcat, "cann")] == [
         ("TARGET_REMOVED", "ascend910b")
     ]
+
+
+@pytest.mark.parametrize(
+    ("release", "target", "paths"),
+    [
+        ("1.0", "ascend950", ["Stale"]),
+        ("2.0", "Ascend950", ["Fresh"]),
+        ("2.0", "Atlas A5", ["Fresh"]),
+        ("2.0", "ascend910_95", ["Stale"]),
+    ],
+)
+def test_a_chips_old_name_lists_it_until_a_release_uses_the_new(
+    opcat, tmp_path, release, target, paths
+):
+    stale = {"name": "Stale", "compute_units": ["ascend910_95"]}
+    fresh = {"name": "Fresh", "compute_units": ["ascend950"]}
+    settings = tmp_path / "ascendc_config.json"
+    settings.write_text(json.dumps({"1.0": [stale], "2.0": [stale, fresh]}[release]))
+    opcat("ingest", settings, "--release", release)
+    listing = f'release(version:"{release}"){{ops(target:"{target}"){{nodes{{path}}}}}}'
+    answer = json.loads(opcat("query", f'{{project(name:"cann"){{{listing}}}}}').stdout)
+    assert [op["path"] for op in answer["data"]["project"]["release"]["ops"]["nodes"]] == paths
