@@ -15,7 +15,7 @@ from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import release_name, version_key
 from catalog.query.catalog import Catalog
 from catalog.query.view import View
-from catalog.reports.changelogs.annotations import Place
+from catalog.reports.changelogs.annotations import FileLine
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder
 from ingest.pipeline import Pipeline
@@ -105,7 +105,7 @@ def viewed(old: Side, new: Side) -> Iterator[View]:
             yield session.view()
 
 
-def places_of(changes: Sequence[Change], old: Side, new: Side) -> list[Place]:
+def places_of(changes: Sequence[Change], old: Side, new: Side) -> list[FileLine]:
     """What is gone is placed where it was."""
     places = {}
     for side in (old, new):
@@ -118,8 +118,8 @@ def places_of(changes: Sequence[Change], old: Side, new: Side) -> list[Place]:
         for index, (file, path) in defined.items():
             if file in files:
                 shown_as, lines = files[file]
-                places[index] = Place(shown_as, lines.of(path, changes[index].difference.role))
-    return [places.get(index, Place()) for index in range(len(changes))]
+                places[index] = FileLine(shown_as, lines.of(path, changes[index].difference.role))
+    return [places.get(index, FileLine()) for index in range(len(changes))]
 
 
 def _defined(change: Change, snapshot: Snapshot) -> tuple[str | None, str]:

@@ -21,7 +21,7 @@ from ingest.readers.reader import PackageFiles, Reading, Request
 from ingest.readers.tree import Tree, Workspace
 from ingest.sources.archives.wheel import same_tags
 from ingest.sources.locating import Locator, LooseFile
-from ingest.sources.package import Contents, Package
+from ingest.sources.package import OpenPackage, Package
 from ingest.trees import modules_elsewhere, tree_of
 
 
@@ -30,7 +30,7 @@ class NothingToRead(BadInput):
 
 
 class _Fetched(NamedTuple):
-    contents: Contents
+    contents: OpenPackage
     tree: Tree
     cleanup: ExitStack
 

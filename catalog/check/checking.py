@@ -15,7 +15,7 @@ from catalog.check.judging.rulings import Analysis, Choice
 from catalog.check.judging.verdicts import Hearing
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.results import Results
-from catalog.check.meaning.uses import Reason, Use, written_paths
+from catalog.check.meaning.uses import SkipReason, Use, written_paths
 from catalog.check.report import Declaration, Mismatch, Report, Skipped, Unmatched
 from catalog.model.errors import BadInput, LimitExceeded, NotFound
 from catalog.model.log.inventory import Project, Release
@@ -23,7 +23,7 @@ from catalog.model.releases.versions import pep440, project_name, without_local
 from catalog.query.view import View
 
 
-class Request(NamedTuple):
+class CheckRequest(NamedTuple):
     projects: Sequence[str] = ()
     releases: Sequence[str] = ()
     """Each `VERSION` or `PROJECT==VERSION`."""
@@ -36,7 +36,7 @@ class Request(NamedTuple):
     """Refuses code that names more different things than this, for each is looked up."""
 
 
-def check(view: View, files: Iterable[SourceFile], request: Request) -> Report:
+def check(view: View, files: Iterable[SourceFile], request: CheckRequest) -> Report:
     if not view.inventory.projects:
         raise BadInput("the catalog is empty: run `opcat ingest` first")
     named = [_project(view, each) for each in request.projects]
@@ -91,7 +91,9 @@ def _project(view: View, name: str) -> Project:
         raise BadInput(str(error)) from None
 
 
-def _judges(view: View, program: Program, named: Sequence[Project], request: Request) -> Judges:
+def _judges(
+    view: View, program: Program, named: Sequence[Project], request: CheckRequest
+) -> Judges:
     imported = program.packages
     # `torch.npu` needs no import of torch_npu, so it counts as one where that project is asked for.
     asked = {project_name(each.rpartition("==")[0]) for each in request.releases}
@@ -204,6 +206,6 @@ def _share_out(analysis: Analysis, report: Report) -> dict[Judge, list[Use]]:
         if judge := judges.of(use.access):
             shares[judge].append(use)
         elif any(use.access.names[0] in each.packages for each in judges.chosen):
-            reason = use.excuse or Reason.UNKNOWN
+            reason = use.excuse or SkipReason.UNKNOWN
             report.skipped.append(Skipped(use.mention.location, use.access.path, reason))
     return shares

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from catalog.check.code.files import is_notebook
-from catalog.check.code.terms import Span
+from catalog.check.code.terms import NodeSpan
 from catalog.check.judging.replacements import Replacement
-from catalog.check.report import Fix, Obstacle, Report, Rewrite
+from catalog.check.report import Fix, FixObstacle, Report, Rewrite
 from catalog.model.errors import BadInput
 from catalog.model.ops.paths import parent
 
@@ -35,7 +35,7 @@ def plan(report: Report, replacements: Sequence[Replacement]) -> None:
     for each in replacements:
         by_file[each.mention.location.file].append(each)
     for file, wanted in by_file.items():
-        obstacles = dict.fromkeys(wanted, Obstacle.NOTEBOOK)
+        obstacles = dict.fromkeys(wanted, FixObstacle.NOTEBOOK)
         if not is_notebook(file):
             source = _Source(Path(file).read_bytes())
             obstacles = source.edit([each for each in wanted if not each.obstacle])
@@ -78,15 +78,15 @@ class _Source:
         self.edits: list[_Edit] = []
         text = decode_source(data)
         self._lines = text.split("\n")
-        self._nodes: dict[Span, ast.AST] = {}
+        self._nodes: dict[NodeSpan, ast.AST] = {}
         self._statements: dict[ast.AST, ast.ImportFrom] = {}
         for node in ast.walk(ast.parse(text)):
             if isinstance(node, ast.Call | ast.Attribute | ast.alias):
-                self._nodes[Span(*_start(node), *_end(node))] = node
+                self._nodes[NodeSpan(*_start(node), *_end(node))] = node
             elif isinstance(node, ast.ImportFrom):
                 self._statements |= dict.fromkeys(node.names, node)
 
-    def edit(self, wanted: Sequence[Replacement]) -> dict[Replacement, Obstacle]:
+    def edit(self, wanted: Sequence[Replacement]) -> dict[Replacement, FixObstacle]:
         """Returns those that cannot be made."""
         left, imports = {}, defaultdict[ast.ImportFrom, dict[ast.AST, Replacement]](dict)
         for each in wanted:
@@ -96,10 +96,10 @@ class _Source:
             elif edits := list((self._keyword if each.is_keyword else self._chain)(node, each)):
                 self.edits += edits
             else:
-                left[each] = Obstacle.SPELLING
+                left[each] = FixObstacle.SPELLING
         for statement, moved in imports.items():
             self.edits += (edits := self._import(statement, moved))
-            left |= {} if edits else dict.fromkeys(moved.values(), Obstacle.SPELLING)
+            left |= {} if edits else dict.fromkeys(moved.values(), FixObstacle.SPELLING)
         return left
 
     def edited(self) -> bytes:

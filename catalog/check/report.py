@@ -9,7 +9,7 @@ from packaging.specifiers import SpecifierSet
 
 from catalog.check.code.files import Location, Unreadable
 from catalog.check.judging.outcome import Missing, Refused
-from catalog.check.meaning.uses import Reason
+from catalog.check.meaning.uses import SkipReason
 from catalog.model.changes.difference import Difference, Severity
 from catalog.model.ops.definition import Definition
 
@@ -86,7 +86,7 @@ class Finding(NamedTuple):
 class Skipped(NamedTuple):
     location: Location
     path: str
-    reason: Reason
+    reason: SkipReason
 
 
 class Standing(NamedTuple):
@@ -109,7 +109,7 @@ class Declaration(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ReleaseReport:
     project: str
     catalogued: int
     """How many releases of it the catalog has."""
@@ -154,7 +154,7 @@ class Unmatched(NamedTuple):
     """None if nothing declares it; else the catalog has no release that this admits."""
 
 
-class Obstacle(Enum):
+class FixObstacle(Enum):
     """Why a break with a known replacement is not fixed."""
 
     INFERRED = auto()
@@ -168,7 +168,7 @@ class Fix(NamedTuple):
     location: Location
     old: str
     new: str
-    obstacle: Obstacle | None = None
+    obstacle: FixObstacle | None = None
 
 
 class Rewrite(NamedTuple):
@@ -189,7 +189,7 @@ class Threshold(StrEnum):
 class Report:
     files: int
     unreadable: list[Unreadable]
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[ReleaseReport] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     checked: int = 0
     skipped: list[Skipped] = field(default_factory=list)
@@ -199,7 +199,7 @@ class Report:
     """The files as the fixes leave them. Nothing has been written."""
 
     @property
-    def reasons(self) -> list[tuple[Reason, int]]:
+    def reasons(self) -> list[tuple[SkipReason, int]]:
         return Counter(each.reason for each in self.skipped).most_common()
 
     def fails(self, threshold: Threshold) -> bool:

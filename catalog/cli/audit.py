@@ -71,7 +71,7 @@ def verify(checkpoints: tuple[Checkpoint, ...], output: str) -> None:
         sys.exit(Tampered.exit_status)
 
 
-def _say_report(report: verifying.Report, checkpoints: tuple[Checkpoint, ...]) -> None:
+def _say_report(report: verifying.Verification, checkpoints: tuple[Checkpoint, ...]) -> None:
     if report.findings:
         say(f"FAILED: {counted(len(report.findings), 'finding')}")
         for position, problem in report.findings:

@@ -105,7 +105,7 @@ def check(
         files, lines = _packaged(packages)
         files += find_files(paths) if paths else []
         lines += declarations.lines_near(paths) if declared else []
-        request = checking.Request(projects, releases, origins, lines if declared else None)
+        request = checking.CheckRequest(projects, releases, origins, lines if declared else None)
         # Nearly all that is made lives to the end, so collecting would only cost a third more.
         gc.disable()
         try:

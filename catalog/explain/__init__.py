@@ -1,7 +1,7 @@
 """A pasted error against the catalog: its cause, and the releases on which it does not occur."""
 
 from catalog.explain import calls, kernels, missing, operators, removed
-from catalog.explain.diagnosis import Diagnosis, Doubt, Finding, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Obstacle
 from catalog.explain.reading import symptoms as s
 from catalog.explain.reading.paste import Paste
 from catalog.explain.scene import Scene
@@ -11,7 +11,7 @@ from catalog.query.view import View
 LONGEST_PASTE = 10_000_000
 
 
-def explain(view: View, text: str, project: str | None = None) -> Finding:
+def explain(view: View, text: str, project: str | None = None) -> Conclusion:
     """Of the last error that the catalog can explain; of warnings, each one."""
     if len(text) > LONGEST_PASTE:
         raise BadInput(f"the text is over {LONGEST_PASTE:,} characters long; give the end of it")
@@ -30,7 +30,7 @@ def explain(view: View, text: str, project: str | None = None) -> Finding:
     return warnings or next(told, Doubt(Obstacle.UNRECOGNISED))
 
 
-def _diagnose(scene: Scene, symptom: s.Symptom) -> Finding:
+def _diagnose(scene: Scene, symptom: s.Symptom) -> Conclusion:
     match symptom:
         case s.NoModule():
             return missing.no_module(scene, symptom)

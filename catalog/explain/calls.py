@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from catalog.explain.arguments import Overloads, could_raise, verdicts
 from catalog.explain.callees import Callees, callees, forwarders
-from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack
 from catalog.explain.reading import symptoms as s
 from catalog.explain.scene import Scene
 from catalog.explain.suspects import Outcome, Suspect, conclude, is_public
@@ -23,7 +23,7 @@ _TAKE_SELF = frozenset({OpKind.METHOD, OpKind.INSTANCE, *CLASS_KINDS})
 _REASON = re.compile(r"""(?:didn't match|match failed) because[^*"]*""")
 
 
-def bad_call(scene: Scene, symptom: s.BadCall) -> Finding:
+def bad_call(scene: Scene, symptom: s.BadCall) -> Conclusion:
     if isinstance(symptom.fault, s.UnexpectedKeyword):
         suspects = [
             _forwarder(scene, op, symptom.fault) for op in forwarders(scene, symptom.fault.name)
@@ -95,10 +95,10 @@ def call_suspect(
     }
     failing = [version for version, works in takes.items() if not works]
     shown = overloads[failing[-1]] if failing else ()
-    draft = Diagnosis(op, Cause.ARGUMENTS, signature=shown[0] if len(shown) == 1 else None)
+    draft = Diagnosis(op, Lack.ARGUMENTS, signature=shown[0] if len(shown) == 1 else None)
     match fault:
         case s.UnexpectedKeyword(name):
-            draft = Diagnosis(op, Cause.KEYWORD, subject=name)
+            draft = Diagnosis(op, Lack.KEYWORD, subject=name)
             if True in takes.values():
                 draft = draft._replace(replacement=_other_name(name, overloads, takes))
             else:

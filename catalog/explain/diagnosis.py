@@ -10,7 +10,7 @@ from catalog.model.releases.lifetime import Lifetime
 from catalog.query.ops import Op
 
 
-class Cause(Enum):
+class Lack(Enum):
     NAME = auto()
     KEYWORD = auto()
     ARGUMENTS = auto()
@@ -24,7 +24,7 @@ class Cause(Enum):
 class Diagnosis(NamedTuple):
     op: Op
     """The catalog need not have it."""
-    cause: Cause
+    cause: Lack
     lifetime: Lifetime | None = None
     """Of the releases that are free of the error. None if there are none."""
     failing: tuple[str, ...] = ()
@@ -81,5 +81,5 @@ class Doubt(NamedTuple):
     releases: tuple[str, ...] = ()
 
 
-Finding = list[Diagnosis] | Doubt
+Conclusion = list[Diagnosis] | Doubt
 """The diagnoses are best first, and there is at least one."""

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
 from catalog.explain.reading.symptoms import DtypeRefused, NoAclnnFunction, NoKernel
 from catalog.explain.scene import Scene
 from catalog.explain.suspects import Outcome, Suspect, conclude, installed, specifier
@@ -19,18 +19,18 @@ _FIRST_INPUT = frozenset({"self", "selfref", "input", "x"})
 _MOST_KERNELS = 4
 
 
-def no_aclnn_function(scene: Scene, symptom: NoAclnnFunction) -> Finding:
+def no_aclnn_function(scene: Scene, symptom: NoAclnnFunction) -> Conclusion:
     """Any project that has it can provide it, so several are no ambiguity."""
     findings = []
     for op in _ops(scene, symptom.name):
         known = known_op(scene.view.timeline(op))
         outcomes = {v: Outcome.WORKS if there else Outcome.RAISES for v, there in known.items()}
-        findings.append(conclude(scene, [Suspect(Diagnosis(op, Cause.NAME), outcomes)], op.path))
+        findings.append(conclude(scene, [Suspect(Diagnosis(op, Lack.NAME), outcomes)], op.path))
     found = [each for finding in findings if isinstance(finding, list) for each in finding]
     return found or (findings[0] if findings else _unrecorded(scene, symptom.name))
 
 
-def dtype_refused(scene: Scene, symptom: DtypeRefused) -> Finding:
+def dtype_refused(scene: Scene, symptom: DtypeRefused) -> Conclusion:
     name = symptom.op or _called_function(scene)
     kernels = [op for op in _kernels(scene, name) if any(d.dtypes for d in _versions(scene, op))]
     found = [_of_kernel(scene, op, symptom) for op in kernels]
@@ -56,12 +56,12 @@ def _of_kernel(scene: Scene, op: Op, symptom: DtypeRefused) -> Diagnosis:
         if column in (None, parameter)
     }
     others = () if dtype in taken else tuple(sorted(taken))
-    draft = Diagnosis(op, Cause.DTYPE, subject=dtype, chip=chip, other_dtypes=others)
+    draft = Diagnosis(op, Lack.DTYPE, subject=dtype, chip=chip, other_dtypes=others)
     found = _by_chip(scene, draft, known)
     return found if column else found._replace(specifier=None)
 
 
-def no_kernel(scene: Scene, symptom: NoKernel) -> Finding:
+def no_kernel(scene: Scene, symptom: NoKernel) -> Conclusion:
     name = symptom.op or _called_function(scene)
     chip = target_key(symptom.chip.lower()) if symptom.chip else scene.paste.chip
     found = []
@@ -69,7 +69,7 @@ def no_kernel(scene: Scene, symptom: NoKernel) -> Finding:
         timeline = scene.view.timeline(op)
         stated = scene.view.target_names(op)
         if known := {target_key(each): known_target(timeline, each) for each in stated}:
-            found.append(_by_chip(scene, Diagnosis(op, Cause.CHIP, subject=chip, chip=chip), known))
+            found.append(_by_chip(scene, Diagnosis(op, Lack.CHIP, subject=chip, chip=chip), known))
     return sorted(found, key=lambda each: not each.specifier) or _unstated(scene, name)
 
 

@@ -4,7 +4,7 @@ import builtins
 from collections.abc import Iterator
 from itertools import pairwise
 
-from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
 from catalog.explain.reading.source import Chain
 from catalog.explain.reading.symptoms import NoMember, NoModule, NoName
 from catalog.explain.scene import Scene
@@ -18,7 +18,7 @@ from catalog.query.ops import Op
 _MEMBERS = MEMBER_KINDS | {OpKind.CONSTANT, OpKind.NAME, OpKind.TOMBSTONE}
 
 
-def no_module(scene: Scene, symptom: NoModule) -> Finding:
+def no_module(scene: Scene, symptom: NoModule) -> Conclusion:
     path = symptom.path
     ops = _providers(scene, path, module_key(path))
     if not ops:
@@ -29,7 +29,7 @@ def no_module(scene: Scene, symptom: NoModule) -> Finding:
     return _conclude(scene, [_narrowed(scene, each) for each in suspects], path)
 
 
-def no_name(scene: Scene, symptom: NoName) -> Finding:
+def no_name(scene: Scene, symptom: NoName) -> Conclusion:
     path = f"{symptom.module}.{symptom.name}"
     ops = _providers(scene, path, path)
     if not ops:
@@ -37,7 +37,7 @@ def no_name(scene: Scene, symptom: NoName) -> Finding:
     return _conclude(scene, [_narrowed(scene, _suspect(scene, op)) for op in ops], path)
 
 
-def no_member(scene: Scene, symptom: NoMember) -> Finding:
+def no_member(scene: Scene, symptom: NoMember) -> Conclusion:
     name = ".".join(filter(None, [symptom.owner, symptom.name]))
     found = _owners(scene, symptom)
     if isinstance(found, Doubt):
@@ -62,13 +62,13 @@ def _member_suspect(scene: Scene, op: Op, *, named: bool, public: bool) -> Suspe
     return Suspect(draft._replace(assumed=not named), outcomes, named or likely, public)
 
 
-def _conclude(scene: Scene, suspects: list[Suspect], name: str) -> Finding:
+def _conclude(scene: Scene, suspects: list[Suspect], name: str) -> Conclusion:
     found = conclude(scene, suspects, name)
     if not isinstance(found, Doubt):
         return [with_ways_out(scene, each) for each in found]
     unloaded = [each.draft for each in suspects if each.named and each.draft.to_import]
     if unloaded and found.obstacle not in (Obstacle.AMBIGUOUS, Obstacle.NOT_KNOWN):
-        return [unloaded[0]._replace(cause=Cause.NOT_IMPORTED)]
+        return [unloaded[0]._replace(cause=Lack.NOT_IMPORTED)]
     return found
 
 
@@ -101,7 +101,7 @@ def _suspect(scene: Scene, op: Op, key: str | None = None) -> Suspect:
             outcomes[version] = Outcome.FAILS_OTHERWISE
         elif state.presence is Presence.ABSENT:
             outcomes[version] = Outcome.RAISES
-    return Suspect(Diagnosis(op, Cause.NAME, to_import=_to_import(scene, own)), outcomes)
+    return Suspect(Diagnosis(op, Lack.NAME, to_import=_to_import(scene, own)), outcomes)
 
 
 def _to_import(scene: Scene, op: Op) -> str | None:

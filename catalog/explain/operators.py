@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from catalog.explain.arguments import verdicts
 from catalog.explain.calls import call_suspect
-from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
 from catalog.explain.reading import symptoms as s
 from catalog.explain.reading.source import Chain
 from catalog.explain.scene import Scene
@@ -24,7 +24,7 @@ _NPU = "torch-npu"
 _OVERLOADED = "Overloaded torch operator"
 
 
-def no_operator(scene: Scene, symptom: s.NoOperator) -> Finding:
+def no_operator(scene: Scene, symptom: s.NoOperator) -> Conclusion:
     chain = _written(scene, symptom.name)
     namespace = symptom.namespace or (chain.up_to(symptom.name)[-2] if chain else "")
     if not namespace:
@@ -37,13 +37,13 @@ def no_operator(scene: Scene, symptom: s.NoOperator) -> Finding:
     suspects = []
     for project, overloads in found.items():
         wanted = [Op(project, path)] if symptom.overload or not overloads else overloads
-        draft = Diagnosis(Op(project, path), Cause.NAME, subject=symptom.overload)
+        draft = Diagnosis(Op(project, path), Lack.NAME, subject=symptom.overload)
         suspects.append(Suspect(draft, _presence(scene, project, wanted)))
     finding = conclude(scene, suspects, path)
     return finding if isinstance(finding, Doubt) else [with_ways_out(scene, d) for d in finding]
 
 
-def bad_operator_call(scene: Scene, symptom: s.BadOperatorCall) -> Finding:
+def bad_operator_call(scene: Scene, symptom: s.BadOperatorCall) -> Conclusion:
     found = _definers(scene, symptom.path)
     if not found:
         return _no_maker(scene, symptom.path)
@@ -72,12 +72,12 @@ def bad_operator_call(scene: Scene, symptom: s.BadOperatorCall) -> Finding:
     return conclude(scene, suspects, symptom.path)
 
 
-def not_on_npu(scene: Scene, symptom: s.NotOnNpu) -> Finding:
+def not_on_npu(scene: Scene, symptom: s.NotOnNpu) -> Conclusion:
     project = scene.projects.get(_NPU)
     if project is None:
         return scene.unowned(_NPU)._replace(name=symptom.path)
     op = Op(project, symptom.path)
-    suspect = Suspect(Diagnosis(op, Cause.FALLBACK), _presence(scene, project, [op]))
+    suspect = Suspect(Diagnosis(op, Lack.FALLBACK), _presence(scene, project, [op]))
     return conclude(scene, [suspect], symptom.path)
 
 

@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate, takewhile
 
-from catalog.explain.diagnosis import Cause, Diagnosis, Doubt, Finding, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
 from catalog.explain.scene import Scene
 from catalog.explain.suspects import Outcome, Suspect, conclude, is_public
 from catalog.explain.ways_out import with_ways_out
@@ -18,7 +18,7 @@ _TELLING = 40
 """A message that is shorter than this could be anyone's."""
 
 
-def removed(scene: Scene) -> Finding:
+def removed(scene: Scene) -> Conclusion:
     ops = _called(scene) or _by_message(scene)
     if not ops:
         return Doubt(Obstacle.UNRECOGNISED)
@@ -28,7 +28,7 @@ def removed(scene: Scene) -> Finding:
         for version, state in scene.view.timeline(op).items()
         if state.presence is not Presence.UNKNOWN
     }
-    found = conclude(scene, [Suspect(Diagnosis(op, Cause.NAME), outcomes)], op.path)
+    found = conclude(scene, [Suspect(Diagnosis(op, Lack.NAME), outcomes)], op.path)
     return found if isinstance(found, Doubt) else [with_ways_out(scene, each) for each in found]
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from catalog.explain.diagnosis import Doubt, Obstacle
 from catalog.explain.reading.frames import Frame
-from catalog.explain.reading.paste import Paste, Sighting
+from catalog.explain.reading.paste import Paste, PastedError
 from catalog.explain.reading.source import Chain, chains
 from catalog.model.log.inventory import Project
 from catalog.model.ops.aliases import CUSTOMARY
@@ -37,7 +37,7 @@ _CHAINS_READ = 100
 
 class Scene:
     def __init__(
-        self, view: View, projects: Mapping[str, Project], paste: Paste, sighting: Sighting
+        self, view: View, projects: Mapping[str, Project], paste: Paste, sighting: PastedError
     ) -> None:
         self.view = view
         self.projects = projects

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
-from catalog.explain.diagnosis import Diagnosis, Doubt, Finding, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Obstacle
 from catalog.explain.scene import Scene
 from catalog.model.log.inventory import Project
 from catalog.model.ops.paths import parts
@@ -39,7 +39,7 @@ class Suspect(NamedTuple):
         return self.draft.op
 
 
-def conclude(scene: Scene, suspects: list[Suspect], name: str) -> Finding:
+def conclude(scene: Scene, suspects: list[Suspect], name: str) -> Conclusion:
     """The op for which some release explains the error; failing that, one that no release mends."""
     if not suspects:
         return Doubt(Obstacle.NOT_RECORDED, name)

@@ -38,7 +38,7 @@ class EventFilter(NamedTuple):
         )
 
 
-class Selection(NamedTuple):
+class LogSelection(NamedTuple):
     """Positions in the log, as runs: counting and paging them reads no event."""
 
     runs: Sequence[range]
@@ -57,11 +57,11 @@ class Selection(NamedTuple):
         return list(islice(chain.from_iterable(earlier), most))
 
 
-def select_events(loader: Loader, acts: Sequence[ActSpan], chosen: EventFilter) -> Selection:
+def select_events(loader: Loader, acts: Sequence[ActSpan], chosen: EventFilter) -> LogSelection:
     admitted = {a.opening.position: a.last_position for a in acts if chosen.admits(a.opening)}
     if chosen.op is None:
         runs = admitted.items()
-        return Selection([range(a, (a if chosen.openings_only else b) + 1) for a, b in runs])
+        return LogSelection([range(a, (a if chosen.openings_only else b) + 1) for a, b in runs])
     names = [name for name in (chosen.op, *meanings(chosen.op)) if plausible(name)]
     paths = chain.from_iterable(paths_ending_in(loader, names).values())
     rows = [row for path in paths for row in loader.rows(path) if row.snapshot in admitted]
@@ -69,7 +69,7 @@ def select_events(loader: Loader, acts: Sequence[ActSpan], chosen: EventFilter) 
     whole = {row.project for row in rows if written_path(row.path) in names}
     rows = [row for row in rows if row.project not in whole or written_path(row.path) in names]
     positions = {row.snapshot if chosen.openings_only else row.position for row in rows}
-    return Selection([range(position, position + 1) for position in sorted(positions)])
+    return LogSelection([range(position, position + 1) for position in sorted(positions)])
 
 
 def event_bodies(loader: Loader, events: Collection[Event]) -> dict[Event, dict[str, str]]:

@@ -164,7 +164,7 @@ class View:
     def evidence(self, change: Change) -> Event:
         return self.event(self._evidence[Question.of(change)])
 
-    def select_events(self, chosen: log.EventFilter) -> log.Selection:
+    def select_events(self, chosen: log.EventFilter) -> log.LogSelection:
         return log.select_events(self.loader, self.acts, chosen)
 
     def events(self, positions: Sequence[int]) -> list[Event]:

@@ -7,8 +7,8 @@ from difflib import diff_bytes, unified_diff
 from typing import Any
 
 from catalog.check.code.files import Location
-from catalog.check.meaning.uses import Reason
-from catalog.check.report import Finding, Report, Rewrite, Verdict
+from catalog.check.meaning.uses import SkipReason
+from catalog.check.report import Finding, ReleaseReport, Report, Rewrite
 from catalog.model.changes.difference import Severity
 from catalog.model.text import printable
 from catalog.reports.wording import checks as words
@@ -107,8 +107,8 @@ def as_json(report: Report) -> dict[str, Any]:
             {
                 **location._asdict(),
                 "path": path,
-                "reason": (Reason.GUARDED if reason is Reason.NOT_RUN else reason).name,
-                "evaluated": reason is Reason.NOT_RUN,
+                "reason": (SkipReason.GUARDED if reason is SkipReason.NOT_RUN else reason).name,
+                "evaluated": reason is SkipReason.NOT_RUN,
             }
             for location, path, reason in report.skipped
         ],
@@ -121,7 +121,7 @@ def as_json(report: Report) -> dict[str, Any]:
     }
 
 
-def _worded(report: Report) -> Iterator[tuple[Finding, Verdict, str]]:
+def _worded(report: Report) -> Iterator[tuple[Finding, ReleaseReport, str]]:
     verdicts = {each.project: each for each in report.verdicts}
     for finding in report.findings:
         yield finding, verdicts[finding.project], words.message(finding, verdicts[finding.project])

@@ -14,7 +14,7 @@ from catalog.query.ops import Op
 from catalog.query.view import View
 
 
-class Mark(StrEnum):
+class CellMark(StrEnum):
     PRESENT = "present"
     ADDED = "added"
     CHANGED = "changed"
@@ -25,7 +25,7 @@ class Mark(StrEnum):
 
 class Row(NamedTuple):
     name: str
-    marks: dict[str, Mark]
+    marks: dict[str, CellMark]
     """By release, each against the release that it follows on its own line."""
 
 
@@ -77,13 +77,13 @@ def _row(name: str, lifetime: Lifetime, changed_in: Collection[str] = ()) -> Row
     added = {span.first_seen_in for span in lifetime.spans if span.last_absent_in}
     removed = {version for span in lifetime.spans for version in span.removed_in}
 
-    def mark(version: str) -> Mark:
+    def mark(version: str) -> CellMark:
         if version not in lifetime.known:
-            return Mark.UNKNOWN
+            return CellMark.UNKNOWN
         if not lifetime.known[version]:
-            return Mark.REMOVED if version in removed else Mark.ABSENT
+            return CellMark.REMOVED if version in removed else CellMark.ABSENT
         if version in added:
-            return Mark.ADDED
-        return Mark.CHANGED if version in changed_in else Mark.PRESENT
+            return CellMark.ADDED
+        return CellMark.CHANGED if version in changed_in else CellMark.PRESENT
 
     return Row(name, {version: mark(version) for version in lifetime.lineage.versions})

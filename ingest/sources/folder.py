@@ -14,7 +14,7 @@ from ingest.readers.tree import Progress
 from ingest.sources import limits, metadata
 from ingest.sources.layout import PACKAGE_MARKS, Checkout, is_hidden, read_checkout
 from ingest.sources.metadata import Metadata
-from ingest.sources.package import Contents, Layout, Package, Wanted, is_compiled
+from ingest.sources.package import Layout, OpenPackage, Package, Wanted, is_compiled
 
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
@@ -22,7 +22,7 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 class FolderFiles:
     def __init__(self, name: str, roots: Collection[Path]) -> None:
         self._name = name
-        self._budget = limits.Budget(name)
+        self._budget = limits.UnpackBudget(name)
         self._places: dict[str, str] = {}
         for root in roots:
             self._walk(str(root), root.name, ())
@@ -75,7 +75,7 @@ def local_folder(path: Path, wanted: Wanted, fallback: Metadata) -> Package:
     sha256 = _digest(files.read(covered), layout)
 
     @contextmanager
-    def opened(progress: Progress) -> Iterator[Contents]:
+    def opened(progress: Progress) -> Iterator[OpenPackage]:
         # Read afresh rather than kept, so that many folders need no more memory than one.
         files, (_, layout) = _survey(name, folder, fallback.project)
 
@@ -86,7 +86,7 @@ def local_folder(path: Path, wanted: Wanted, fallback: Metadata) -> Package:
                 raise BadInput(f"{name} changed while it was being read; run again")
             return _digest(seen, layout)
 
-        yield Contents(files, layout, verified_sha256, in_repository=files.in_repository)
+        yield OpenPackage(files, layout, verified_sha256, in_repository=files.in_repository)
 
     return Package(project, release, name, lambda: sha256, opened)
 

@@ -45,7 +45,7 @@ def damaged(archive: str, complaint: str, error: Exception) -> BadInput:
     )
 
 
-class Budget:
+class UnpackBudget:
     """What may still be unpacked from one package, over all the rounds in which it is read."""
 
     def __init__(self, package: str) -> None:

@@ -24,7 +24,7 @@ class Layout(NamedTuple):
     """Modules that a build would compile, so that only its wheel shows them."""
 
 
-class Contents(NamedTuple):
+class OpenPackage(NamedTuple):
     files: Files
     layout: Layout
     verified_sha256: Callable[[Mapping[str, bytes]], str | None]
@@ -50,7 +50,7 @@ class Package:
     name: str
     sha256: Callable[[], str | None]
     """A call, since hashing a local wheel takes about a second."""
-    open: Callable[[Progress], AbstractContextManager[Contents]]
+    open: Callable[[Progress], AbstractContextManager[OpenPackage]]
     tags: str | None = None
     released_at: datetime | None = None
     commit: str | None = None

@@ -28,6 +28,6 @@ def check(
     if len(code) > LONGEST_CODE:
         raise LimitExceeded(f"the code has {len(code):,} characters; the limit is {LONGEST_CODE:,}")
     projects, releases, origins = ([each] if each else [] for each in (project, release, from_))
-    request = checking.Request(projects, releases, origins, most_names=MOST_NAMES)
+    request = checking.CheckRequest(projects, releases, origins, most_names=MOST_NAMES)
     files = [SourceFile(_FILE, "", ["__main__"], code)]
     return JSON(as_json(checking.check(info.context.session.view(as_of), files, request)))

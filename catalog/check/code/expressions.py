@@ -20,7 +20,7 @@ from catalog.check.code.terms import (
     Operation,
     OwnFunction,
     OwnInstance,
-    Parameter,
+    ParameterTerm,
     Place,
     Starred,
     Term,
@@ -214,7 +214,7 @@ def enter_function(function: OwnFunction, parameters: ast.arguments, at: Positio
         for node, default in zip(nodes, values, strict=True):
             hint = annotation(node.annotation, at)
             found.append(
-                Parameter(node.arg, function, hint, read(default, at) if default else None)
+                ParameterTerm(node.arg, function, hint, read(default, at) if default else None)
             )
             inner.scope.bind(node.arg, found[-1], inner.place)
     for rest in filter(None, [parameters.vararg, parameters.kwarg]):

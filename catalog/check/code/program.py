@@ -12,10 +12,10 @@ from catalog.check.code.terms import (
     Body,
     Called,
     Mention,
+    NodeSpan,
     OwnClass,
     OwnModule,
     Place,
-    Span,
     Term,
     Variable,
 )
@@ -93,7 +93,7 @@ class Position(NamedTuple):
     def mention(
         self, node: ast.expr | ast.alias, term: Term, written: int, call: Called | None = None
     ) -> Mention:
-        span = Span(node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)
+        span = NodeSpan(node.lineno, node.col_offset, node.end_lineno, node.end_col_offset)
         mention = Mention(self.passage.locate(node), span, term, self.place, written, call)
         mention.silenced = self.passage.silences(node)
         if not self.quiet:

@@ -107,7 +107,7 @@ class Variable(Term):
 
 
 @dataclass(eq=False, slots=True)
-class Parameter(Term):
+class ParameterTerm(Term):
     name: str
     function: "OwnFunction"
     annotation: Term | None = None
@@ -185,9 +185,9 @@ class OwnClass(Body):
 
 @dataclass(eq=False, slots=True, repr=False)
 class OwnFunction(Body):
-    positional: list[Parameter] = field(default_factory=list)
+    positional: list[ParameterTerm] = field(default_factory=list)
     """Without `self` or `cls`."""
-    keyword_only: list[Parameter] = field(default_factory=list)
+    keyword_only: list[ParameterTerm] = field(default_factory=list)
     exits: list[Binding] = field(default_factory=list)
     """What it returns, in the order of the source."""
     annotation: Term | None = None
@@ -202,7 +202,7 @@ class OwnInstance(Term):
     through_super: bool = False
 
 
-class Span(NamedTuple):
+class NodeSpan(NamedTuple):
     """Of a node, as `ast` gives it."""
 
     line: int
@@ -216,7 +216,7 @@ class Mention:
     """One import, chain of attributes or call."""
 
     location: Location
-    span: Span
+    span: NodeSpan
     term: Term
     place: Place
     written: int

@@ -3,7 +3,7 @@
 from catalog.check.code.idioms import ANYTHING
 from catalog.check.code.terms import Attempt, Catching, Handled, Mention, OwnModule, Place
 from catalog.check.guards.evaluation import Evaluation
-from catalog.check.guards.values import DOUBT, FALSE, ORDINARY, TRUE, Value, all_of
+from catalog.check.guards.values import DOUBT, FALSE, ORDINARY, TRUE, GuardValue, all_of
 from catalog.check.meaning.things import only
 
 IMPORT_ERRORS = frozenset({"ImportError", "ModuleNotFoundError"})
@@ -15,18 +15,18 @@ def catches(handled: frozenset[str], raised: frozenset[str]) -> bool:
     return bool(handled & (raised | ANYTHING))
 
 
-def succeeds(evaluation: Evaluation, attempt: Attempt) -> Value:
+def succeeds(evaluation: Evaluation, attempt: Attempt) -> GuardValue:
     return all_of(_outcome(evaluation, attempt, each)[0] for each in attempt.mentions)
 
 
-def is_entered(evaluation: Evaluation, handler: Handled) -> Value:
+def is_entered(evaluation: Evaluation, handler: Handled) -> GuardValue:
     explicit = [evaluation.passing(each)[0] for each in handler.raises]
     outcomes, works = [], False
     for attempt in handler.attempts:
         for mention in attempt.mentions:
             outcome, raised = _outcome(evaluation, attempt, mention)
             if outcome.data is False:
-                return Value(catches(handler.exceptions, raised), True)
+                return GuardValue(catches(handler.exceptions, raised), True)
             outcomes.append(outcome)
             works = works or mention.call is not None
     expects_absence = handler.exceptions <= _OF_A_MISSING_FEATURE
@@ -47,7 +47,7 @@ def is_entered(evaluation: Evaluation, handler: Handled) -> Value:
 
 def _outcome(
     evaluation: Evaluation, attempt: Attempt, mention: Mention
-) -> tuple[Value, frozenset[str]]:
+) -> tuple[GuardValue, frozenset[str]]:
     """True if it raises nothing; else what it raises."""
     nested = mention.place is not attempt.place
     reached = evaluation.passing(mention.place)[0] if nested else TRUE
@@ -59,11 +59,11 @@ def _outcome(
     if not failure.known:
         return DOUBT, frozenset()
     if not failure.data or _is_caught_inside(mention.place, attempt.place, failure.data):
-        return Value(True, True), frozenset()
-    return Value(False, True) if reached.known else DOUBT, failure.data
+        return GuardValue(True, True), frozenset()
+    return GuardValue(False, True) if reached.known else DOUBT, failure.data
 
 
-def _of_other_code(evaluation: Evaluation, mention: Mention) -> Value:
+def _of_other_code(evaluation: Evaluation, mention: Mention) -> GuardValue:
     if mention.modules:
         term = mention.term
         while owner := getattr(term, "owner", None):

@@ -6,9 +6,9 @@ from functools import cache
 
 from catalog.check.code.program import Located
 from catalog.check.code.terms import Binding, Called, Constant, Hinted, Operation, Term, Variable
-from catalog.check.guards.evaluating import Evaluator
+from catalog.check.guards.evaluating import GuardEvaluator
 from catalog.check.guards.probes import Installation
-from catalog.check.guards.values import DOUBT, Value
+from catalog.check.guards.values import DOUBT, GuardValue
 from catalog.check.meaning.things import Target
 from catalog.model.releases.versions import pep440
 
@@ -24,8 +24,8 @@ class _Hypothetical:
     def version(self, package: str) -> str | None:
         return self._version if package in self._packages else None
 
-    def has(self, target: Target) -> Value:
-        return Value(True, True) if target.path in self._packages else DOUBT
+    def has(self, target: Target) -> GuardValue:
+        return GuardValue(True, True) if target.path in self._packages else DOUBT
 
     def is_object(self, target: Target) -> bool:
         return target.path in self._packages
@@ -39,7 +39,7 @@ class _Hypothetical:
 
 def dead_guards(
     tests: Iterable[Located],
-    evaluators: Callable[[Installation], Sequence[Evaluator]],
+    evaluators: Callable[[Installation], Sequence[GuardEvaluator]],
     packages: Collection[str],
     versions: Sequence[str],
     admits: Callable[[str], bool],

@@ -27,7 +27,7 @@ from catalog.check.code.terms import (
     OwnFunction,
     OwnInstance,
     OwnModule,
-    Parameter,
+    ParameterTerm,
     Place,
     Returns,
     Starred,
@@ -43,7 +43,7 @@ from catalog.check.guards.values import (
     FALSE,
     ORDINARY,
     TRUE,
-    Value,
+    GuardValue,
     agreed,
     all_of,
     bounded,
@@ -62,7 +62,7 @@ _MOST_STEPS = 2000
 _MOST_SOURCES = 8
 """Of the calls that pass a parameter, or the statements that set an attribute."""
 
-Passing = tuple[Value, Place | None]
+Passing = tuple[GuardValue, Place | None]
 """Whether a place is reached from the start of its body, and the last guard on the way."""
 
 
@@ -70,13 +70,13 @@ Passing = tuple[Value, Place | None]
 class Frame:
     """One call of a helper, or one turn of a loop. The outermost holds what needs neither."""
 
-    bound: dict[Term, Value] = field(default_factory=dict)
-    values: dict[Term, Value] = field(default_factory=dict)
-    passings: dict[Place, tuple[Value, Place | None, bool]] = field(default_factory=dict)
+    bound: dict[Term, GuardValue] = field(default_factory=dict)
+    values: dict[Term, GuardValue] = field(default_factory=dict)
+    passings: dict[Place, tuple[GuardValue, Place | None, bool]] = field(default_factory=dict)
     """Each Passing, and whether it may differ on another release."""
 
 
-class Evaluator:
+class GuardEvaluator:
     def __init__(self, program: Program, resolver: Resolver, probes: Probes, shared: Frame) -> None:
         """`shared` keeps what is the same on every release."""
         self.probes = probes
@@ -86,7 +86,7 @@ class Evaluator:
         self._outermost = self._frame = Frame()
         self._depth = self._steps = 0
 
-    def value(self, term: Term) -> Value:
+    def value(self, term: Term) -> GuardValue:
         frame, asked = self._frame, self.probes.asked
         outermost = frame is self._outermost
         if outermost and term in self._shared.values:
@@ -102,24 +102,24 @@ class Evaluator:
         self._depth += 1
         value = frame.bound.get(term) or self._evaluate(term)
         self._depth -= 1
-        frame.values[term] = Value(*value)
+        frame.values[term] = GuardValue(*value)
         if outermost and self.probes.asked == asked:
             self._shared.values[term] = frame.values.pop(term)
         return value
 
-    def truth(self, term: Term) -> Value:
+    def truth(self, term: Term) -> GuardValue:
         return self.truth_of(self.value(term))
 
-    def truth_of(self, value: Value) -> Value:
+    def truth_of(self, value: GuardValue) -> GuardValue:
         if isinstance(value.data, Target):
             is_framework = self.resolver.is_framework(value.data)
             solid = (
                 value.telling and is_framework and self.probes.installation.is_object(value.data)
             )
-            return Value(True, True) if solid else unknown(value)
-        return Value(bool(value.data), value.telling) if value.known else value
+            return GuardValue(True, True) if solid else unknown(value)
+        return GuardValue(bool(value.data), value.telling) if value.known else value
 
-    def step(self, step: Step | None) -> Value:
+    def step(self, step: Step | None) -> GuardValue:
         match step:
             case Branch(test, holds):
                 return self.truth(test) if holds else negated(self.truth(test))
@@ -151,18 +151,20 @@ class Evaluator:
             known[each] = truth, guard, self.probes.asked != asked
         return truth, guard
 
-    def called(self, function: Value, given: Sequence[Value], named: dict[str, Value]) -> Value:
+    def called(
+        self, function: GuardValue, given: Sequence[GuardValue], named: dict[str, GuardValue]
+    ) -> GuardValue:
         callee, arguments = function.data, [*given, *named.values()]
         if isinstance(callee, OwnFunction):
             result = self._own_call(callee, given, named)
             return DOUBT if not result.known and names_a_version(callee.name) else result
         if isinstance(callee, OwnClass) and not any(each.telling for each in arguments):
-            return Value(OwnInstance(callee))
+            return GuardValue(OwnInstance(callee))
         if isinstance(callee, Target):
             return operations.foreign_call(self, function, given, named)
         return unknown(function, *arguments)
 
-    def _evaluate(self, term: Term) -> Value:
+    def _evaluate(self, term: Term) -> GuardValue:
         match term:
             case Constant(data):
                 return bounded(data)
@@ -174,12 +176,12 @@ class Evaluator:
                 return self._call(term)
             case Variable(bindings, final):
                 return self._outside(final) if final else self._chosen(bindings)
-            case Parameter():
+            case ParameterTerm():
                 return self._parameter(term)
             case Unbound(name):
-                return DOUBT if names_a_guard(name) else Value(Target((name,)))
+                return DOUBT if names_a_guard(name) else GuardValue(Target((name,)))
             case Imported() | Body() | OwnInstance():
-                return Value(only(self.resolver.meaning(term)))
+                return GuardValue(only(self.resolver.meaning(term)))
             case Annotated(inner) | Narrowed(inner):
                 return self.value(inner)
             case Hinted(inner):
@@ -200,28 +202,28 @@ class Evaluator:
                 return attempts.is_entered(self, term)
         return ORDINARY
 
-    def _within(self, frame: Frame, term: Term) -> Value:
+    def _within(self, frame: Frame, term: Term) -> GuardValue:
         before, self._frame = self._frame, frame
         try:
             return self.value(term)
         finally:
             self._frame = before
 
-    def _outside(self, term: Term) -> Value:
+    def _outside(self, term: Term) -> GuardValue:
         """Of a term from another scope. Only a closure could make it depend on the frame."""
         return self._within(self._outermost, term)
 
-    def _chosen(self, bindings: Sequence[Binding]) -> Value:
+    def _chosen(self, bindings: Sequence[Binding]) -> GuardValue:
         passings = [self.passing(each.place) for each in bindings]
         open_ways = [i for i, (truth, _) in enumerate(passings) if truth.data is not False]
         values = [self.value(bindings[index].term) for index in open_ways]
         if len(values) == 1:
             decided = len({guard for _, guard in passings}) > 1
-            return Value(values[0].data, True) if decided and values[0].known else values[0]
+            return GuardValue(values[0].data, True) if decided and values[0].known else values[0]
         # Among ways that one guard leads to, the choice is an ordinary one.
         return agreed(values, decided=len({passings[index][1] for index in open_ways}) > 1)
 
-    def _attribute(self, owner: Value, name: str) -> Value:
+    def _attribute(self, owner: GuardValue, name: str) -> GuardValue:
         if name == "TYPE_CHECKING":
             return FALSE
         if isinstance(owner.data, Target):
@@ -247,7 +249,7 @@ class Evaluator:
         values = map(self._outside, self._program.attributes.get(attribute, [])[:_MOST_SOURCES])
         return any(each.telling and isinstance(each.data, bool) for each in values)
 
-    def _parameter(self, parameter: Parameter) -> Value:
+    def _parameter(self, parameter: ParameterTerm) -> GuardValue:
         """Outside any one call: in doubt if the outcome of a guard may be passed for it."""
         function, given = parameter.function, [parameter.default]
         home = function.defined_at.body if function.defined_at else function
@@ -260,7 +262,7 @@ class Evaluator:
             return DOUBT
         return unknown(*(self._outside(each) for each in given if each))
 
-    def _starred(self, starred: Starred) -> Value:
+    def _starred(self, starred: Starred) -> GuardValue:
         for module in reversed([only(self.resolver.meaning(each)) for each in starred.modules]):
             if isinstance(module, OwnModule) and starred.name in module.variables:
                 return self._outside(module.variables[starred.name])
@@ -268,7 +270,7 @@ class Evaluator:
             return self.value(starred.earlier)
         return DOUBT if names_a_guard(starred.name) else ORDINARY
 
-    def _call(self, call: Called) -> Value:
+    def _call(self, call: Called) -> GuardValue:
         given = [self.value(each) for each in call.positional]
         named = {name: self.value(each) for name, each in call.keywords.items()}
         if call.more_positional or call.more_keywords:
@@ -281,7 +283,7 @@ class Evaluator:
             given[0] = self._instance(call.positional[0], call.function.name) or given[0]
         return self.called(self.value(call.function), given, named)
 
-    def _instance(self, term: Term, probe: str) -> Value | None:
+    def _instance(self, term: Term, probe: str) -> GuardValue | None:
         """For `hasattr(x, ...)`, the framework's class of `x`."""
         thing = (
             only(self.resolver.meaning(term)) if probe in ("hasattr", "getattr", "dir") else None
@@ -289,11 +291,11 @@ class Evaluator:
         if isinstance(thing, OwnInstance):
             base = self.resolver.classes.foreign_base(thing.of)
             thing = base and base.instance()
-        return Value(thing) if self.resolver.is_framework(thing) else None
+        return GuardValue(thing) if self.resolver.is_framework(thing) else None
 
     def _own_call(
-        self, function: OwnFunction, given: Sequence[Value], named: dict[str, Value]
-    ) -> Value:
+        self, function: OwnFunction, given: Sequence[GuardValue], named: dict[str, GuardValue]
+    ) -> GuardValue:
         arguments = [*given, *named.values()]
         parameters = [*function.positional, *function.keyword_only]
         followed = function.lines <= _LONGEST_HELPER and function.decorators <= TRANSPARENT
@@ -315,7 +317,7 @@ class Evaluator:
             self._steps = steps if before is self._outermost else self._steps
         return unknown(result, *arguments) if exhausted else result
 
-    def _returned(self, exits: Sequence[Binding]) -> Value:
+    def _returned(self, exits: Sequence[Binding]) -> GuardValue:
         values, decided = [], False
         for way_out in self._in_order(exits):
             truth, guard = self.passing(way_out.place)
@@ -341,14 +343,17 @@ class Evaluator:
                     yield from (e for e, its in zip(exits, loops, strict=True) if its is loop)
                 self._frame = frame
 
-    def _items(self, item: Item) -> list[Value] | None:
+    def _items(self, item: Item) -> list[GuardValue] | None:
         iterable = self.value(item.iterable)
         if type(iterable.data) not in (str, tuple, list) or self._steps > _MOST_STEPS:
             return None
         self._steps += len(iterable.data)
-        return [e if isinstance(e, Value) else Value(e, iterable.telling) for e in iterable.data]
+        return [
+            e if isinstance(e, GuardValue) else GuardValue(e, iterable.telling)
+            for e in iterable.data
+        ]
 
-    def _comprehension(self, term: Comprehension) -> Value:
+    def _comprehension(self, term: Comprehension) -> GuardValue:
         steps = self._steps
         items, elements = self._items(term.item), []
         for item in items or ():

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from catalog.check.guards.values import Value, bounded, unknown
+from catalog.check.guards.values import GuardValue, bounded, unknown
 
 Function = Callable[..., Any]
 
@@ -135,11 +135,11 @@ def method_of(data: object, name: str) -> Function | None:
     return next((each.get(name) for kind, each in _METHODS.items() if isinstance(data, kind)), None)
 
 
-def attribute_of(owner: Value, name: str) -> Value:
+def attribute_of(owner: GuardValue, name: str) -> GuardValue:
     if isinstance(owner.data, Version) and name in _PARTS_OF_A_VERSION:
         return bounded(getattr(owner.data, name), owner)
     if isinstance(owner.data, Record) and name in owner.data.attributes:
-        return Value(owner.data.attributes[name], owner.telling)
+        return GuardValue(owner.data.attributes[name], owner.telling)
     return unknown(owner)
 
 
@@ -151,7 +151,9 @@ def is_plain(data: object) -> bool:
     return isinstance(data, _PLAIN)
 
 
-def applied(function: Function, values: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+def applied(
+    function: Function, values: Sequence[GuardValue], keywords: Mapping[str, GuardValue]
+) -> GuardValue:
     """Not known if an argument is not, or if the function raises."""
     given = [*values, *keywords.values()]
     if not all(is_plain(each.data) for each in given):
@@ -159,22 +161,27 @@ def applied(function: Function, values: Sequence[Value], keywords: Mapping[str, 
     return tried(function, values, keywords)
 
 
-def tried(function: Function, values: Sequence[Value], keywords: Mapping[str, Value]) -> Value:
+def tried(
+    function: Function, values: Sequence[GuardValue], keywords: Mapping[str, GuardValue]
+) -> GuardValue:
     given = [*values, *keywords.values()]
     try:
         data = function(*(each.data for each in values), **{k: v.data for k, v in keywords.items()})
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, re.error):
         return unknown(*given)
-    if isinstance(data, Value):
-        return Value(data.data, data.telling or any(each.telling for each in given))
+    if isinstance(data, GuardValue):
+        return GuardValue(data.data, data.telling or any(each.telling for each in given))
     if data is NotImplemented:
         return unknown(*given)
-    return bounded(data, *(Value(None, each.telling) for each in given))
+    return bounded(data, *(GuardValue(None, each.telling) for each in given))
 
 
 def tried_method(
-    method: Function, owner: Value, values: Sequence[Value], keywords: Mapping[str, Value]
-) -> Value:
+    method: Function,
+    owner: GuardValue,
+    values: Sequence[GuardValue],
+    keywords: Mapping[str, GuardValue],
+) -> GuardValue:
     """The owner may be a table of functions, which are not plain data."""
     if not all(is_plain(each.data) for each in (*values, *keywords.values())):
         return unknown(owner, *values, *keywords.values())

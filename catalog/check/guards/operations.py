@@ -9,7 +9,7 @@ from catalog.check.code.terms import Operation, Term
 from catalog.check.guards import library
 from catalog.check.guards.evaluation import Evaluation
 from catalog.check.guards.probes import Members
-from catalog.check.guards.values import ORDINARY, Value, agreed, bounded, negated, unknown
+from catalog.check.guards.values import ORDINARY, GuardValue, agreed, bounded, negated, unknown
 from catalog.check.meaning.things import Target
 
 _MOST_OPERANDS = 100
@@ -17,7 +17,7 @@ _PYTHONS = ((3, 6, 0), (3, 99, 0))
 """The range that any of the frameworks runs on."""
 
 
-def operate(evaluation: Evaluation, term: Operation) -> Value:
+def operate(evaluation: Evaluation, term: Operation) -> GuardValue:
     kind = None if term.altered else term.operator
     if kind in (ast.And, ast.Or):
         return _short_circuit(evaluation, term.operands, ends_on=kind is ast.Or)
@@ -32,25 +32,30 @@ def operate(evaluation: Evaluation, term: Operation) -> Value:
         case ast.Is | ast.IsNot, [left, right]:
             same = _is(evaluation, left, right)
             return same if kind is ast.Is else negated(same)
-        case ast.In | ast.NotIn, [name, Value(Members() as members)]:
+        case ast.In | ast.NotIn, [name, GuardValue(Members() as members)]:
             there = evaluation.probes.contains(members, name)
             return there if kind is ast.In else negated(there)
         case ast.In | ast.NotIn, [item, table] if type(table.data) is dict:
-            values = [item, Value(list(table.data), table.telling)]
+            values = [item, GuardValue(list(table.data), table.telling)]
         case ast.Subscript, [owner, index] if type(owner.data) in (tuple, list, dict):
             if library.is_plain(index.data):
                 return library.tried(library.OPERATORS[kind], values, {})
-        case ast.Lt | ast.LtE | ast.Gt | ast.GtE, [Value(Target(("sys", "version_info"))), bound]:
+        case ast.Lt | ast.LtE | ast.Gt | ast.GtE, [
+            GuardValue(Target(("sys", "version_info"))),
+            bound,
+        ]:
             compare = library.OPERATORS[kind]
-            return agreed([library.applied(compare, [Value(e), bound], {}) for e in _PYTHONS])
+            return agreed([library.applied(compare, [GuardValue(e), bound], {}) for e in _PYTHONS])
     function = library.OPERATORS.get(kind)
     return library.applied(function, values, {}) if function else unknown(*values)
 
 
-def _short_circuit(evaluation: Evaluation, operands: Sequence[Term], *, ends_on: bool) -> Value:
+def _short_circuit(
+    evaluation: Evaluation, operands: Sequence[Term], *, ends_on: bool
+) -> GuardValue:
     """A guard that is known and does not decide leaves an ordinary condition ordinary."""
-    passed: list[Value] = []
-    unsure: list[Value] = []
+    passed: list[GuardValue] = []
+    unsure: list[GuardValue] = []
     for operand in operands:
         value = evaluation.value(operand)
         truth = evaluation.truth_of(value)
@@ -60,7 +65,7 @@ def _short_circuit(evaluation: Evaluation, operands: Sequence[Term], *, ends_on:
     return unknown(*unsure) if unsure else value.given(*passed)
 
 
-def _display(kind: object, values: Sequence[Value]) -> Value:
+def _display(kind: object, values: Sequence[GuardValue]) -> GuardValue:
     """Each item keeps to itself what it tells, unless all are plain."""
     plain = all(library.is_plain(each.data) for each in values)
     items = [each.data if plain else each for each in values]
@@ -73,31 +78,38 @@ def _display(kind: object, values: Sequence[Value]) -> Value:
     return bounded(dict(zip(keys, items[1::2], strict=True)), *causes)
 
 
-def _is(evaluation: Evaluation, left: Value, right: Value) -> Value:
+def _is(evaluation: Evaluation, left: GuardValue, right: GuardValue) -> GuardValue:
     if isinstance(left.data, Target):
         truth = evaluation.truth_of(left)
         return negated(truth) if right.data is None else unknown(left, right)
     if left.known and (right.data is None or isinstance(right.data, bool)):
-        return Value(left.data is right.data).given(Value(None, left.telling), right)
+        return GuardValue(left.data is right.data).given(GuardValue(None, left.telling), right)
     return unknown(left, right)
 
 
 def foreign_call(
-    evaluation: Evaluation, function: Value, given: Sequence[Value], named: dict[str, Value]
-) -> Value:
+    evaluation: Evaluation,
+    function: GuardValue,
+    given: Sequence[GuardValue],
+    named: dict[str, GuardValue],
+) -> GuardValue:
     callee: Target = function.data
     if probed := evaluation.probes.call(callee, given):
         return probed
     match callee.names, given:
         case ("map",), [mapped, items] if type(items.data) in (tuple, list):
-            values = [each if isinstance(each, Value) else Value(each) for each in items.data]
+            values = [
+                each if isinstance(each, GuardValue) else GuardValue(each) for each in items.data
+            ]
             results = [evaluation.called(mapped, [each.given(items)], {}) for each in values]
             return _display(ast.List, results)
         case ("bool",), [subject]:
             return evaluation.truth_of(subject)
-        case ("isinstance",), [subject, Value(Target(names))] if library.is_plain(subject.data):
+        case ("isinstance",), [subject, GuardValue(Target(names))] if library.is_plain(
+            subject.data
+        ):
             kind = Version if names[-1] == "Version" else library.TYPES.get(".".join(names))
-            return Value(isinstance(subject.data, kind)) if kind else ORDINARY
+            return GuardValue(isinstance(subject.data, kind)) if kind else ORDINARY
     if known := library.function_at(callee.names):
         return library.applied(known, given, named)
     if evaluation.resolver.is_framework(callee):

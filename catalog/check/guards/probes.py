@@ -10,7 +10,7 @@ from catalog.check import frameworks
 from catalog.check.code.idioms import names_a_guard
 from catalog.check.code.terms import Mention
 from catalog.check.guards.library import ComparingText, Record
-from catalog.check.guards.values import DOUBT, ORDINARY, Value, unknown
+from catalog.check.guards.values import DOUBT, ORDINARY, GuardValue, unknown
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.things import Target
 from catalog.model.releases.versions import pep440
@@ -27,7 +27,7 @@ class Installation(Protocol):
 
     def version(self, package: str) -> str | None: ...
 
-    def has(self, target: Target) -> Value:
+    def has(self, target: Target) -> GuardValue:
         """Ordinary for an attribute that only a subclass can have."""
 
     def is_object(self, target: Target) -> bool:
@@ -35,7 +35,7 @@ class Installation(Protocol):
 
     def parameters(self, target: Target) -> Sequence[str] | None: ...
 
-    def failure(self, mention: Mention) -> Value | None:
+    def failure(self, mention: Mention) -> GuardValue | None:
         """The names of the exceptions that it raises, if any. None if it is no framework's."""
 
 
@@ -57,7 +57,7 @@ class Probes:
         self.asked += 1
         return self._installation
 
-    def attribute(self, owner: Value, name: str) -> Value:
+    def attribute(self, owner: GuardValue, name: str) -> GuardValue:
         target: Target = owner.data
         if self._resolver.is_framework(target) and not target.owner:
             if name == "__version__" and target.names[1:] in ((), ("version",), ("torch_version",)):
@@ -66,16 +66,18 @@ class Probes:
                 return DOUBT
         onward = self._resolver.step(target, name)
         if onward is None or self._resolver.is_framework(onward):
-            return Value(onward) if onward else ORDINARY
-        return Value(onward, owner.telling or (names_a_guard(name) and target.names[0] != "sys"))
+            return GuardValue(onward) if onward else ORDINARY
+        return GuardValue(
+            onward, owner.telling or (names_a_guard(name) and target.names[0] != "sys")
+        )
 
-    def contains(self, members: Members, name: Value) -> Value:
+    def contains(self, members: Members, name: GuardValue) -> GuardValue:
         owner = members.attributes["of"]
         assert isinstance(owner, Target)
         onward = self._resolver.step(owner, name.data) if isinstance(name.data, str) else None
         return self.installation.has(onward) if onward else ORDINARY if owner.owner else DOUBT
 
-    def call(self, function: Target, arguments: Sequence[Value]) -> Value | None:
+    def call(self, function: Target, arguments: Sequence[GuardValue]) -> GuardValue | None:
         """None if it is no probe of a framework."""
         name, subject = ".".join(function.names[-2:]), arguments[0].data if arguments else None
         if isinstance(subject, Target) and self._resolver.is_framework(subject):
@@ -91,37 +93,39 @@ class Probes:
             version = self._version(names[0])
             parsed = pep440(version.data) if version.known else None
             known = Record({"version": version.data, "parsed_version": parsed})
-            return Value(known, True) if parsed else DOUBT
+            return GuardValue(known, True) if parsed else DOUBT
         if name in _IMPORTING:
-            return Value(Target(names if name != "__import__" else names[:1]))
+            return GuardValue(Target(names if name != "__import__" else names[:1]))
         if name == "util.find_spec":
             there = self.installation.has(Target(names))
-            return Value(Record({}) if there.data else None, True) if there.known else DOUBT
+            return GuardValue(Record({}) if there.data else None, True) if there.known else DOUBT
         return DOUBT
 
-    def _of_object(self, function: str, subject: Target, rest: Sequence[Value]) -> Value | None:
+    def _of_object(
+        self, function: str, subject: Target, rest: Sequence[GuardValue]
+    ) -> GuardValue | None:
         match function, rest:
             case "hasattr", [name]:
                 return self.contains(Members({"of": subject}), name)
             case "getattr", [name, *default]:
                 there = self.contains(Members({"of": subject}), name)
                 if name.data == "__version__" or there.data is True:
-                    return self.attribute(Value(subject), name.data).given(there)
+                    return self.attribute(GuardValue(subject), name.data).given(there)
                 return default[0].given(there) if default and there.known else unknown(there)
             case "dir" | "vars", []:
-                return Value(Members({"of": subject}), not subject.owner)
+                return GuardValue(Members({"of": subject}), not subject.owner)
             case "callable", []:
-                return Value(True) if self.installation.is_object(subject) else None
+                return GuardValue(True) if self.installation.is_object(subject) else None
             case "isinstance", _ if not subject.owner:
                 return DOUBT
             case name, [] if name in _SIGNATURE:
                 parameters = self.installation.parameters(subject)
                 if parameters is None:
                     return DOUBT
-                return Value(Record({"parameters": dict.fromkeys(parameters, True)}), True)
+                return GuardValue(Record({"parameters": dict.fromkeys(parameters, True)}), True)
         return None
 
-    def _version(self, package: str, *, compares: bool = False) -> Value:
+    def _version(self, package: str, *, compares: bool = False) -> GuardValue:
         version = self.installation.version(package)
         if version is None:
             return DOUBT
@@ -129,5 +133,5 @@ class Probes:
             version += self._build
         first, parsed = frameworks.COMPARES_AS_A_VERSION.get(package), pep440(version)
         if compares and first and parsed and parsed >= Version(first):
-            return Value(ComparingText(version), True)
-        return Value(version, True)
+            return GuardValue(ComparingText(version), True)
+        return GuardValue(version, True)

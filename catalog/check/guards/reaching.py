@@ -20,7 +20,7 @@ from catalog.check.code.terms import (
     Term,
 )
 from catalog.check.guards.attempts import IMPORT_ERRORS
-from catalog.check.guards.evaluating import Evaluator
+from catalog.check.guards.evaluating import GuardEvaluator
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.things import only
 from catalog.model.pacing import pace
@@ -101,7 +101,7 @@ def _is_within(place: Place | None, body: Body) -> bool:
 
 
 class Reaches:
-    def __init__(self, entrances: Entrances, evaluators: Sequence[Evaluator]) -> None:
+    def __init__(self, entrances: Entrances, evaluators: Sequence[GuardEvaluator]) -> None:
         """`evaluators` are for a release's builds. A guard that they differ on is in doubt."""
         self._entrances, self._evaluators = entrances, evaluators
         self._locals: dict[Place, _Local] = {}

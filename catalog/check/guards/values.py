@@ -7,7 +7,7 @@ _UNKNOWN = object()
 _HEAVIEST = 400
 
 
-class Value(NamedTuple):
+class GuardValue(NamedTuple):
     data: Any
     """Plain data, or a Thing. A tuple, list or dict may hold a Value for what is not known."""
     telling: bool = False
@@ -22,34 +22,34 @@ class Value(NamedTuple):
         """It belongs to a guard that cannot be evaluated."""
         return self.telling and self.data is _UNKNOWN
 
-    def given(self, *others: "Value") -> "Value":
-        return self if self.telling or not any(map(tells, others)) else Value(self.data, True)
+    def given(self, *others: "GuardValue") -> "GuardValue":
+        return self if self.telling or not any(map(tells, others)) else GuardValue(self.data, True)
 
 
-ORDINARY = Value(_UNKNOWN)
-DOUBT = Value(_UNKNOWN, True)
-TRUE = Value(True)
-FALSE = Value(False)
+ORDINARY = GuardValue(_UNKNOWN)
+DOUBT = GuardValue(_UNKNOWN, True)
+TRUE = GuardValue(True)
+FALSE = GuardValue(False)
 
 
-def tells(value: Value) -> bool:
-    return value.telling or any(isinstance(e, Value) and e.telling for e in _items(value.data))
+def tells(value: GuardValue) -> bool:
+    return value.telling or any(isinstance(e, GuardValue) and e.telling for e in _items(value.data))
 
 
-def unknown(*causes: Value) -> Value:
+def unknown(*causes: GuardValue) -> GuardValue:
     return DOUBT if any(map(tells, causes)) else ORDINARY
 
 
-def bounded(data: object, *causes: Value) -> Value:
+def bounded(data: object, *causes: GuardValue) -> GuardValue:
     """Small enough to work with. The code that is checked may be hostile."""
-    return Value(data).given(*causes) if _weight(data) <= _HEAVIEST else unknown(*causes)
+    return GuardValue(data).given(*causes) if _weight(data) <= _HEAVIEST else unknown(*causes)
 
 
-def negated(truth: Value) -> Value:
-    return Value(not truth.data, truth.telling) if truth.known else truth
+def negated(truth: GuardValue) -> GuardValue:
+    return GuardValue(not truth.data, truth.telling) if truth.known else truth
 
 
-def all_of(truths: Iterable[Value]) -> Value:
+def all_of(truths: Iterable[GuardValue]) -> GuardValue:
     """A guard that is known to hold leaves an ordinary condition ordinary."""
     result = TRUE
     for truth in truths:
@@ -62,13 +62,13 @@ def all_of(truths: Iterable[Value]) -> Value:
     return result
 
 
-def agreed(values: list[Value], *, decided: bool = False) -> Value:
+def agreed(values: list[GuardValue], *, decided: bool = False) -> GuardValue:
     """One of several values. `decided`: a guard has a say in which."""
     if not values:
         return ORDINARY
     first = values[0]
     if first.known and all(_same(first.data, each.data) for each in values[1:]):
-        return Value(first.data, decided).given(*values)
+        return GuardValue(first.data, decided).given(*values)
     # `version = "N/A"`, set before the real one is looked up.
     real = [each for each in values if not _is_placeholder(each)]
     if len(real) == 1 and real[0].telling and isinstance(real[0].data, str):
@@ -80,7 +80,7 @@ def _same(one: object, other: object) -> bool:
     return type(one) is type(other) and one == other
 
 
-def _is_placeholder(value: Value) -> bool:
+def _is_placeholder(value: GuardValue) -> bool:
     is_text = isinstance(value.data, str) and not any(c in "123456789" for c in value.data)
     return not value.telling and (is_text or value.data is None)
 

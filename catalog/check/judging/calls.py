@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from catalog.check import frameworks
 from catalog.check.judging.outcome import Refused, Unchecked, Works, WrongType
 from catalog.check.meaning.arguments import Arguments
-from catalog.check.meaning.uses import Access, Reason
+from catalog.check.meaning.uses import Access, SkipReason
 from catalog.model.ops.argument_types import mistyped
 from catalog.model.ops.binding import Call, Fault, Refusal, bind
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
@@ -28,25 +28,25 @@ def names_inputs_only(definition: Definition, signature: Signature) -> bool:
 def judge_call(access: Access, definition: Definition) -> Works | Refused | Unchecked:
     assert access.arguments
     if access.on_instance and definition.kind not in CLASS_KINDS:
-        return Unchecked(Reason.NOT_AN_OP)
+        return Unchecked(SkipReason.NOT_AN_OP)
     if definition.kind in (OpKind.PROPERTY, OpKind.MODULE):
-        return Unchecked(Reason.NOT_AN_OP)
+        return Unchecked(SkipReason.NOT_AN_OP)
     if access.configured and access.on_instance and definition.kind is not OpKind.PRIMITIVE:
-        return Unchecked(Reason.NOT_AN_OP)
+        return Unchecked(SkipReason.NOT_AN_OP)
     refusals = []
     for signature, result in bindings(access, definition):
         certain = not isinstance(result, list) and _is_certain(result, access.arguments)
         if names_inputs_only(definition, signature) and not isinstance(result, list):
             if not access.arguments.call.keywords:
-                return Unchecked(Reason.NO_SIGNATURE, definition)
+                return Unchecked(SkipReason.NO_SIGNATURE, definition)
             result = Refusal(Fault.UNEXPECTED_KEYWORD, access.arguments.call.keywords[0])
         elif not certain:
             whole = access.arguments.whole
-            return Works(definition) if whole else Unchecked(Reason.UNPACKED, definition)
+            return Works(definition) if whole else Unchecked(SkipReason.UNPACKED, definition)
         assert not isinstance(result, list)
         refusals.append(Refused(definition, signature, result))
     if not refusals:
-        return Unchecked(Reason.NO_SIGNATURE, definition)
+        return Unchecked(SkipReason.NO_SIGNATURE, definition)
     return min(refusals, key=lambda each: _distance(each, access.arguments))
 
 

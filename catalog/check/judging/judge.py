@@ -16,7 +16,7 @@ from catalog.check.judging.outcome import (
     is_there,
     passes,
 )
-from catalog.check.meaning.uses import Access, Reason
+from catalog.check.meaning.uses import Access, SkipReason
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.binding import Fault, Refusal
 from catalog.model.ops.definition import Definition, OpKind
@@ -74,11 +74,13 @@ class Judge:
                 return self._refusal(access, release, outcome)
             case Works(Definition() as stub) if access.arguments and access.arguments.call.keywords:
                 return self._stale_keyword(access, release, stub) or outcome
-            case Missing(_, None) | Unchecked(Reason.UNKNOWN | Reason.NOT_AN_OP) if access.owner:
+            case Missing(_, None) | Unchecked(SkipReason.UNKNOWN | SkipReason.NOT_AN_OP) if (
+                access.owner
+            ):
                 return self._of_member(access, release, outcome)
             case Missing(path, None) if self._may_be_elsewhere(access, path):
                 known = any(map(is_there, self._everywhere(access)))
-                return outcome if known else Unchecked(Reason.NOT_AN_OP)
+                return outcome if known else Unchecked(SkipReason.NOT_AN_OP)
         return outcome
 
     def _refusal(self, access: Access, release: Release, refused: Refused) -> Outcome:
@@ -95,7 +97,7 @@ class Judge:
         others = self._before(release) if lags else None
         if certain or any(map(passes, self._everywhere(access, others))):
             return refused
-        return Unchecked(Reason.NO_SIGNATURE, definition)
+        return Unchecked(SkipReason.NO_SIGNATURE, definition)
 
     def _stale_keyword(self, access: Access, release: Release, stub: Definition) -> Refused | None:
         """A stub that is written by hand may keep a keyword that its operator has lost."""
@@ -154,7 +156,7 @@ class Judge:
             if schemas.packet_of(access):
                 outcome = schemas.judge_schema(self.view, release, access, self._packets)
             elif access.names[:2] == frameworks.DISPATCHER:
-                outcome = Unchecked(Reason.NOT_AN_OP)
+                outcome = Unchecked(SkipReason.NOT_AN_OP)
             else:
                 outcome = python_paths.judge_path(self.view, release, access)
             self._at_first_sight[access, release] = outcome

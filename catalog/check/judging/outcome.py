@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from catalog.check.meaning.uses import Reason
+from catalog.check.meaning.uses import SkipReason
 from catalog.model.ops.binding import Refusal
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.deprecation import Deprecation
@@ -34,7 +34,7 @@ class Refused(NamedTuple):
 
 
 class Unchecked(NamedTuple):
-    reason: Reason
+    reason: SkipReason
     definition: Definition | None = None
 
 
@@ -53,13 +53,13 @@ Outcome = Works | Broken | Unchecked | AlreadyFailed | Foreign
 def passes(outcome: Outcome) -> bool:
     """As far as the code shows its arguments."""
     return isinstance(outcome, Works) or (
-        isinstance(outcome, Unchecked) and outcome.reason is Reason.UNPACKED
+        isinstance(outcome, Unchecked) and outcome.reason is SkipReason.UNPACKED
     )
 
 
 def is_there(outcome: Outcome) -> bool:
     return isinstance(outcome, Works | Refused) or (
-        isinstance(outcome, Unchecked) and outcome.reason is not Reason.UNKNOWN
+        isinstance(outcome, Unchecked) and outcome.reason is not SkipReason.UNKNOWN
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from catalog.check import frameworks
 from catalog.check.judging.calls import judge_call
 from catalog.check.judging.outcome import AlreadyFailed, Missing, Outcome, Unchecked, Works
-from catalog.check.meaning.uses import Access, Reason
+from catalog.check.meaning.uses import Access, SkipReason
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.paths import module_key
@@ -35,9 +35,9 @@ def judge_path(view: View, release: Release, access: Access) -> Outcome:
     if found and only_named and (rest[0] in found.names or rest[0] in _OF_EVERY_MODULE):
         return Works()
     if found and _is_not_an_op(found, rest[0]):
-        return Unchecked(Reason.NOT_AN_OP)
+        return Unchecked(SkipReason.NOT_AN_OP)
     if found and rest[0] in frameworks.DEVICE_NAMES and access.names[0] == "torch":
-        return Unchecked(Reason.NOT_AN_OP)
+        return Unchecked(SkipReason.NOT_AN_OP)
     for end in range(length + 1, len(access.names) + 1):
         path = ".".join(access.names[:end])
         states = [view.state(release, each) for each in (path, module_key(path))]
@@ -52,7 +52,7 @@ def judge_path(view: View, release: Release, access: Access) -> Outcome:
             return AlreadyFailed() if end <= access.held else Missing(path)
         if found:
             break
-    return Unchecked(Reason.UNKNOWN)
+    return Unchecked(SkipReason.UNKNOWN)
 
 
 def _longest_present(view: View, release: Release, access: Access) -> tuple[int, Definition | None]:

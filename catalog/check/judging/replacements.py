@@ -10,7 +10,7 @@ from catalog.check.judging.judge import Judge
 from catalog.check.judging.outcome import Broken, Missing, definition_of, is_there, passes
 from catalog.check.judging.rulings import Ruling
 from catalog.check.meaning.uses import Access, Use
-from catalog.check.report import Explanation, Obstacle, RefusedCall
+from catalog.check.report import Explanation, FixObstacle, RefusedCall
 from catalog.model.changes.pairing import pair_overloads, pair_parameters
 from catalog.model.log.inventory import Release
 from catalog.model.ops.paths import is_schema_path, module_key, short_name
@@ -24,7 +24,7 @@ class Replacement(NamedTuple):
     old: str
     new: str
     is_keyword: bool
-    obstacle: Obstacle | None
+    obstacle: FixObstacle | None
 
 
 def replacements(
@@ -72,11 +72,11 @@ def _keywords(
     fixed = access._replace(arguments=access.arguments._replace(call=call))
     obstacle = None
     if _is_inferred(use, access) or not all(_is_plain(*each) for each in renamed.items()):
-        obstacle = Obstacle.INFERRED
+        obstacle = FixObstacle.INFERRED
     elif len(set(call.keywords)) < len(keywords):
-        obstacle = Obstacle.SPELLING
+        obstacle = FixObstacle.SPELLING
     elif not all(passes(judge.outcome(fixed, each)) for each in releases):
-        obstacle = Obstacle.NOT_EVERYWHERE
+        obstacle = FixObstacle.NOT_EVERYWHERE
     yield from (Replacement(use.mention, old, new, True, obstacle) for old, new in names.items())
 
 
@@ -98,14 +98,14 @@ def _path(
     # What a removed function suggests in its place takes other arguments.
     same = short_name(found.replacement) == access.names[-1] and not found.cause.removal
     if _is_inferred(use, access) or not same or is_schema_path(found.replacement):
-        obstacle = Obstacle.INFERRED
+        obstacle = FixObstacle.INFERRED
     elif not all(is_there(each) and not isinstance(each, Broken) for each in outcomes):
-        obstacle = Obstacle.NOT_EVERYWHERE
+        obstacle = FixObstacle.NOT_EVERYWHERE
     elif not access.modules and not (
         names[:kept] == access.names[:kept]
         and all(_is_loaded(judge, each, names, access) for each in releases)
     ):
-        obstacle = Obstacle.NEEDS_AN_IMPORT
+        obstacle = FixObstacle.NEEDS_AN_IMPORT
     yield Replacement(use.mention, access.path, found.replacement, False, obstacle)
 
 

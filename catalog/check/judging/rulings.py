@@ -10,10 +10,10 @@ from catalog.check.code.idioms import ENDINGS
 from catalog.check.code.program import Located, Program
 from catalog.check.code.terms import Mention, OwnModule, Unbound
 from catalog.check.guards.attempts import catches
-from catalog.check.guards.evaluating import Evaluator, Frame
+from catalog.check.guards.evaluating import Frame, GuardEvaluator
 from catalog.check.guards.probes import Installation, Probes
 from catalog.check.guards.reaching import Entrances, Level, Reaches
-from catalog.check.guards.values import DOUBT, ORDINARY, Value
+from catalog.check.guards.values import DOUBT, ORDINARY, GuardValue
 from catalog.check.judging.judge import Judge, Judges
 from catalog.check.judging.outcome import (
     AlreadyFailed,
@@ -29,7 +29,7 @@ from catalog.check.judging.outcome import (
 )
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.things import Target
-from catalog.check.meaning.uses import Access, Reading, Reason, Use, find_uses
+from catalog.check.meaning.uses import Access, Interpretation, SkipReason, Use, find_uses
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import is_schema_path
@@ -66,11 +66,11 @@ class Analysis:
         self.entrances = Entrances(program, resolver)
         self._shared = Frame()
 
-    def evaluator(self, installation: Installation, build: str = "") -> Evaluator:
+    def evaluator(self, installation: Installation, build: str = "") -> GuardEvaluator:
         probes = Probes(installation, self.resolver, build)
-        return Evaluator(self.program, self.resolver, probes, self._shared)
+        return GuardEvaluator(self.program, self.resolver, probes, self._shared)
 
-    def evaluators(self, installation: Installation) -> list[Evaluator]:
+    def evaluators(self, installation: Installation) -> list[GuardEvaluator]:
         return [self.evaluator(installation, build) for build in ("", _A_BUILD)]
 
 
@@ -128,20 +128,22 @@ class Scenario:
         if isinstance(outcome, Works):
             return Ruling(use, access, outcome)
         evaluated = caught or level is Level.NOT_RUN
-        return Ruling(use, access, Unchecked(Reason.NOT_RUN if evaluated else Reason.GUARDED))
+        return Ruling(
+            use, access, Unchecked(SkipReason.NOT_RUN if evaluated else SkipReason.GUARDED)
+        )
 
-    def _made(self, reading: Reading) -> Level:
+    def _made(self, reading: Interpretation) -> Level:
         """What is built behind a guard is taken to be used behind one."""
         level = min((self._reaches[each].level for each in reading.made_at), default=Level.RUNS)
         is_built = reading.access and reading.access.owner
         return level if is_built or level is Level.NOT_RUN else Level.RUNS
 
-    def _joint(self, readings: Sequence[Reading], first: Access) -> tuple[Access, Outcome]:
+    def _joint(self, readings: Sequence[Interpretation], first: Access) -> tuple[Access, Outcome]:
         """A use of one of several things works if all do, and breaks if all do."""
         found = [(each.access, self._outcome(each.access)) for each in readings if each.access]
         broken = [each for each in found if isinstance(each[1], Broken)]
         if broken and len(broken) < len(readings):
-            return broken[0][0], Unchecked(Reason.AMBIGUOUS)
+            return broken[0][0], Unchecked(SkipReason.AMBIGUOUS)
         unchecked = [each for each in found if isinstance(each[1], Unchecked)]
         return (broken or unchecked or found or [(first, Foreign())])[0]
 
@@ -149,7 +151,9 @@ class Scenario:
         judge = self._analysis.judges.of(access)
         choice = self._choices.get(judge) if judge else None
         return (
-            judge.outcome(access, choice.release) if judge and choice else Unchecked(Reason.UNKNOWN)
+            judge.outcome(access, choice.release)
+            if judge and choice
+            else Unchecked(SkipReason.UNKNOWN)
         )
 
     def version(self, package: str) -> str | None:
@@ -158,14 +162,14 @@ class Scenario:
                 return without_local(release.version) + "".join(given.partition("+")[1:])
         return None
 
-    def has(self, target: Target) -> Value:
+    def has(self, target: Target) -> GuardValue:
         if target.names[1:] == () or target.names[1:] == ("__version__",):
-            return Value(True, True) if self.version(target.names[0]) else DOUBT
+            return GuardValue(True, True) if self.version(target.names[0]) else DOUBT
         match self._outcome(Access(target.names, owner=target.owner)):
             case Works():
-                return Value(True, True)
+                return GuardValue(True, True)
             case Missing() | AlreadyFailed():
-                return Value(False, True)
+                return GuardValue(False, True)
             case Foreign():
                 return DOUBT if target.exact else ORDINARY
         return DOUBT
@@ -182,14 +186,16 @@ class Scenario:
                 return [each.name for each in signature.parameters]
         return None
 
-    def failure(self, mention: Mention) -> Value | None:
+    def failure(self, mention: Mention) -> GuardValue | None:
         results = []
         for use in self._analysis.uses_at.get(mention, ()):
             access, outcome = self._joint(use.readings, use.access)
-            if isinstance(outcome, Broken) and use.excuse in (None, Reason.SILENCED):
-                return Value(_raised(access, outcome), True)
+            if isinstance(outcome, Broken) and use.excuse in (None, SkipReason.SILENCED):
+                return GuardValue(_raised(access, outcome), True)
             if not isinstance(outcome, Foreign):
-                results.append(Value(frozenset(), True) if isinstance(outcome, Works) else DOUBT)
+                results.append(
+                    GuardValue(frozenset(), True) if isinstance(outcome, Works) else DOUBT
+                )
         return min(results, key=lambda each: each.known, default=None)
 
 

@@ -14,7 +14,7 @@ from catalog.check.judging.outcome import (
     Works,
     WrongType,
 )
-from catalog.check.meaning.uses import Access, Reason
+from catalog.check.meaning.uses import Access, SkipReason
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import Claim, OpKind
 from catalog.model.ops.paths import schema_path, without_overload
@@ -60,15 +60,15 @@ def judge_schema(view: View, release: Release, access: Access, packets: Packets)
     if overload:
         path = packet if overload == "default" else f"{packet}.{overload}"
         if path not in states:
-            return Unchecked(Reason.NOT_AN_OP)
+            return Unchecked(SkipReason.NOT_AN_OP)
         if states[path].presence is Presence.ABSENT:
             return AlreadyFailed() if access.held > _PACKET_LENGTH else Missing(path)
         states = {path: states[path]}
     present = {path: state.definition for path, state in states.items() if state.definition}
     if not present:
-        return Unchecked(Reason.UNKNOWN)
+        return Unchecked(SkipReason.UNKNOWN)
     if beyond:
-        return Unchecked(Reason.NOT_AN_OP)
+        return Unchecked(SkipReason.NOT_AN_OP)
     if access.arguments is None:
         return Works(next(iter(present.values())) if overload else None)
     # A generated `out` overload has no schema, but takes no call without its outputs.
@@ -79,10 +79,10 @@ def judge_schema(view: View, release: Release, access: Access, packets: Packets)
         if definition.signatures or gives_outputs or overload or not path.endswith("out")
     ]
     if any(state.presence is Presence.UNKNOWN for state in states.values()):
-        outcomes.append(Unchecked(Reason.UNKNOWN))
+        outcomes.append(Unchecked(SkipReason.UNKNOWN))
     # TorchScript adds overloads in C++ for numbers, lists and text.
     if not overload and any(access.arguments.types[:1]) and any(map(_is_mistyped, outcomes)):
-        outcomes.append(Unchecked(Reason.NO_SIGNATURE))
+        outcomes.append(Unchecked(SkipReason.NO_SIGNATURE))
     # One overload that takes the call is enough, and so is one that may.
     return min(
         outcomes,
@@ -91,7 +91,7 @@ def judge_schema(view: View, release: Release, access: Access, packets: Packets)
             not isinstance(each, Unchecked),
             not _is_mistyped(each),
         ),
-        default=Unchecked(Reason.NO_SIGNATURE),
+        default=Unchecked(SkipReason.NO_SIGNATURE),
     )
 
 

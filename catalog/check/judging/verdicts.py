@@ -11,7 +11,7 @@ from catalog.check.judging.judge import Judge
 from catalog.check.judging.outcome import Broken, Unchecked
 from catalog.check.judging.rulings import Analysis, Choice, Ruling, Scenario
 from catalog.check.judging.upgrading import hazards
-from catalog.check.meaning.uses import Reason, Use
+from catalog.check.meaning.uses import SkipReason, Use
 from catalog.check.report import (
     DeadGuard,
     Declaration,
@@ -19,10 +19,10 @@ from catalog.check.report import (
     Finding,
     Problem,
     Rejected,
+    ReleaseReport,
     Report,
     Skipped,
     Standing,
-    Verdict,
 )
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Release
@@ -64,7 +64,9 @@ class Hearing:
         standing = self._standing(release)._replace(breaking=breaking)
         self._report.findings += findings
         upgrading_from = origin.version if origin else None
-        self._conclude(release, Verdict(*self._about, [standing], release.version, upgrading_from))
+        self._conclude(
+            release, ReleaseReport(*self._about, [standing], release.version, upgrading_from)
+        )
 
     def on_each(self) -> None:
         releases = self.judge.project.releases
@@ -72,7 +74,7 @@ class Hearing:
         best = min(reversed(standings), key=lambda each: (each.breaking, each.unknown))
         for bound in [best] if best.breaking else _bounds(standings):
             self._report.findings += self._failures(releases[bound.release])
-        verdict = Verdict(*self._about, standings, None, None, *_specifiers(standings))
+        verdict = ReleaseReport(*self._about, standings, None, None, *_specifiers(standings))
         self._conclude(releases[best.release], verdict)
 
     def on_declared(self, declared: Declaration, releases: Sequence[Release]) -> None:
@@ -83,7 +85,9 @@ class Hearing:
                 firsts.setdefault(finding.location, finding)
         self._report.findings += firsts.values()
         self._report.findings += self._dead_guards(declared, releases)
-        verdict = Verdict(*self._about, standings, None, None, *_specifiers(standings), declared)
+        verdict = ReleaseReport(
+            *self._about, standings, None, None, *_specifiers(standings), declared
+        )
         self._conclude(releases[-1], verdict)
 
     @property
@@ -113,7 +117,11 @@ class Hearing:
     def _standing(self, release: Release) -> Standing:
         rulings, rejections = self._heard(release)
         breaking = sum(isinstance(each.outcome, Broken) for each in rulings)
-        doubts = (Reason.UNKNOWN,) if release.complete else (Reason.UNKNOWN, Reason.NO_SIGNATURE)
+        doubts = (
+            (SkipReason.UNKNOWN,)
+            if release.complete
+            else (SkipReason.UNKNOWN, SkipReason.NO_SIGNATURE)
+        )
         outcomes = (each.outcome for each in rulings)
         unknown = sum(isinstance(each, Unchecked) and each.reason in doubts for each in outcomes)
         return Standing(release.version, breaking + len(rejections), unknown)
@@ -134,7 +142,7 @@ class Hearing:
             explanation = Explanation(Severity.SAFE, Problem.DEAD_GUARD, name, DeadGuard(outcome))
             yield self._finding(test.location, releases[0], explanation)
 
-    def _conclude(self, release: Release, verdict: Verdict) -> None:
+    def _conclude(self, release: Release, verdict: ReleaseReport) -> None:
         """Counts the uses, and lists what is deprecated, as they are on one release."""
         report = self._report
         report.verdicts.append(verdict)

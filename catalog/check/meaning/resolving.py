@@ -21,7 +21,7 @@ from catalog.check.code.terms import (
     OwnFunction,
     OwnInstance,
     OwnModule,
-    Parameter,
+    ParameterTerm,
     Starred,
     Term,
     Unbound,
@@ -111,7 +111,7 @@ class Resolver:
                 return (Option(self._instances.setdefault((own_class, through_super), term)),)
             case OwnModule() | OwnClass() | OwnFunction():
                 return (Option(term),)
-            case Parameter(_, _, annotation) if annotation:
+            case ParameterTerm(_, _, annotation) if annotation:
                 return self._annotated(annotation)
             case Annotated(value, annotation):
                 known = self.meaning(value)

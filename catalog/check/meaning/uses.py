@@ -22,7 +22,7 @@ from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.things import UNKNOWN, Meaning, Target, only
 
 
-class Reason(Enum):
+class SkipReason(Enum):
     """Why a use is not checked."""
 
     GUARDED = auto()
@@ -66,7 +66,7 @@ class Access(NamedTuple):
         return bool(self.owner) and not (self.exact or self.through_super)
 
 
-class Reading(NamedTuple):
+class Interpretation(NamedTuple):
     """One thing that a use may be of."""
 
     access: Access | None
@@ -76,8 +76,8 @@ class Reading(NamedTuple):
 
 class Use(NamedTuple):
     mention: Mention
-    readings: tuple[Reading, ...]
-    excuse: Reason | None = None
+    readings: tuple[Interpretation, ...]
+    excuse: SkipReason | None = None
 
     @property
     def access(self) -> Access:
@@ -119,7 +119,7 @@ def _use(
     mention: Mention, meaning: Meaning, written: int, whole: bool, resolver: Resolver
 ) -> Use | None:
     arguments = arguments_of(mention.call) if whole and mention.call else None
-    excuse = Reason.DYNAMIC if whole and mention.dynamic else None
+    excuse = SkipReason.DYNAMIC if whole and mention.dynamic else None
     readings = []
     for thing, made_at in meaning:
         access = None
@@ -132,13 +132,13 @@ def _use(
         if isinstance(thing, Target) and resolver.is_framework(thing) and not thing.several:
             access = _access(thing, arguments, written, mention.modules)
             if arguments and 0 < thing.replaceable >= len(thing.names):
-                excuse = Reason.AMBIGUOUS
+                excuse = SkipReason.AMBIGUOUS
             if access.held == len(access.names) and not (arguments or (excuse and not thing.owner)):
                 access = None
-        readings.append(Reading(access, made_at))
+        readings.append(Interpretation(access, made_at))
     if not any(each.access for each in readings):
         return None
-    return Use(mention, tuple(readings), Reason.SILENCED if mention.silenced else excuse)
+    return Use(mention, tuple(readings), SkipReason.SILENCED if mention.silenced else excuse)
 
 
 def _access(target: Target, arguments: Arguments | None, written: int, modules: int) -> Access:
@@ -190,8 +190,8 @@ class _Patches:
             if not access.exact and member in self._overrides[group]:
                 return
             if member[-1] in self._attributes[module]:
-                use = use._replace(excuse=use.excuse or Reason.PATCHED)
+                use = use._replace(excuse=use.excuse or SkipReason.PATCHED)
         patched = self._paths[group]
         if patched and any(names[: end + 1] in patched for end in range(len(names))):
-            use = use._replace(excuse=use.excuse or Reason.PATCHED)
+            use = use._replace(excuse=use.excuse or SkipReason.PATCHED)
         yield use

@@ -33,7 +33,7 @@ _CHIP = re.compile(r"(?i)\b(?:ascend ?)?(?:910[a-c_]\w*|310[pb]\d?)\b|\bascend ?
 _IMPORT = re.compile(r"(?m)^(?:❱ )?(?:\d+ )?(?:from ([\w.]+) )?import ([\w., ]+)$")
 
 
-class Sighting(NamedTuple):
+class PastedError(NamedTuple):
     """One error."""
 
     symptom: Symptom
@@ -57,9 +57,9 @@ class Paste:
         self.lower = self.flat.lower()
         self._versions: dict[str, str | None] = {}
 
-    def sightings(self) -> list[Sighting]:
+    def sightings(self) -> list[PastedError]:
         """Errors before warnings, and of each the last first. One that was handled is left out."""
-        best: dict[Symptom, Sighting] = {}
+        best: dict[Symptom, PastedError] = {}
         for found in paced(sorted(self._matches(), key=_order)):
             new = found.symptom not in best
             if (new and len(best) == _MOST_ERRORS) or self._was_handled(found):
@@ -122,12 +122,12 @@ class Paste:
                         taken.append(found.span())
                         yield _Match(*found.span(), form.symptom(found))
 
-    def _sighting(self, found: _Match) -> Sighting:
+    def _sighting(self, found: _Match) -> PastedError:
         before = self._traceback_before(found.start)
         after = self.text[found.start : found.start + _TRACEBACK_REACH].partition(_TRACEBACK)[0]
         in_graph = after.partition(_GRAPH_TRACEBACK)[2]
         shown = [*frames(before), *(frame for frame in frames(in_graph) if frame.file)]
-        return Sighting(found.symptom, shown, after.replace("\n", " "))
+        return PastedError(found.symptom, shown, after.replace("\n", " "))
 
     def _traceback_before(self, position: int) -> str:
         """What stands between the error before this one and this one's type."""
@@ -156,7 +156,7 @@ class Paste:
             return True
         return all(each[:2] != handler[-1][:2] for each in caught[:2])
 
-    def _last_raise(self) -> Sighting | None:
+    def _last_raise(self) -> PastedError | None:
         """A function that only raises may say so in any words."""
         tail = max(len(self.text) - _TRACEBACK_REACH, 0)
         errors = [each.start() for each in _ERROR_TYPE.finditer(self.text, tail)]
@@ -170,7 +170,7 @@ def _order(found: _Match) -> tuple[bool, int]:
     return isinstance(found.symptom, NotOnNpu), aside - lead - found.start
 
 
-def _shows(sighting: Sighting, names: set[str]) -> bool:
+def _shows(sighting: PastedError, names: set[str]) -> bool:
     """Whether its frames have the code that the error is about."""
     code = (frame.source for frame in sighting.frames if not _ERROR_TYPE.search(frame.source))
     return any(not names.isdisjoint(re.findall(r"\w+", line)) for line in code)

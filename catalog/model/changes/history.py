@@ -14,7 +14,7 @@ from catalog.model.releases.lineage import Lineage
 from catalog.model.releases.presence import Presence, State
 
 
-class Step(NamedTuple):
+class ReleaseStep(NamedTuple):
     old: str
     new: str
     facets: frozenset[str] | None = None
@@ -24,7 +24,7 @@ class Step(NamedTuple):
         return self.facets is None or _facet(difference) in self.facets
 
 
-def steps(lineage: Lineage, states: Mapping[str, State]) -> Iterator[Step]:
+def steps(lineage: Lineage, states: Mapping[str, State]) -> Iterator[ReleaseStep]:
     """Each release against its nearest ancestor that knows the op, where they differ.
 
     What that ancestor does not know of the op, such as its targets, is compared with the nearest
@@ -37,7 +37,7 @@ def steps(lineage: Lineage, states: Mapping[str, State]) -> Iterator[Step]:
                     yield step
 
 
-def _steps_to(version: str, lineage: Lineage, states: Mapping[str, State]) -> Iterator[Step]:
+def _steps_to(version: str, lineage: Lineage, states: Mapping[str, State]) -> Iterator[ReleaseStep]:
     unanswered = None
     for ancestor in lineage.ancestors(version):
         state, _ = comparable(states[ancestor], states[version])
@@ -45,10 +45,10 @@ def _steps_to(version: str, lineage: Lineage, states: Mapping[str, State]) -> It
             continue
         known = _known_facets(state.definition)
         if unanswered is None:
-            yield Step(ancestor, version)
+            yield ReleaseStep(ancestor, version)
             unanswered = _known_facets(states[version].definition)
         elif known & unanswered:
-            yield Step(ancestor, version, known & unanswered)
+            yield ReleaseStep(ancestor, version, known & unanswered)
         unanswered -= known
         if state.presence is Presence.ABSENT or not unanswered:
             return

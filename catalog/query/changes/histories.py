@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from catalog.model.changes.change import Change
-from catalog.model.changes.history import Step, steps
+from catalog.model.changes.history import ReleaseStep, steps
 from catalog.model.changes.net_changes import net_changes
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import MEMBER_KINDS
@@ -24,7 +24,7 @@ from catalog.store.read.rows import term
 class _Comparison(NamedTuple):
     op: Op
     timeline: Timeline
-    step: Step
+    step: ReleaseStep
 
     @property
     def releases(self) -> tuple[Release, Release]:
@@ -41,7 +41,7 @@ def histories(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[Op, list
         found = list(steps(op.project.lineage, timeline))
         for version, previous in op.project.lineage.previous.items() if doubtful else ():
             if previous and (releases[version], op.path) in doubtful:
-                found.append(Step(previous, version))
+                found.append(ReleaseStep(previous, version))
                 found.sort(key=lambda step: op.project.lineage.versions.index(step.new))
         work += [_Comparison(op, timeline, step) for step in found]
     families = _families(loader, work)

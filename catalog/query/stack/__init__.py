@@ -10,7 +10,7 @@ from catalog.query.ops import Op
 from catalog.query.stack.ascending import Ascent
 from catalog.query.stack.descending import Descent
 from catalog.query.stack.layers import FIRST_STAGE, TOOLKIT, expected_project, same_schema
-from catalog.query.stack.locating import Locator
+from catalog.query.stack.locating import LayerLocator
 from catalog.query.stack.steps import Stack, Step
 from catalog.query.view import View
 
@@ -20,7 +20,7 @@ def stacks(
 ) -> list[Stack]:
     """One for each op that the name may mean. `chosen` has a release for some projects."""
     name = name.strip().removesuffix(FIRST_STAGE)
-    undefined = _undefined(Locator(view, chosen), name, project)
+    undefined = _undefined(LayerLocator(view, chosen), name, project)
     try:
         ops = _meant(view, name, project, chosen)
     except NotFound:
@@ -38,12 +38,12 @@ def _meant(view: View, name: str, project: str | None, chosen: Mapping[str, Rele
     except NotFound:
         # op-plugin knows the schema behind a name of torch-npu's, even without torch-npu.
         schema = same_schema(name)
-        if not schema or not Locator(view, chosen).resolve([schema])[schema]:
+        if not schema or not LayerLocator(view, chosen).resolve([schema])[schema]:
             raise
         return view.matches(schema, project)
 
 
-def _undefined(locator: Locator, name: str, project: str | None) -> list[Stack]:
+def _undefined(locator: LayerLocator, name: str, project: str | None) -> list[Stack]:
     """A kernel of CANN's closed package, or a function of an unread part, still has callers."""
     in_toolkit = expected_project(name) == TOOLKIT and project_name(project or TOOLKIT) == TOOLKIT
     if not in_toolkit or not name.isidentifier() or locator.resolve([name])[name]:
@@ -54,6 +54,6 @@ def _undefined(locator: Locator, name: str, project: str | None) -> list[Stack]:
 
 def stacks_of(view: View, ops: Iterable[Op], chosen: Mapping[str, Release]) -> list[Stack]:
     """What an earlier one has followed down, a later one only names."""
-    locator = Locator(view, chosen)
+    locator = LayerLocator(view, chosen)
     tops = map(Descent(locator).start, ops)
     return [Stack(top, Ascent(locator).callers(top)) for top in tops]

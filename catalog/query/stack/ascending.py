@@ -6,8 +6,8 @@ from catalog.model.ops.definition import OPERATOR_KINDS
 from catalog.model.ops.paths import is_schema_path, without_overload
 from catalog.query.calls import callers
 from catalog.query.ops import Op
-from catalog.query.stack.locating import Chosen, Locator
-from catalog.query.stack.steps import MOST_STEPS, Found, Gap, Step, Why
+from catalog.query.stack.locating import Chosen, LayerLocator
+from catalog.query.stack.steps import MOST_STEPS, DeadEnd, Found, Step, Why
 
 _HIGHEST = 8
 
@@ -15,7 +15,7 @@ _Key = tuple[str, str]
 
 
 class Ascent:
-    def __init__(self, locator: Locator) -> None:
+    def __init__(self, locator: LayerLocator) -> None:
         self._locator = locator
         self._callers: dict[_Key, list[Found]] = {}
         self._shown: set[_Key] = set()
@@ -71,7 +71,7 @@ class Ascent:
     def _step(self, found: Found) -> Step:
         step, key = Step(found.op.path, (found,)), _key(found)
         if key not in self._callers:
-            return step._replace(gap=Gap(Why.TOO_MANY))
+            return step._replace(gap=DeadEnd(Why.TOO_MANY))
         if key in self._shown:
             return step._replace(repeated=bool(self._callers[key]))
         self._shown.add(key)

@@ -8,14 +8,14 @@ from catalog.model.ops.definition import Claim, OpKind
 from catalog.model.ops.paths import is_schema_path
 from catalog.query.ops import Op
 from catalog.query.stack.layers import PLUGIN, expected_project, is_for_plugin, same_schema
-from catalog.query.stack.locating import Chosen, Locator
-from catalog.query.stack.steps import MOST_STEPS, Found, Gap, Step, Why
+from catalog.query.stack.locating import Chosen, LayerLocator
+from catalog.query.stack.steps import MOST_STEPS, DeadEnd, Found, Step, Why
 
 _DEEPEST = 24
 
 
 class Descent:
-    def __init__(self, locator: Locator) -> None:
+    def __init__(self, locator: LayerLocator) -> None:
         self._locator = locator
         self._followed: set[tuple[object, ...]] = set()
 
@@ -26,7 +26,7 @@ class Descent:
 
     def _single(self, op: Op, above: Chosen, depth: int) -> Step:
         place = self._locator.locate(op, above, anywhere=depth == 0)
-        if isinstance(place, Gap):
+        if isinstance(place, DeadEnd):
             return Step(op.path, gap=place)
         return self._follow(Step(op.path, (place,)), above, depth)
 
@@ -44,7 +44,7 @@ class Descent:
             if each.op.project.name in wanted or each.definition.claim is Claim.DEFINED
         ] or there
         step = Step(path, tuple(sorted(found, key=lambda each: each.op.project.name == PLUGIN)))
-        gaps = {name: each for name, each in places.items() if isinstance(each, Gap)}
+        gaps = {name: each for name, each in places.items() if isinstance(each, DeadEnd)}
         asked = [gaps[name] for name in self._locator.chosen if name in gaps]
         if absent := next((gap for gap in asked if gap.why is Why.ABSENT), None):
             return step._replace(gap=absent)
@@ -65,7 +65,7 @@ class Descent:
         if not calls:
             return step._replace(gap=_why_unlinked(last))
         if depth and (len(self._followed) > MOST_STEPS or depth >= _DEEPEST):
-            return step._replace(gap=Gap(Why.TOO_MANY))
+            return step._replace(gap=DeadEnd(Why.TOO_MANY))
         used = {**above, **{each.op.project.name: each.release for each in step.found}}
         return step._replace(beyond=tuple(self._callees(calls, last.op.project, used, depth + 1)))
 
@@ -96,7 +96,7 @@ class Descent:
                     yield from (self._single(op, above, depth) for op in nearest)
 
 
-def _why_unlinked(found: Found) -> Gap | None:
+def _why_unlinked(found: Found) -> DeadEnd | None:
     """None for a kernel, which is the end of the way."""
     kind, release = found.definition.kind, found.release
     if kind is OpKind.KERNEL:
@@ -107,4 +107,4 @@ def _why_unlinked(found: Found) -> Gap | None:
         why = Why.OTHER_PLATFORM
     else:
         why = Why.NO_EVIDENCE
-    return Gap(why, release.project, release)
+    return DeadEnd(why, release.project, release)

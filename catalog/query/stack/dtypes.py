@@ -20,14 +20,14 @@ class Cell(NamedTuple):
     """The release that brought it or took it away, where an earlier one is known to differ."""
 
 
-class Group(NamedTuple):
+class ParameterGroup(NamedTuple):
     """Parameters whose rows are the same."""
 
     parameters: list[str]
     rows: dict[str, tuple[Cell, ...]]
 
 
-class Revision(NamedTuple):
+class DtypeRevision(NamedTuple):
     """What a release changed for some chips, against the nearest before it that states them."""
 
     release: str
@@ -42,8 +42,8 @@ class Revision(NamedTuple):
 class DtypeGrid(NamedTuple):
     chips: list[str]
     """Those that the release states come first."""
-    groups: list[Group]
-    revisions: list[Revision]
+    groups: list[ParameterGroup]
+    revisions: list[DtypeRevision]
     """Newest first."""
 
 
@@ -78,19 +78,21 @@ def _taken(dtypes: Dtypes) -> Taken:
 
 def _groups(
     parameters: list[str], past: Mapping[str, Mapping[str, Taken]], version: str
-) -> list[Group]:
+) -> list[ParameterGroup]:
     """`past` has, for each chip, the releases on this one's line that state it, newest first."""
     dtypes = defaultdict(set)
     for taken in (each for releases in past.values() for each in releases.values()):
         for parameter, dtype in taken:
             dtypes[parameter].add(dtype)
-    groups: dict[object, Group] = {}
+    groups: dict[object, ParameterGroup] = {}
     for parameter in parameters:
         rows = {
             dtype: tuple(_cell(each, version, (parameter, dtype)) for each in past.values())
             for dtype in sorted(dtypes[parameter])
         }
-        groups.setdefault(tuple(rows.items()), Group([], rows)).parameters.append(parameter)
+        groups.setdefault(tuple(rows.items()), ParameterGroup([], rows)).parameters.append(
+            parameter
+        )
     return list(groups.values())
 
 
@@ -105,14 +107,16 @@ def _cell(releases: Mapping[str, Taken], version: str, pair: tuple[str, str]) ->
     return Cell(taken)
 
 
-def _revisions(lineage: Lineage, tables: Mapping[str, Mapping[str, Dtypes]]) -> Iterator[Revision]:
+def _revisions(
+    lineage: Lineage, tables: Mapping[str, Mapping[str, Dtypes]]
+) -> Iterator[DtypeRevision]:
     for release in reversed(list(tables)):
         earlier = [each for each in lineage.ancestors(release) if each in tables]
-        alike: dict[object, Revision] = {}
+        alike: dict[object, DtypeRevision] = {}
         for chip in sorted({*tables[release], *tables[earlier[0]]}) if earlier else ():
             last = next((each for each in earlier if chip in tables[each]), None)
             if last is None or chip not in tables[release]:
-                revision = Revision(release, earlier[0], [], last is None)
+                revision = DtypeRevision(release, earlier[0], [], last is None)
             else:
                 old, new = tables[last][chip], tables[release][chip]
                 # A parameter that came or went is a change of the signature.
@@ -123,7 +127,7 @@ def _revisions(lineage: Lineage, tables: Mapping[str, Mapping[str, Dtypes]]) -> 
                 )
                 if before == now:
                     continue
-                revision = Revision(release, last, [], None, now - before, before - now)
+                revision = DtypeRevision(release, last, [], None, now - before, before - now)
             told = revision.after, revision.stated, revision.gained, revision.lost
             alike.setdefault(told, revision).chips.append(chip)
         yield from alike.values()

@@ -12,14 +12,14 @@ from catalog.query import names
 from catalog.query.calls import ops_at
 from catalog.query.ops import Op
 from catalog.query.stack.layers import expected_project, fact_behind
-from catalog.query.stack.steps import Found, Gap, Why
+from catalog.query.stack.steps import DeadEnd, Found, Why
 from catalog.query.view import View
 
 Chosen = Mapping[str, Release]
 """By project."""
 
 
-class Locator:
+class LayerLocator:
     """Reads only the releases that it needs, so that a long history costs nothing."""
 
     def __init__(self, view: View, chosen: Chosen) -> None:
@@ -47,7 +47,7 @@ class Locator:
                 return own
         return ops
 
-    def locate(self, op: Op, above: Chosen, *, anywhere: bool = False) -> Found | Gap:
+    def locate(self, op: Op, above: Chosen, *, anywhere: bool = False) -> Found | DeadEnd:
         """In the release that was chosen or used above, or else in the best that can tell.
 
         With `anywhere`, a release that lacks it is passed over as well.
@@ -67,15 +67,15 @@ class Locator:
         state = self.view.state(release, op.path)
         if state.definition:
             return Found(op, release, state.definition)
-        return Gap(self._why_missing(release, op.path), name, release, self.view.lifetime(op))
+        return DeadEnd(self._why_missing(release, op.path), name, release, self.view.lifetime(op))
 
-    def lack(self, project_name: str | None, path: str, above: Chosen) -> Gap:
+    def lack(self, project_name: str | None, path: str, above: Chosen) -> DeadEnd:
         """Why a project has nothing to say of a path that it never stored."""
         project = self.view.inventory.find(project_name) if project_name else None
         if project is None:
-            return Gap(Why.NO_PROJECT if project_name else Why.NOT_COVERED, project_name)
+            return DeadEnd(Why.NO_PROJECT if project_name else Why.NOT_COVERED, project_name)
         release = self.chosen.get(project.name) or above.get(project.name) or preferred(project)[0]
-        return Gap(self._why_missing(release, path), project.name, release)
+        return DeadEnd(self._why_missing(release, path), project.name, release)
 
     def _why_missing(self, release: Release, path: str) -> Why:
         """A source that only lists some kernels, or some public names, proves nothing else."""

@@ -37,7 +37,7 @@ class Why(StrEnum):
     TOO_MANY = "TOO_MANY"
 
 
-class Gap(NamedTuple):
+class DeadEnd(NamedTuple):
     """Why the way is not known past a step."""
 
     why: Why
@@ -53,7 +53,7 @@ class Step(NamedTuple):
     """Several for a schema: the project that defines it, then the one that implements it."""
     beyond: tuple["Step", ...] = ()
     """What it may call, or on the way up, what may call it."""
-    gap: Gap | None = None
+    gap: DeadEnd | None = None
     repeated: bool = False
     """It stands earlier in the stack, with all that lies beyond it."""
 

@@ -12,16 +12,16 @@ from catalog.reports.wording.changes import summary
 _LEVELS = {Severity.BREAKING: "error", Severity.RISKY: "warning", Severity.SAFE: "notice"}
 
 
-class Place(NamedTuple):
+class FileLine(NamedTuple):
     file: str | None = None
     """From the root of the repository."""
     line: int | None = None
 
 
-def annotations(changelog: Changelog, places: Sequence[Place]) -> Iterator[str]:
+def annotations(changelog: Changelog, places: Sequence[FileLine]) -> Iterator[str]:
     """`places` are those of its changes. The worst come first: GitHub shows only a few."""
 
-    def urgency(placed: tuple[Change, Place]) -> tuple[bool, int]:
+    def urgency(placed: tuple[Change, FileLine]) -> tuple[bool, int]:
         return placed[0].id in changelog.waivers, placed[0].severity.rank
 
     for change, place in sorted(zip(changelog.changes, places, strict=True), key=urgency):

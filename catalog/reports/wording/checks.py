@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 
 from catalog.check.judging.outcome import Missing, Refused, WrongType
-from catalog.check.meaning.uses import Reason
+from catalog.check.meaning.uses import SkipReason
 from catalog.check.report import (
     Changed,
     DeadGuard,
     Deprecated,
     Finding,
     Fix,
+    FixObstacle,
     Mismatch,
     MovedArgument,
-    Obstacle,
     Problem,
     RefusedCall,
     Rejected,
+    ReleaseReport,
     Report,
     Unmatched,
-    Verdict,
 )
 from catalog.model.changes.difference import Severity
 from catalog.model.ops.binding import Fault, positional_parameters
@@ -26,28 +26,28 @@ from catalog.model.text import counted
 from catalog.reports.wording.changes import summarise
 
 REASONS = {
-    Reason.GUARDED: "guarded",
-    Reason.NOT_RUN: "kept from the release by a guard",
-    Reason.SILENCED: "silenced",
-    Reason.UNPACKED: "unpacked arguments",
-    Reason.DYNAMIC: "dynamic name",
-    Reason.AMBIGUOUS: "name with several meanings",
-    Reason.PATCHED: "set by the code itself",
-    Reason.NOT_AN_OP: "not an op",
-    Reason.UNKNOWN: "unknown to the catalog",
-    Reason.NO_SIGNATURE: "signature not known well enough",
+    SkipReason.GUARDED: "guarded",
+    SkipReason.NOT_RUN: "kept from the release by a guard",
+    SkipReason.SILENCED: "silenced",
+    SkipReason.UNPACKED: "unpacked arguments",
+    SkipReason.DYNAMIC: "dynamic name",
+    SkipReason.AMBIGUOUS: "name with several meanings",
+    SkipReason.PATCHED: "set by the code itself",
+    SkipReason.NOT_AN_OP: "not an op",
+    SkipReason.UNKNOWN: "unknown to the catalog",
+    SkipReason.NO_SIGNATURE: "signature not known well enough",
 }
 _OBSTACLES = {
-    Obstacle.INFERRED: "that is only inferred",
-    Obstacle.NOT_EVERYWHERE: "that would not work on every release that is checked",
-    Obstacle.NEEDS_AN_IMPORT: "that needs another import",
-    Obstacle.SPELLING: "it cannot be rewritten as it stands",
-    Obstacle.NOTEBOOK: "notebooks are not rewritten",
+    FixObstacle.INFERRED: "that is only inferred",
+    FixObstacle.NOT_EVERYWHERE: "that would not work on every release that is checked",
+    FixObstacle.NEEDS_AN_IMPORT: "that needs another import",
+    FixObstacle.SPELLING: "it cannot be rewritten as it stands",
+    FixObstacle.NOTEBOOK: "notebooks are not rewritten",
 }
 _LONGEST_QUOTE = 200
 
 
-def message(finding: Finding, verdict: Verdict) -> str:
+def message(finding: Finding, verdict: ReleaseReport) -> str:
     found = finding.explanation
     since = f" (since {found.since})" if found.since else ""
     release = f"{finding.project} {finding.release}"
@@ -79,7 +79,7 @@ def message(finding: Finding, verdict: Verdict) -> str:
     raise AssertionError(found.cause)
 
 
-def label(finding: Finding, verdict: Verdict) -> str:
+def label(finding: Finding, verdict: ReleaseReport) -> str:
     found = finding.explanation
     if found.problem in (Problem.DEPRECATED, Problem.DEAD_GUARD):
         return found.problem.lower().replace("_", " ")
@@ -135,7 +135,7 @@ def _advice(replacement: str | None, said: str | None) -> str:
     return f": {words[:_LONGEST_QUOTE]}{'...' * bool(words[_LONGEST_QUOTE:])}" if words else ""
 
 
-def _history(finding: Finding, verdict: Verdict) -> str:
+def _history(finding: Finding, verdict: ReleaseReport) -> str:
     since, works_in = finding.explanation.since, finding.explanation.works_in
     if since:
         return f" (since {since}; works in {works_in})"
@@ -159,7 +159,7 @@ def _fault(refused: Refused) -> str:
     return f"takes at most {counted(most, 'positional argument')}"
 
 
-def _on_one(report: Report, verdict: Verdict) -> Iterator[str]:
+def _on_one(report: Report, verdict: ReleaseReport) -> Iterator[str]:
     ((release, breaking, unknown),) = verdict.standings
     words = [f"{breaking:,} breaking" if breaking else "nothing found that breaks"]
     found = [each.explanation for each in report.findings if each.project == verdict.project]
@@ -174,7 +174,7 @@ def _on_one(report: Report, verdict: Verdict) -> Iterator[str]:
     yield f"{verdict.project} {release}: {'; '.join(words)}."
 
 
-def _on_each(verdict: Verdict) -> Iterator[str]:
+def _on_each(verdict: ReleaseReport) -> Iterator[str]:
     project, runs_on, standings = verdict.project, verdict.runs_on, verdict.standings
     if verdict.failed:
         counts = ", ".join(f"{each.breaking:,} on {each.release}" for each in standings)
@@ -185,7 +185,7 @@ def _on_each(verdict: Verdict) -> Iterator[str]:
     yield from _unverified(verdict)
 
 
-def _on_declared(report: Report, verdict: Verdict) -> Iterator[str]:
+def _on_declared(report: Report, verdict: ReleaseReport) -> Iterator[str]:
     assert verdict.declared
     declares = f"You declare {verdict.declared.text} in {verdict.declared.file}"
     breaks = [
@@ -212,11 +212,11 @@ def _needed(finding: Finding) -> str | None:
     return None if finding.explanation.since else finding.explanation.works_in
 
 
-def _span(verdict: Verdict) -> str:
+def _span(verdict: ReleaseReport) -> str:
     return " to ".join(dict.fromkeys([verdict.standings[0].release, verdict.standings[-1].release]))
 
 
-def _unverified(verdict: Verdict) -> Iterator[str]:
+def _unverified(verdict: ReleaseReport) -> Iterator[str]:
     if verdict.unverified:
         counts = ", ".join(f"{each.unknown:,} on {each.release}" for each in verdict.unverified)
         possible = f"{verdict.project}{verdict.possible_specifier or ''}"

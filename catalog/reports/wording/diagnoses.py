@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.explain.diagnosis import Cause, Diagnosis
+from catalog.explain.diagnosis import Diagnosis, Lack
 from catalog.model.ops.chips import PRODUCT_NAMES
 from catalog.model.releases.lifetime import Lifetime
 from catalog.reports.wording.lifetimes import availability, notice, versions
@@ -21,20 +21,20 @@ class _Words(NamedTuple):
 
 
 _WORDS = {
-    Cause.NAME: _Words("came in", "was already in", "was removed in", "has {path}"),
-    Cause.KEYWORD: _Words(
+    Lack.NAME: _Words("came in", "was already in", "was removed in", "has {path}"),
+    Lack.KEYWORD: _Words(
         "gained the keyword {} in",
         "took the keyword {} in",
         "lost it in",
         "is known to take the keyword {} in {path}",
     ),
-    Cause.ARGUMENTS: _Words(
+    Lack.ARGUMENTS: _Words(
         "first took these arguments in",
         "took these arguments in",
         "stopped taking them in",
         "is known to take these arguments in {path}",
     ),
-    Cause.FALLBACK: _Words(
+    Lack.FALLBACK: _Words(
         "was first implemented for the NPU in",
         "was already implemented for the NPU in",
         "is no longer listed in",
@@ -54,9 +54,9 @@ def pin_for(diagnosis: Diagnosis) -> Pin | None:
 
 def cause(diagnosis: Diagnosis) -> str:
     """The summary, less the pin."""
-    if diagnosis.cause is Cause.NOT_IMPORTED:
+    if diagnosis.cause is Lack.NOT_IMPORTED:
         return _not_imported(diagnosis)
-    if diagnosis.cause in (Cause.DTYPE, Cause.CHIP):
+    if diagnosis.cause in (Lack.DTYPE, Lack.CHIP):
         return " ".join(_on_chips(diagnosis))
     found = diagnosis.lifetime
     opening = _course(diagnosis, found) if found else _never(diagnosis)
@@ -83,8 +83,8 @@ def _course(diagnosis: Diagnosis, found: Lifetime) -> str:
     told += f"{arrivals} and {words.went} {versions(removals)}" if removals else arrivals
     others = [each for each in diagnosis.failing if each not in removals]
     if others and not removals:
-        lack = "refuse" if diagnosis.cause is Cause.ARGUMENTS else "lack"
-        them = "them" if diagnosis.cause is Cause.ARGUMENTS else "it"
+        lack = "refuse" if diagnosis.cause is Lack.ARGUMENTS else "lack"
+        them = "them" if diagnosis.cause is Lack.ARGUMENTS else "it"
         told += f"; {versions(others)} {lack}{'s' * (len(others) == 1)} {them}"
     return f"{told}."
 
@@ -144,7 +144,7 @@ def _not_imported(diagnosis: Diagnosis) -> str:
 def _on_chips(diagnosis: Diagnosis) -> Iterator[str]:
     """What a source does not state is never called unsupported."""
     op, chip = diagnosis.op, diagnosis.chip
-    what = f"take {diagnosis.subject}" if diagnosis.cause is Cause.DTYPE else "run"
+    what = f"take {diagnosis.subject}" if diagnosis.cause is Lack.DTYPE else "run"
     by_releases = defaultdict(list)
     for each, found in diagnosis.chips.items():
         by_releases[availability(found)].append(_chip(each))

@@ -9,9 +9,9 @@ from catalog.model.ops.chips import current_name, target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.dtypes import Dtypes
 from catalog.model.ops.paths import short_name
-from catalog.query.stack.dtypes import Cell, Revision, Taken
+from catalog.query.stack.dtypes import Cell, DtypeRevision, Taken
 from catalog.query.stack.layers import PLUGIN, TOOLKIT, unimplemented_line
-from catalog.query.stack.steps import Gap, Stack, Step, Why
+from catalog.query.stack.steps import DeadEnd, Stack, Step, Why
 from catalog.reports.wording.kinds import kind_name
 from catalog.reports.wording.lifetimes import versions
 
@@ -68,7 +68,7 @@ def documented_chips(step: Step) -> str | None:
     return f"documented for {', '.join(chips)}" if chips else None
 
 
-def gap_sentence(gap: Gap) -> str:
+def gap_sentence(gap: DeadEnd) -> str:
     release = _named(gap.release) if gap.release else "the catalog"
     others = f" It is in {versions(gap.elsewhere.releases)}." if gap.elsewhere else ""
     match gap.why:
@@ -153,7 +153,7 @@ def cell_text(cell: Cell) -> str:
     return f"lost in {cell.since}" if cell.since else "no"
 
 
-def revision_text(revision: Revision) -> str:
+def revision_text(revision: DtypeRevision) -> str:
     """`x and y gained bool; x lost int8`."""
     if revision.stated is not None:
         return "dtypes first stated" if revision.stated else "dtypes no longer stated"

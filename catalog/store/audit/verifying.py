@@ -31,7 +31,7 @@ class Damage(NamedTuple):
 
 
 @dataclass
-class Report:
+class Verification:
     findings: list[Damage] = field(default_factory=list)
     """The first bad position first."""
     sound_to: Checkpoint | None = None
@@ -48,12 +48,12 @@ def verify(
     database: Database,
     checkpoints: Collection[Checkpoint] = (),
     reopen: Callable[[], Database] | None = None,
-) -> Report:
+) -> Verification:
     """Only reads, and sees one moment, so ingests may go on.
 
     `reopen` opens the same database in another process, which then takes half of a long log.
     """
-    report = Report()
+    report = Verification()
     with database.frozen() as connection, dialects.any_text(connection):
         damaged = [table for table in tables.LOG if not is_intact(connection, table)]
         for table in damaged:
@@ -71,7 +71,7 @@ def verify(
 
 def _in_halves(
     connection: Connection, checkpoints: Collection[Checkpoint], reopen: Callable[[], Database]
-) -> Report | None:
+) -> Verification | None:
     """None unless all is sound: the second half trusts the first, so one walk names any fault."""
     middle = _middle(connection)
     if middle is None:
@@ -103,7 +103,7 @@ def _middle(connection: Connection) -> Checkpoint | None:
 
 def _second_half(
     reopen: Callable[[], Database], checkpoints: Collection[Checkpoint], middle: Checkpoint
-) -> Report:
+) -> Verification:
     with reopen() as database, database.frozen() as connection, dialects.any_text(connection):
         return _walk(connection, checkpoints, after=middle)
 
@@ -114,8 +114,8 @@ def _walk(
     *,
     after: Checkpoint | None = None,
     last: int | None = None,
-) -> Report:
-    report = Report()
+) -> Verification:
+    report = Verification()
     with ExitStack() as stack:
         stored: dict[Table, Iterator[Sequence[Any]]] = {}
         """The rows of each read table that has been right so far."""

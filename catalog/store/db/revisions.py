@@ -8,13 +8,13 @@ _USUAL = "alembic_version"
 _OWN = "opcat_version"
 
 
-class Revision(NamedTuple):
+class SchemaRevision(NamedTuple):
     table: str
     """Where it is, or is to be, written."""
     name: str | None
 
 
-def stored_revision(connection: Connection) -> Revision:
+def stored_revision(connection: Connection) -> SchemaRevision:
     """Alembic's usual table is used unless another application has it.
 
     Every version of opcat looks there, so an older one can tell that a catalog is too new for it.
@@ -23,12 +23,14 @@ def stored_revision(connection: Connection) -> Revision:
     if _OWN in tables:
         table = _OWN
     elif _USUAL not in tables:
-        return Revision(_USUAL, None)
+        return SchemaRevision(_USUAL, None)
     elif _has_catalog(connection, tables):
         table = _USUAL
     else:
-        return Revision(_OWN, None)
-    return Revision(table, connection.exec_driver_sql(f"SELECT version_num FROM {table}").scalar())
+        return SchemaRevision(_OWN, None)
+    return SchemaRevision(
+        table, connection.exec_driver_sql(f"SELECT version_num FROM {table}").scalar()
+    )
 
 
 def _has_catalog(connection: Connection, tables: set[str]) -> bool:

@@ -17,7 +17,7 @@ from catalog.web.rendering import render
 _ENTRIES = 50
 
 
-class Entry(NamedTuple):
+class FeedItem(NamedTuple):
     id: str
     release: Release
     published: datetime
@@ -47,7 +47,7 @@ def _first_position(release: Release) -> int:
     return min(each.position for each in release.snapshots)
 
 
-def _entry(view: View, project: Project, release: Release, earlier: Sequence[Release]) -> Entry:
+def _entry(view: View, project: Project, release: Release, earlier: Sequence[Release]) -> FeedItem:
     recorded = [datetime.fromisoformat(each.event.recorded_at) for each in release.snapshots]
     date = release.released_at
     # Readers sort by this, and would put a late entry beneath what they have shown already.
@@ -56,7 +56,7 @@ def _entry(view: View, project: Project, release: Release, earlier: Sequence[Rel
     activity = view.activity(project)
     operators = activity.tallies.get(release.version) if activity.operators_only else None
     everything = view.tally(previous, release) if previous else None
-    return Entry(
+    return FeedItem(
         _id(links.release(release.project, release.version)),
         release,
         min(recorded) if late or not date else date,

@@ -29,7 +29,7 @@ from catalog.web.rendering import render
 _EVENTS_A_PAGE = 50
 
 
-class Entry(NamedTuple):
+class LogLine(NamedTuple):
     event: Event
     data: Payload
     snapshot: RecordedSnapshot | None
@@ -87,15 +87,15 @@ def event(request: Request, view: View) -> Response:
     return render("event.html", context)
 
 
-def _entries(view: View, events: list[Event]) -> list[Entry]:
+def _entries(view: View, events: list[Event]) -> list[LogLine]:
     undone_by = {
         position: act.opening for act in view.acts for position in _snapshots_undone(act.opening)
     }
 
-    def entry(event: Event) -> Entry:
+    def entry(event: Event) -> LogLine:
         snapshot = view.snapshot_of(event)
         undone = undone_by.get(snapshot.position) if snapshot else None
-        return Entry(event, payload(event), snapshot, undone)
+        return LogLine(event, payload(event), snapshot, undone)
 
     return list(map(entry, events))
 

@@ -34,7 +34,7 @@ from catalog.web.signatures import overloads
 _OUTSIDE_THE_STACK = (OpKind.MODULE, OpKind.CONSTANT, OpKind.PROPERTY)
 
 
-class Step(NamedTuple):
+class ChangesInRelease(NamedTuple):
     old: str
     new: str
     evidence: int
@@ -43,7 +43,7 @@ class Step(NamedTuple):
 class Episode(NamedTuple):
     """Changes made together: in one release, or alike on several release lines."""
 
-    steps: list[Step]
+    steps: list[ChangesInRelease]
     changes: list[Change]
 
 
@@ -165,9 +165,11 @@ def _pins(view: View, op: Op, known: Parameters) -> dict[Pin, list[str]]:
 
 def _episodes(view: View, op: Op) -> list[Episode]:
     """Newest first, and in each the worst change first."""
-    by_step: dict[Step, list[Change]] = defaultdict(list)
+    by_step: dict[ChangesInRelease, list[Change]] = defaultdict(list)
     for change in view.history(op):
-        step = Step(change.from_release, change.to_release, view.evidence(change).position)
+        step = ChangesInRelease(
+            change.from_release, change.to_release, view.evidence(change).position
+        )
         by_step[step].append(change)
     alike: dict[object, Episode] = {}
     for step, changes in reversed(by_step.items()):

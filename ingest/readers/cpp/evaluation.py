@@ -16,12 +16,12 @@ from ingest.readers.cpp.program import CLASSES, Program, members, name_of, overl
 from ingest.readers.cpp.statements import Statements
 from ingest.readers.cpp.syntax import text_of, unqualified
 from ingest.readers.cpp.values import (
-    Budget,
     Closure,
     Foreign,
     Instance,
     Place,
     Scope,
+    StepBudget,
     Unfollowable,
     copied,
     number,
@@ -59,7 +59,7 @@ def following() -> Iterator[None]:
 
 
 class Evaluator(Statements):
-    def __init__(self, program: Program, outside: Outside, budget: Budget) -> None:
+    def __init__(self, program: Program, outside: Outside, budget: StepBudget) -> None:
         self.program, self.budget, self._outside = program, budget, outside
         self._globals: dict[str, Place | None] = {}
 

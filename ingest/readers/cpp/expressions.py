@@ -13,13 +13,13 @@ from ingest.readers.cpp.program import Program, overload
 from ingest.readers.cpp.syntax import text_of, unqualified
 from ingest.readers.cpp.values import (
     Arguments,
-    Budget,
     Closure,
     Foreign,
     Instance,
     Place,
     Position,
     Scope,
+    StepBudget,
     Unfollowable,
     copied,
     number,
@@ -38,7 +38,7 @@ def part(node: Node, name: str) -> Node:
 
 class Expressions(ABC):
     program: Program
-    budget: Budget
+    budget: StepBudget
 
     @abstractmethod
     def look_up(self, name: str, scope: Scope) -> Place | None: ...

@@ -6,7 +6,15 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ingest.readers.cpp.values import Budget, Place, Position, Symbol, Unfollowable, copied, number
+from ingest.readers.cpp.values import (
+    Place,
+    Position,
+    StepBudget,
+    Symbol,
+    Unfollowable,
+    copied,
+    number,
+)
 
 FLOAT_MAX = 3.4028234663852886e38
 _INTEGER = re.compile(r"(u?)int(8|16|32|64)_t")
@@ -114,7 +122,7 @@ def between(first: Position, last: Position) -> list[Any]:
     return first.items[first.offset : last.offset]
 
 
-def filled(arguments: Sequence[Any], budget: Budget) -> list[Any]:
+def filled(arguments: Sequence[Any], budget: StepBudget) -> list[Any]:
     """What `std::vector<T>(...)` holds."""
     match arguments:
         case []:
@@ -129,7 +137,7 @@ def filled(arguments: Sequence[Any], budget: Budget) -> list[Any]:
     raise Unfollowable("a list is built in an unknown way")
 
 
-def call_method(holder: Any, method: str, arguments: Sequence[Any], budget: Budget) -> Any:
+def call_method(holder: Any, method: str, arguments: Sequence[Any], budget: StepBudget) -> Any:
     """A Place, where the method returns a reference."""
     match holder, method, arguments:
         case str(), "c_str" | "data", []:
@@ -169,7 +177,7 @@ def call_method(holder: Any, method: str, arguments: Sequence[Any], budget: Budg
 
 
 def call_function(
-    name: str, arguments: Sequence[Any], budget: Budget, invoke: Callable[[Any, Place], Any]
+    name: str, arguments: Sequence[Any], budget: StepBudget, invoke: Callable[[Any, Place], Any]
 ) -> Any:
     match name, arguments:
         case "move" | "back_inserter", [value]:

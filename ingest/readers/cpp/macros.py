@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ingest.readers.cpp.values import Budget
+from ingest.readers.cpp.values import StepBudget
 
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w+)(.*)$", re.MULTILINE)
 _DEFINITION = re.compile(r"\s*(\w+)(?:\(([^)]*)\))?(.*)")
@@ -20,7 +20,7 @@ class _Macro(NamedTuple):
 class Macros:
     """Conditionals stay in the text, since the build's own definitions are not known."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: StepBudget) -> None:
         self._budget = budget
         self._defined: dict[str, _Macro] = {}
         self._disputed: set[str] = set()

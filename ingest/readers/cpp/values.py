@@ -26,7 +26,7 @@ class Unfollowable(Exception):
         return cls(f"cannot follow `{code if len(code) <= 60 else code[:57] + '...'}`")
 
 
-class Budget:
+class StepBudget:
     def __init__(self) -> None:
         self._left = MOST_STEPS
 
@@ -106,7 +106,7 @@ class Instance:
     base: Foreign | None = None
 
 
-def copied(value: Any, budget: Budget) -> Any:
+def copied(value: Any, budget: StepBudget) -> Any:
     if isinstance(value, list):
         budget.spend(len(value))
         return [each if type(each) in (int, Symbol) else copied(each, budget) for each in value]

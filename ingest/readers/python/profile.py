@@ -8,7 +8,7 @@ from catalog.model.ops.definition import Definition
 from ingest.readers.python.describing.roles import Role
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Ancestor
-from ingest.readers.python.linking.values import Class, Function, KnownCall, Mark
+from ingest.readers.python.linking.values import Class, DeprecationMark, Function, KnownCall
 from ingest.readers.python.parsing.statements import NoteTaker
 from ingest.readers.python.summary import Prose
 from ingest.readers.reader import Reading
@@ -46,7 +46,7 @@ class Profile:
         """The CALL of a class that is one of the framework's primitives."""
         return None
 
-    def wording(self, mark: Mark, path: str) -> str | None:
+    def wording(self, mark: DeprecationMark, path: str) -> str | None:
         """The message of a deprecating decorator on the op at this path."""
         given = (*mark.arguments, *mark.keywords.values())
         texts = [each.text if isinstance(each, Prose) else each for each in given]

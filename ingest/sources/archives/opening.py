@@ -14,7 +14,7 @@ from ingest.sources.archives.tars import TAR_MAGIC, Tar
 from ingest.sources.archives.wheel import Wheel, is_wheel, tags_in
 from ingest.sources.archives.zips import ZIP_MAGIC, Zip
 from ingest.sources.metadata import Metadata
-from ingest.sources.package import Contents, Package
+from ingest.sources.package import OpenPackage, Package
 
 ARCHIVE_MAGIC = (*ZIP_MAGIC, *TAR_MAGIC)
 
@@ -52,7 +52,7 @@ def local_archive(path: Path, name: str, fallback: Metadata) -> Package:
         return sha256()
 
     @contextmanager
-    def opened(progress: Progress) -> Iterator[Contents]:
+    def opened(progress: Progress) -> Iterator[OpenPackage]:
         sha256()  # Here, where it overlaps with the reading of another package.
         with path.open("rb") as file:
             contents = contents_of(open_archive(name, file, fallback.project))
@@ -61,9 +61,9 @@ def local_archive(path: Path, name: str, fallback: Metadata) -> Package:
     return Package(project, release, name, sha256_if_readable, opened, tags)
 
 
-def contents_of(archive: Wheel | Sdist) -> Contents:
+def contents_of(archive: Wheel | Sdist) -> OpenPackage:
     """With no digest verified."""
-    contents = Contents(archive, archive.layout, lambda _: None)
+    contents = OpenPackage(archive, archive.layout, lambda _: None)
     if isinstance(archive, Wheel):
         return contents._replace(warnings=archive.warnings)
     return contents._replace(elsewhere=archive.elsewhere)

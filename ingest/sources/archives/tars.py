@@ -66,7 +66,7 @@ class Tar:
         self.name = name
         self.members: dict[str, _Member] = {}
         self.links: dict[str, str] = {}
-        self._budget = limits.Budget(name)
+        self._budget = limits.UnpackBudget(name)
         self._stream = next(v for k, v in _DECOMPRESSORS.items() if start.startswith(k))(file)
         with self._damage():
             self._list()

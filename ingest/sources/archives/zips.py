@@ -24,7 +24,7 @@ class Zip:
         limits.check_size(name, blob.size, limits.ARCHIVE_BYTES)
         self.name = name
         self._progress = progress
-        self._budget = limits.Budget(name)
+        self._budget = limits.UnpackBudget(name)
         self._file = BlobFile(name, blob)
         self._file.preload([range(max(blob.size - _TAIL, 0), blob.size)])
         with self.damage("is not a whole zip archive"):

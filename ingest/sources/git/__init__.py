@@ -22,7 +22,7 @@ from ingest.sources.git.files import CommitFiles
 from ingest.sources.git.refs import Revision
 from ingest.sources.layout import Checkout, read_checkout
 from ingest.sources.metadata import Metadata
-from ingest.sources.package import Contents, Package
+from ingest.sources.package import OpenPackage, Package
 
 _COMMITTED = re.compile(rb"^committer .*> (\d{1,11}) [+-]\d+$", re.MULTILINE)
 _NO_DATE = datetime.min.replace(tzinfo=UTC)
@@ -126,10 +126,10 @@ def _survey(
 @contextmanager
 def _opened(
     git: Git, address: Address, revision: Revision, project: str, sha256: str, progress: Progress
-) -> Iterator[Contents]:
+) -> Iterator[OpenPackage]:
     files, checkout = _survey(git, address, revision, project)
     subfolder = git.subfolder()
-    yield Contents(
+    yield OpenPackage(
         files,
         checkout.layout,
         lambda _: sha256,

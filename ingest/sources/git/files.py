@@ -18,7 +18,7 @@ class CommitFiles:
     def __init__(self, git: Git, name: str, commit: str) -> None:
         self._git = git
         self._name = name
-        self._budget = limits.Budget(name)
+        self._budget = limits.UnpackBudget(name)
         rows = git.text("ls-tree", "-r", "-z", commit).split("\0")[:-1]
         limits.check_member_count(name, len(rows))
         blobs: dict[str, str] = {}

@@ -27,7 +27,7 @@ from ingest.sources.index.choice import IndexFile, choose, earliest_upload, last
 from ingest.sources.index.connection import Connection, Refused, chunks
 from ingest.sources.index.pip_settings import pip_settings
 from ingest.sources.metadata import Metadata
-from ingest.sources.package import Contents, Package
+from ingest.sources.package import OpenPackage, Package
 
 # In order of preference, with the length of each in hex.
 _DIGESTS = {"sha256": 64, "sha512": 128, "sha384": 96, "sha224": 56, "sha1": 40, "md5": 32}
@@ -111,7 +111,7 @@ class Index:
             raise
 
     @contextmanager
-    def _opened(self, project: str, file: IndexFile, progress: Progress) -> Iterator[Contents]:
+    def _opened(self, project: str, file: IndexFile, progress: Progress) -> Iterator[OpenPackage]:
         with ExitStack() as cleanup:
             if self._connection and file.tags:
                 blob = transfer.RemoteBlob(self._connection, file, progress, cleanup)

@@ -6,7 +6,7 @@ import pytest
 from catalog.model.errors import Tampered
 from catalog.store.audit.exporting import export_lines
 from catalog.store.audit.importing import import_log
-from catalog.store.audit.verifying import Report, verify
+from catalog.store.audit.verifying import Verification, verify
 from catalog.store.db.opening import open_database
 from tests.store.audit.tampering import forged, tamper, with_first_definition
 from tests.store.story import FIRST, answers, begin_story, finish_story, tell_story
@@ -102,7 +102,7 @@ def test_an_export_cut_off_anywhere_is_refused_whole(export, database):
     line_ends = [index + 1 for index, each in enumerate(export[:-1]) if each == "\n"]
     for length in [0, 5, 30, *line_ends, *(end + 40 for end in line_ends[::5])]:
         refusal(database, export[:length])
-    assert verify(database) == Report()
+    assert verify(database) == Verification()
 
 
 def test_an_export_with_any_line_altered_dropped_or_repeated_is_refused_whole(export, database):
@@ -111,7 +111,7 @@ def test_an_export_with_any_line_altered_dropped_or_repeated_is_refused_whole(ex
         altered = line.replace("demo", "dem0").replace("other", "0ther").replace('t":"', 't":"1')
         for instead in ([altered], [], [line, line]):
             refusal(database, "".join([*lines[:index], *instead, *lines[index + 1 :]]))
-    assert verify(database) == Report()
+    assert verify(database) == Verification()
 
 
 def test_a_refusal_exits_with_1_and_names_the_position(export, opcat):
@@ -180,7 +180,7 @@ def test_a_well_hashed_but_malformed_log_is_refused(export, database):
         assert f"position {position}:" in message, fields
         assert problem in message, fields
     assert "position 8:" in refusal(database, forged(export, 1, data={"events": 10**30}))
-    assert verify(database) == Report()
+    assert verify(database) == Verification()
 
 
 def test_a_well_hashed_but_malformed_definition_is_refused(export, database):

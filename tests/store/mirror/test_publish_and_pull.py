@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from catalog.store.audit.verifying import Report, verify
+from catalog.store.audit.verifying import Verification, verify
 from catalog.store.db.opening import open_database
 from catalog.store.mirror import publishing
 from tests.store.story import FIRST, SECOND, THIRD, answers, begin_story, finish_story
@@ -113,7 +113,7 @@ def test_a_mirror_that_began_with_an_import_catches_up(origin, database, opcat, 
 def test_another_signer_is_refused_unless_the_file_names_both(database, publish, pull, keys):
     publish()
     assert "another signer" in pull(1, signer="other.pub").stderr
-    assert verify(database) == Report()
+    assert verify(database) == Verification()
     both = "\n".join((keys / name).read_text() for name in ("other.pub", "own.pub"))
     (keys / "both.pub").write_bytes(both.replace("\n", "\r\n").encode("utf-8-sig"))
     assert "Pulled" in pull(signer="both.pub").stdout
@@ -140,7 +140,7 @@ def test_a_damaged_file_is_refused_by_name_and_nothing_is_kept(
         file.write_bytes(sound)
     last.unlink()
     assert f"{last.name} is missing" in pull(1).stderr
-    assert verify(database) == Report()
+    assert verify(database) == Verification()
     publish()
     assert "Pulled 27 events" in pull().stdout
 

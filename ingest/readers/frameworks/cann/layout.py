@@ -22,7 +22,7 @@ _BUILT_IN = "built-in/op_impl/"
 _SOURCES = (".cpp", ".cc", ".cxx")
 
 
-class Layout(NamedTuple):
+class KernelFiles(NamedTuple):
     tables: list[str]
     ai_cpu_tables: list[str]
     host_sources: list[str]
@@ -38,8 +38,8 @@ def shows_kernels(paths: Iterable[str]) -> bool:
     return any(_SIGN.search(path) and is_released(path) for path in paths)
 
 
-def layout_of(paths: Iterable[str]) -> Layout:
-    found = Layout(*([] for _ in Layout._fields))
+def layout_of(paths: Iterable[str]) -> KernelFiles:
+    found = KernelFiles(*([] for _ in KernelFiles._fields))
     for path in _without_vendors(sorted(paths)):
         if not path.endswith((*_SOURCES, ".h", ".json", ".md", ".ini")) or not is_released(path):
             continue

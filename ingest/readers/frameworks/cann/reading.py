@@ -5,13 +5,13 @@ from catalog.model.releases.coverage import Coverage, Fact
 from ingest.readers.frameworks.cann.aclnn.finding import find_functions
 from ingest.readers.frameworks.cann.findings import Findings
 from ingest.readers.frameworks.cann.kernels.finding import find_kernels
-from ingest.readers.frameworks.cann.layout import Layout
+from ingest.readers.frameworks.cann.layout import KernelFiles
 from ingest.readers.frameworks.cann.mentions import read_graph_header, read_name_list
 from ingest.readers.reader import Reading
 from ingest.readers.tree import Tree
 
 
-def read_kernels(tree: Tree, layout: Layout, before: Reading) -> Reading:
+def read_kernels(tree: Tree, layout: KernelFiles, before: Reading) -> Reading:
     findings = Findings()
     find_kernels(tree, layout, findings)
     kernels = {*findings.entries, *findings.unsure}

@@ -23,10 +23,10 @@ from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import (
     UNKNOWN,
     Class,
+    DeprecationMark,
     Function,
     Instance,
     KnownCall,
-    Mark,
     Value,
 )
 from ingest.readers.python.parsing.bodies import FunctionNode
@@ -77,7 +77,7 @@ class MindSporeProfile(LayerProfile):
     def primitive_call(self, order: Sequence[Ancestor]) -> Role | None:
         return primitives.call_role(order) if primitives.is_primitive(order) else None
 
-    def wording(self, mark: Mark, path: str) -> str | None:
+    def wording(self, mark: DeprecationMark, path: str) -> str | None:
         """The decorator takes a version and a substitute, and logs this sentence."""
         given = {
             **dict(zip(("version", "substitute"), mark.arguments, strict=False)),

@@ -31,7 +31,7 @@ _ELEMENTS = {
 }
 
 
-class Call(NamedTuple):
+class CppCall(NamedTuple):
     name: str
     arguments: tuple[Shape, ...]
     dispatched: bool = False
@@ -45,8 +45,8 @@ class CppFunction(NamedTuple):
     required: int
     launches: frozenset[str]
     """aclnn functions."""
-    calls: frozenset[Call]
-    forwards: frozenset[Call] = frozenset()
+    calls: frozenset[CppCall]
+    forwards: frozenset[CppCall] = frozenset()
     """The operators to which it hands its work."""
 
 
@@ -105,7 +105,7 @@ def _parameters(bracketed: str) -> Iterator[tuple[str, str, bool]]:
                 yield declaration.strip().removesuffix(name), name, not has_default
 
 
-def _calls(code: str, variables: Mapping[str, Shape], callee: re.Pattern[str]) -> Iterator[Call]:
+def _calls(code: str, variables: Mapping[str, Shape], callee: re.Pattern[str]) -> Iterator[CppCall]:
     """In one pass over the brackets, and so the innermost first."""
     unclosed: list[tuple[str, list[int]]] = []
     for mark in _BRACKET.finditer(code):
@@ -119,4 +119,4 @@ def _calls(code: str, variables: Mapping[str, Shape], callee: re.Pattern[str]) -
             if wanted := callee.fullmatch(name):
                 # Only a variable has a known type, so no more than a name's length is looked at.
                 texts = [code[a : min(b - 1, a + 200)].strip() for a, b in pairwise(starts)]
-                yield Call(wanted[1], () if texts == [""] else tuple(map(variables.get, texts)))
+                yield CppCall(wanted[1], () if texts == [""] else tuple(map(variables.get, texts)))

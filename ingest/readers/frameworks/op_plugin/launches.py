@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import ParameterKind
-from ingest.readers.frameworks.op_plugin.cpp_functions import Call, CppFunction, Shape, shape
+from ingest.readers.frameworks.op_plugin.cpp_functions import CppCall, CppFunction, Shape, shape
 from ingest.readers.frameworks.op_plugin.functions_file import Implemented
 
 _DEEPEST_CALL = 40
@@ -44,7 +44,7 @@ class Launches:
             return entry.executes
         return self._follow([_call(entry)], None, 0)
 
-    def _follow(self, calls: Iterable[Call], caller: _Node | None, depth: int) -> frozenset[str]:
+    def _follow(self, calls: Iterable[CppCall], caller: _Node | None, depth: int) -> frozenset[str]:
         found: set[str] = set()
         for call in sorted(calls, key=repr):
             # The same overload twice is one for each of several lines of PyTorch.
@@ -54,7 +54,7 @@ class Launches:
             found |= _in_all(overloads.values())
         return frozenset(found)
 
-    def _callees(self, call: Call, caller: _Node | None) -> list[_Node]:
+    def _callees(self, call: CppCall, caller: _Node | None) -> list[_Node]:
         """Those of the caller's own file hide the others."""
         fitting = [
             node
@@ -75,15 +75,15 @@ class Launches:
         return self._reached.get(node, frozenset())
 
 
-def _call(entry: Implemented) -> Call:
+def _call(entry: Implemented) -> CppCall:
     """How the generated dispatcher calls an entry's function."""
     parameters = entry.schema.signature.parameters
     writes_out = any(p.mutated and p.kind is ParameterKind.KEYWORD_ONLY for p in parameters)
     name = entry.function or short_name(entry.path) + ("_out" if writes_out else "")
-    return Call(name, tuple(shape(parameter.type or "") for parameter in parameters))
+    return CppCall(name, tuple(shape(parameter.type or "") for parameter in parameters))
 
 
-def _fits(call: Call, function: CppFunction) -> bool:
+def _fits(call: CppCall, function: CppFunction) -> bool:
     pairs = zip(call.arguments, function.parameters, strict=False)
     required = 0 if call.dispatched else function.required
     return required <= len(call.arguments) <= len(function.parameters) and all(

@@ -12,11 +12,11 @@ from ingest.readers.python.linking.values import (
     Binding,
     Budget,
     Class,
+    DeprecationMark,
     Function,
     Instance,
     Known,
     KnownCall,
-    Mark,
     Members,
     Module,
     Namespace,
@@ -167,11 +167,11 @@ class Evaluator(ABC):
             return self._call_function(callee, arguments, keywords, scope.module)
         return UNKNOWN
 
-    def mark_of(self, decorator: Expression, scope: Scope) -> Mark:
+    def mark_of(self, decorator: Expression, scope: Scope) -> DeprecationMark:
         if not isinstance(decorator, Call):
-            return Mark((), {})
+            return DeprecationMark((), {})
         arguments = [self.evaluate(each, scope) for each in decorator.arguments]
-        return Mark(
+        return DeprecationMark(
             arguments, {name: self.evaluate(each, scope) for name, each in decorator.keywords}
         )
 

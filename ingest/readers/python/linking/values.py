@@ -140,7 +140,7 @@ class Binding(Enum):
     PROPERTY = auto()
 
 
-class Mark(NamedTuple):
+class DeprecationMark(NamedTuple):
     """What a deprecating decorator was given."""
 
     arguments: Sequence["Value"]
@@ -154,7 +154,7 @@ class Function:
     signatures: tuple[Signature, ...] | None
     """With `self`."""
     binding: Binding = Binding.METHOD
-    mark: Mark | None = None
+    mark: DeprecationMark | None = None
     is_overload: bool = False
     is_conditional: bool = False
     """A branch defines it, so a build may have another in its place."""
@@ -173,7 +173,7 @@ class Class(Namespace):
     summary: ClassSummary
     bases: list["Value"]
     outer: "Class | None"
-    mark: Mark | None = None
+    mark: DeprecationMark | None = None
     transforms: list["Function | Class"] = field(default_factory=list)
     """Its decorators and its metaclass, any of which may write an `__init__` for it."""
 

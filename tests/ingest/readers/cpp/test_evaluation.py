@@ -6,7 +6,7 @@ from ingest.readers.cpp.evaluation import Evaluator, Outside, following
 from ingest.readers.cpp.macros import Macros
 from ingest.readers.cpp.program import Program
 from ingest.readers.cpp.syntax import parse, source_text
-from ingest.readers.cpp.values import Budget, Closure, Scope, Unfollowable
+from ingest.readers.cpp.values import Closure, Scope, StepBudget, Unfollowable
 
 BEFORE = """
 using Ints = std::vector<int>;
@@ -56,7 +56,7 @@ FOLLOWED = [
 
 
 def result(code):
-    budget = Budget()
+    budget = StepBudget()
     text = source_text(f"{BEFORE}Ints Run() {{ Ints v = {{1, 2, 3}}; {code} return v; }}".encode())
     program = Program(parse(Macros(budget).expanded(text)))
     evaluator = Evaluator(program, Outside(lambda name: None, {}), budget)

@@ -11,13 +11,13 @@ from ingest.readers.frameworks.cann.aclnn.launches import CallGraph, Reached, re
 from ingest.readers.frameworks.cann.aclnn.pages import Page, read_page
 from ingest.readers.frameworks.cann.aclnn.prototypes import Header, Prototype, read_header
 from ingest.readers.frameworks.cann.findings import Findings
-from ingest.readers.frameworks.cann.layout import Layout, op_folder
+from ingest.readers.frameworks.cann.layout import KernelFiles, op_folder
 from ingest.readers.tree import Tree
 
 _INNER = "aclnnInner"
 
 
-def find_functions(tree: Tree, layout: Layout, findings: Findings) -> None:
+def find_functions(tree: Tree, layout: KernelFiles, findings: Findings) -> None:
     """After the kernels."""
     kernels = {*findings.entries, *findings.unsure}
     sources = tree.parsed(layout.api_sources, read_api_source)

@@ -10,10 +10,15 @@ from ingest.readers.cpp.syntax import source_text
 from ingest.readers.cpp.values import Unfollowable
 from ingest.readers.frameworks.cann.findings import Findings
 from ingest.readers.frameworks.cann.kernels import op_defs, ops_info
-from ingest.readers.frameworks.cann.kernels.forms import AI_CPU, Form, kernel
+from ingest.readers.frameworks.cann.kernels.forms import AI_CPU, KernelForm, kernel
 from ingest.readers.frameworks.cann.kernels.includes import included_texts
 from ingest.readers.frameworks.cann.kernels.op_def_api import Config
-from ingest.readers.frameworks.cann.layout import Layout, chip_of_table, is_for_ai_cpu, op_folder
+from ingest.readers.frameworks.cann.layout import (
+    KernelFiles,
+    chip_of_table,
+    is_for_ai_cpu,
+    op_folder,
+)
 from ingest.readers.tree import FilesInMemory, Tree
 
 _MAY_REGISTER = re.compile(r"OP_ADD\b|REGISTER_OP_AICORE_CONFIG|(?i:op_?def)")
@@ -24,11 +29,11 @@ class _Statement(NamedTuple):
 
     name: str
     path: str
-    forms: Mapping[str | None, Form | None] | str
+    forms: Mapping[str | None, KernelForm | None] | str
     unnamed_chip: str | None = None
 
 
-def find_kernels(tree: Tree, layout: Layout, findings: Findings) -> None:
+def find_kernels(tree: Tree, layout: KernelFiles, findings: Findings) -> None:
     tabled = list(_from_tables(tree, layout, findings))
     built = {each.name for each in tabled}
     # A table is what was built, so the C++ beside it cannot overrule it.
@@ -50,8 +55,10 @@ def find_kernels(tree: Tree, layout: Layout, findings: Findings) -> None:
         findings.entries[name] = Entry(found)
 
 
-def _agreed(statements: list[_Statement], findings: Findings) -> dict[str | None, Form | None]:
-    forms: dict[str | None, Form | None] = {}
+def _agreed(
+    statements: list[_Statement], findings: Findings
+) -> dict[str | None, KernelForm | None]:
+    forms: dict[str | None, KernelForm | None] = {}
     files: dict[str | None, str] = {}
     for name, path, stated, _ in statements:
         if isinstance(stated, str):
@@ -64,7 +71,7 @@ def _agreed(statements: list[_Statement], findings: Findings) -> dict[str | None
     return forms
 
 
-def _from_tables(tree: Tree, layout: Layout, findings: Findings) -> Iterator[_Statement]:
+def _from_tables(tree: Tree, layout: KernelFiles, findings: Findings) -> Iterator[_Statement]:
     for path, table in tree.parsed(layout.tables, ops_info.read_table).items():
         chip = chip_of_table(path)
         if table.failure:
@@ -77,7 +84,9 @@ def _from_tables(tree: Tree, layout: Layout, findings: Findings) -> Iterator[_St
                 yield _Statement(name, path, cause)
 
 
-def _from_ai_cpu_tables(tree: Tree, layout: Layout, findings: Findings) -> Iterator[_Statement]:
+def _from_ai_cpu_tables(
+    tree: Tree, layout: KernelFiles, findings: Findings
+) -> Iterator[_Statement]:
     for path, names in tree.parsed(layout.ai_cpu_tables, ops_info.read_ai_cpu_table).items():
         if isinstance(names, str):
             findings.give_up_file(path, names)
@@ -85,7 +94,7 @@ def _from_ai_cpu_tables(tree: Tree, layout: Layout, findings: Findings) -> Itera
             yield from (_Statement(name, path, {AI_CPU: None}) for name in names)
 
 
-def _from_sources(tree: Tree, layout: Layout) -> Iterator[_Statement]:
+def _from_sources(tree: Tree, layout: KernelFiles) -> Iterator[_Statement]:
     parsed = tree.parsed(layout.host_sources, _registering_text)
     texts = {path: text for path, text in parsed.items() if text}
     for path in list(filter(is_for_ai_cpu, texts)):

@@ -19,7 +19,7 @@ class Tensor(NamedTuple):
     type: str
 
 
-class Form(NamedTuple):
+class KernelForm(NamedTuple):
     inputs: tuple[Tensor, ...]
     attributes: tuple[Parameter, ...] | None
     """None where they could not be read, which leaves the signature unknown."""
@@ -60,7 +60,7 @@ def distinct(rows: Iterable[Iterable[str]]) -> tuple[tuple[str, ...], ...]:
     return tuple(sorted(set(map(tuple, rows))))
 
 
-def kernel(name: str, file: str, forms: Mapping[str | None, Form | None]) -> Definition:
+def kernel(name: str, file: str, forms: Mapping[str | None, KernelForm | None]) -> Definition:
     """`forms` is by target. At None is that of a definition which names no chip."""
     known = [forms[chip] for chip in sorted(forms, key=str)]
     dtypes = {
@@ -78,7 +78,7 @@ def kernel(name: str, file: str, forms: Mapping[str | None, Form | None]) -> Def
     )
 
 
-def _signatures(forms: Sequence[Form]) -> tuple[Signature, ...] | None:
+def _signatures(forms: Sequence[KernelForm]) -> tuple[Signature, ...] | None:
     attributes = [form.attributes for form in forms if form.attributes is not None]
     if not forms or len(attributes) < len(forms):
         return None

@@ -11,11 +11,11 @@ from ingest.readers.cpp.evaluation import Evaluator, following
 from ingest.readers.cpp.macros import Macros
 from ingest.readers.cpp.program import Program
 from ingest.readers.cpp.syntax import parse
-from ingest.readers.cpp.values import Budget, Place, Scope, Unfollowable
+from ingest.readers.cpp.values import Place, Scope, StepBudget, Unfollowable
 from ingest.readers.frameworks.cann.kernels.forms import (
     AI_CPU,
     TENSOR_TYPES,
-    Form,
+    KernelForm,
     Tensor,
     distinct,
 )
@@ -63,7 +63,7 @@ def added_names(text: str) -> list[str]:
 def read_op_defs(unit: bytes) -> Registered:
     """`unit` is what the file includes, END_OF_INCLUDES, then the file, all without comments."""
     included, _, own = unit.decode().rpartition(END_OF_INCLUDES)
-    found, configs, budget = Registered({}, {}, {}), _CONFIG.findall(own), Budget()
+    found, configs, budget = Registered({}, {}, {}), _CONFIG.findall(own), StepBudget()
     try:
         with following():
             macros = Macros(budget)
@@ -108,21 +108,23 @@ def _config(evaluator: Evaluator, name: str, chip: str) -> Config:
     return config
 
 
-def forms_of(found: OpClass, more_chips: Mapping[str, Config]) -> dict[str | None, Form | None]:
+def forms_of(
+    found: OpClass, more_chips: Mapping[str, Config]
+) -> dict[str | None, KernelForm | None]:
     """Raises Unfollowable."""
     chips = {**found.chips, **more_chips}
     if found.on_ai_cpu and not chips:
         return {AI_CPU: None}
     by_config = {config: _form(found, config) for config in {*chips.values()} or {Config()}}
-    forms: dict[str | None, Form | None] = {chip: by_config[chips[chip]] for chip in chips}
+    forms: dict[str | None, KernelForm | None] = {chip: by_config[chips[chip]] for chip in chips}
     return (forms or {None: by_config[Config()]}) | ({AI_CPU: None} if found.on_ai_cpu else {})
 
 
-def _form(found: OpClass, config: Config) -> Form:
+def _form(found: OpClass, config: Config) -> KernelForm:
     inputs = _replaced(found.common.inputs, config.inputs)
     outputs = _replaced(found.common.outputs, config.outputs)
     combinations = _combinations(inputs + outputs)
-    return Form(_tensors(inputs), found.attributes, _tensors(outputs), combinations)
+    return KernelForm(_tensors(inputs), found.attributes, _tensors(outputs), combinations)
 
 
 def _tensors(declared: Sequence[DeclaredTensor]) -> tuple[Tensor, ...]:

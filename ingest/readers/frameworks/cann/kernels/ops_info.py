@@ -10,7 +10,7 @@ from catalog.model.ops.dtypes import dtype_name
 from catalog.model.ops.signature import Parameter
 from ingest.readers.frameworks.cann.kernels.forms import (
     TENSOR_TYPES,
-    Form,
+    KernelForm,
     Tensor,
     attribute,
     distinct,
@@ -20,7 +20,7 @@ _NAME = re.compile(r"\w{1,200}", re.ASCII)
 
 
 class Table(NamedTuple):
-    forms: Mapping[str, Form]
+    forms: Mapping[str, KernelForm]
     unread: Mapping[str, str]
     """Why not, by kernel. One that is in `forms` too has only its attributes unread."""
     failure: str | None = None
@@ -67,12 +67,12 @@ def _rows(data: bytes) -> dict[str, Any]:
     return rows
 
 
-def _form(row: dict[str, Any]) -> Form:
+def _form(row: dict[str, Any]) -> KernelForm:
     inputs, outputs = _numbered(row, "input"), _numbered(row, "output")
     columns = [[*map(dtype_name, _listed(each.get("dtype", "")))] for each in inputs + outputs]
     # Lists of different lengths cannot be read across, and state no combination.
     rows = zip(*columns, strict=True) if len({*map(len, columns)}) == 1 else ()
-    return Form(_tensors(inputs), None, _tensors(outputs), distinct(rows))
+    return KernelForm(_tensors(inputs), None, _tensors(outputs), distinct(rows))
 
 
 def _numbered(row: dict[str, Any], word: str) -> list[dict[str, str]]:
