@@ -1,6 +1,18 @@
 """The tables. `events` and `definitions` are the log; the others are projections of it."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Connection,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    event,
+    text,
+)
 
 REVISION = "0002"
 """The newest migration, known here so that Alembic is loaded only when one is due."""
@@ -11,7 +23,6 @@ metadata = MetaData()
 Position = BigInteger().with_variant(Integer, "sqlite")
 # Compared bytewise: faster, and the same on both databases.
 Key = Text().with_variant(Text(collation="C"), "postgresql")
-_TOMBSTONE = text("kind = 'TOMBSTONE'")
 
 events = Table(
     "events",
@@ -61,8 +72,14 @@ op_states = Table(
     Index("op_states_by_path", "path", "project"),
     Index("op_states_by_term", "term"),
     Index("op_states_by_digest", "digest"),
-    Index("op_states_of_tombstones", "term", sqlite_where=_TOMBSTONE, postgresql_where=_TOMBSTONE),
 )
+
+
+@event.listens_for(Index("op_states_of_tombstones", op_states.c.term), "before_create")
+def _only_tombstones(index: Index, connection: Connection, **_: object) -> None:
+    """Declared as `postgresql_where`, it would load that dialect for every command on SQLite."""
+    index.dialect_options[connection.dialect.name]["where"] = text("kind = 'TOMBSTONE'")
+
 
 # For search: which of a snapshot's op_states have a parameter of this name, as a JSON list.
 parameter_terms = Table(

@@ -4,6 +4,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from catalog.model.errors import DatabaseUnusable
+from catalog.store.audit.rebuilding import rebuild
 from catalog.store.audit.verifying import verify
 from catalog.store.db import tables
 from catalog.store.db.migrating import alembic_config
@@ -40,3 +41,19 @@ def test_the_database_refuses_to_change_the_log(database):
         with pytest.raises(DatabaseUnusable, match="append-only"):
             execute(database, attempt)
     assert verify(database) == before
+
+
+def test_a_rebuilt_table_has_the_indexes_that_the_migrations_gave_it(database):
+    def indexes():
+        listing = {
+            "sqlite": "SELECT sql FROM sqlite_master WHERE name GLOB 'op_states_*'",
+            "postgresql": "SELECT indexdef FROM pg_indexes WHERE tablename = 'op_states'",
+        }
+        with database.reading() as connection:
+            return set(connection.exec_driver_sql(listing[database.engine.name]).scalars())
+
+    migrated = indexes()
+    execute(database, "DROP TABLE op_states")
+    rebuild(database)
+    assert indexes() == migrated
+    assert any("TOMBSTONE" in each for each in migrated)
