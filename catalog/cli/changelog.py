@@ -1,6 +1,5 @@
 """`opcat changelog`, and what other commands that print one share with it."""
 
-import gc
 import sys
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -13,6 +12,7 @@ from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say_json, warn
 from catalog.model.changes.change import ChangeFilter
 from catalog.model.changes.difference import ChangeKind, Severity
+from catalog.model.collector import collector_paused
 from catalog.model.log.inventory import Release
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf
@@ -107,12 +107,8 @@ def changelog(
 
 def changelog_between(view: View, old: Release, new: Release, selected: Selection) -> Changelog:
     # It makes a million objects and no garbage, which the collector would search again and again.
-    gc.disable()
-    try:
+    with collector_paused(freeze=True):
         return build_changelog(view, old, new, *selected)
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def print_changelog(report: Changelog, output: str) -> None:

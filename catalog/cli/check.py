@@ -1,6 +1,5 @@
 """`opcat check`: will this code run on that release?"""
 
-import gc
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ from catalog.check.code.files import SourceFile, find_files, packaged_files
 from catalog.check.report import Report, Threshold
 from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say, say_json, warn
+from catalog.model.collector import collector_paused
 from catalog.model.errors import BadInput
 from catalog.model.text import printable
 from catalog.query.catalog import AsOf
@@ -107,15 +107,12 @@ def check(
         lines += declarations.lines_near(paths) if declared else []
         request = checking.CheckRequest(projects, releases, origins, lines if declared else None)
         # Nearly all that is made lives to the end, so collecting would only cost a third more.
-        gc.disable()
-        try:
+        with collector_paused(freeze=True):
             report = fixed = checking.check(view, files, request._replace(fix=fix or preview))
             if fixed.rewrites and not preview:
                 fixing.write(fixed.rewrites)
                 report = checking.check(view, files, request)
                 report.fixes, report.rewrites = fixed.fixes, fixed.rewrites
-        finally:
-            gc.enable()
     for line in checks.warnings(report):
         warn(line)
     if preview:

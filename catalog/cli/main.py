@@ -4,11 +4,13 @@ import io
 import os
 import pkgutil
 import sys
+from functools import cache
 from typing import Any
 
 import click
 
 from catalog.cli.terminal import complain
+from catalog.model.collector import collector_paused
 from catalog.model.errors import OpcatError
 
 # Named rather than imported, so that a command loads only what it uses.
@@ -44,7 +46,7 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return pkgutil.resolve_name(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
+        return _load(COMMANDS[cmd_name]) if cmd_name in COMMANDS else None
 
     def main(self, *arguments: Any, **options: Any) -> Any:
         # A console such as Windows's cp1252 cannot show all that a source may hold.
@@ -73,6 +75,14 @@ class Commands(click.Group):
             except OSError:
                 _discard_output()
             ctx.exit(2)
+
+
+@cache
+def _load(place: str) -> click.Command:
+    # Imports are most of a short command's time, and what they make lives to its end.
+    with collector_paused(freeze=True):
+        command: click.Command = pkgutil.resolve_name(place)
+    return command
 
 
 def _discard_output() -> None:

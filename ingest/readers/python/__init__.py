@@ -8,9 +8,9 @@ to, with what `prose` finds in docstrings and messages. A `Profile` adds a frame
 import sys
 from collections.abc import Callable
 
+from catalog.model.collector import collector_paused
 from catalog.model.errors import BadInput
 from catalog.model.releases.coverage import Coverage
-from ingest.readers.python.collector import collector_paused
 from ingest.readers.python.describing.entries import list_entries
 from ingest.readers.python.layout import ModuleFiles, find_modules, source_paths
 from ingest.readers.python.linking.importing import Program
