@@ -176,11 +176,11 @@ def test_a_method_may_declare_the_parameters():
     assert combinations("Add();", members=members) == HALF_AND_INT
 
 
-@pytest.mark.parametrize("include", ["../../shared/types.h", "types.h"])
+@pytest.mark.parametrize("include", ["../../common/types.h", "types.h"])
 def test_a_header_of_the_tree_is_followed(include):
     source = op_def('Input("x").DataType(types);', before=f'#include "{include}"')
-    shared = f'#ifndef T_H\n#define T_H\n#include "types.h"\n{VECTOR} types = {BOTH};\n#endif'
-    found = defined({DEF: source, "norm/shared/types.h": shared})
+    common = f'#ifndef T_H\n#define T_H\n#include "types.h"\n{VECTOR} types = {BOTH};\n#endif'
+    found = defined({DEF: source, "norm/common/types.h": common})
     assert found.dtypes["ascend910b"].combinations == HALF_AND_INT
 
 
