@@ -27,6 +27,7 @@ _MODULE_MEMBERS = _OBJECT_MEMBERS | {
     f"__{name}__"
     for name in ("builtins", "cached", "file", "loader", "name", "package", "path", "spec")
 }
+_FUNCTION_KINDS = frozenset({OpKind.FUNCTION, OpKind.METHOD})
 _PACKET_MEMBERS = frozenset({"default", "op", "overloads"})
 """What the Python object for a schema may have beside its overloads."""
 
@@ -101,7 +102,12 @@ def _follow(contents: Contents, path: str) -> State | None:
     owner = _follow(contents, parent)
     if owner is None or owner.definition is None:
         return ABSENT if owner and owner.removal else owner
-    return None if is_module_key(path) else _in_class(contents, owner, name)
+    if is_module_key(path):
+        return None
+    if owner.definition.kind in _FUNCTION_KINDS:
+        # Decorators and assignments give a function attributes, which no reader lists.
+        return None if module else UNKNOWN
+    return _in_class(contents, owner, name)
 
 
 def _module(contents: Contents, name: str) -> Definition | None:

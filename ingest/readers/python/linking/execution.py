@@ -25,6 +25,7 @@ from ingest.readers.python.summary import (
     Call,
     ClassSummary,
     Declare,
+    Decorator,
     Delete,
     DottedName,
     Expression,
@@ -130,6 +131,9 @@ class Executor(Evaluator):
                 return
             if functions.is_deprecation(decorator.name):
                 function.mark = self.mark_of(decorator.expression, scope)
+            elif generic := self._generic_of(decorator, scope):
+                self.budget.spend(len(generic.signatures or ()))
+                functions.add_variant(generic, function)
             else:
                 functions.decorate(
                     function, decorator, self._apply(decorator.expression, function, scope)
@@ -138,6 +142,15 @@ class Executor(Evaluator):
             self.budget.spend(len(earlier.signatures or ()))
             functions.add_overloads(function, earlier)
         scope.bind(summary.name, function)
+
+    def _generic_of(self, decorator: Decorator, scope: Scope) -> Function | None:
+        """The `f` of `@f.register` or `@f.register(int)`."""
+        expression = decorator.expression
+        name = expression.function if type(expression) is Call else expression
+        if decorator.name != "register" or type(name) is not DottedName or not name.attributes:
+            return None
+        generic = self.evaluate(name._replace(attributes=name.attributes[:-1]), scope)
+        return generic if isinstance(generic, Function) else None
 
     def _define_class(self, summary: ClassSummary, scope: Scope) -> None:
         self.budget.spend(_STEPS_FOR_A_CLASS + len(summary.bases))

@@ -17,6 +17,7 @@ BINDINGS = {
 }
 ACCESSORS = frozenset({"setter", "getter", "deleter"})
 
+_DISPATCHERS = frozenset({"singledispatch", "singledispatchmethod"})
 _DEPRECATION = re.compile(r"_*deprecated(?!.*(arg|param))(_\w+)?")
 
 
@@ -78,6 +79,16 @@ def add_overloads(function: Function, earlier: Function) -> None:
         shapes = {each.text for each in overloads}
         own = tuple(each for each in own if each.text not in shapes and not _is_variadic(each))
     function.signatures = overloads + own
+
+
+def add_variant(generic: Function, variant: Function) -> None:
+    """`@generic.register`: a `singledispatch` function takes what any of its variants takes."""
+    dispatches = any(each.name in _DISPATCHERS for each in generic.summary.decorators)
+    if dispatches and generic.signatures:
+        shapes = {each.text for each in generic.signatures}
+        generic.signatures += tuple(
+            each for each in variant.signatures or () if each.text not in shapes
+        )
 
 
 def product_of(factory: FunctionSummary, arguments: Sequence[Value], module: Module) -> Function:

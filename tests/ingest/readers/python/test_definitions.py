@@ -195,6 +195,53 @@ def test_overloads_are_signatures(implementation, texts):
     assert module(f"{overloads}def f({implementation}): ...").texts("pkg.f") == texts
 
 
+def test_a_generic_function_takes_what_its_variants_take():
+    package = module("""
+        @functools.singledispatch
+        def impl(name, types): ...
+        @impl.register
+        def _(lib: Library, name, key=""): ...
+        @impl.register(int)
+        def _(name, types): ...
+        class Box:
+            @singledispatchmethod
+            def put(self, item): ...
+            @put.register(list)
+            def _(self, items, start=0): ...
+        def registry(name): ...
+        @registry.register
+        def other(x, y): ...
+    """)
+    assert package.texts("pkg.impl") == ["(lib, name, key='')", "(name, types)"]
+    assert package.texts("pkg.Box.put") == ["(item)", "(items, start=0)"]
+    assert package.texts("pkg.registry") == ["(name)"]
+
+
+@pytest.mark.parametrize(
+    "name", ["cached.cache_clear", "plain.__name__", "plain.calls", "Pair.left", "C.m.cache_info"]
+)
+def test_an_attribute_of_a_function_is_unknown(name):
+    package = module("""
+        @functools.lru_cache
+        def cached(): ...
+        def plain(): ...
+        plain.calls = 0
+        if enabled():
+            Pair = collections.namedtuple("Pair", ["left", "right"])
+        else:
+            def Pair(left, right): ...
+        class C:
+            @functools.cache
+            def m(self): ...
+    """)
+    assert package.presence(f"pkg.{name}") == "UNKNOWN"
+
+
+def test_a_module_that_a_function_shadows_still_lacks_names():
+    package = Package({"pkg/__init__.py": "from .run import run", "pkg/run.py": "def run(): ..."})
+    assert package.presence("pkg.run.walk") == "ABSENT"
+
+
 def test_deprecation_is_read_from_decorators():
     package = module("""
         @deprecated("1.0")
