@@ -36,7 +36,7 @@ def test_a_constructor_or_a_forward_method_stands_for_its_class(ingest, opcat):
     ingest("2.0", LAYER.format(", causal=False"))
     assert "gained causal in demo 2.0" in opcat("when", "Attention.forward", "causal").stdout
     assert "(heads)" in opcat("show", "demo.Attention.__init__()").stdout
-    assert "no op is named" in opcat("when", "helper.forward", status=1).stderr
+    assert "not known whether helper.forward" in opcat("when", "helper.forward", status=1).stderr
 
 
 def test_a_name_that_no_source_can_show_is_not_denied(ingest, opcat):

@@ -110,13 +110,19 @@ def test_a_release_lists_its_source_and_its_ops_by_filter(story, visit):
 
 def test_a_release_offers_its_targets_and_ignores_their_case(database, visit):
     record(database, *ascend.cann())
-    url = "/projects/cann/releases/9.0.0"
+    url = "/projects/cann/releases/9.1.0"
     offered = [each["value"] for each in visit(url).select("[name=target] option")]
     assert offered == ["", "aicpu", "ascend310p", "ascend910b", "ascend950"]
     page = visit(url, target="Ascend950")
     assert page.texts(".columns a") == ["Level", "Mix"]
     assert page.texts("[name=target] [selected]") == ["ascend950"]
     assert visit(url, target="ASCEND910B").texts(".columns a") == ["Level", "aclnnLevel"]
+
+
+def test_a_release_offers_a_chip_once_when_it_uses_both_its_names(database, visit):
+    record(database, *ascend.cann())
+    options = visit("/projects/cann/releases/9.0.0").select("[name=target] option")
+    assert [each["value"] for each in options if "95" in each["value"]] == ["ascend950"]
 
 
 def test_a_release_lists_what_is_deprecated(database, visit):
