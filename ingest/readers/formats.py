@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from catalog.model.errors import BadInput
 from catalog.model.releases.snapshot import Snapshot
+from catalog.model.releases.versions import project_name
 from ingest.readers import diffs
 from ingest.readers.documents.json_document import looks_like_json, parse_json
 from ingest.readers.documents.text import (
@@ -47,7 +48,7 @@ def read_document(
     if not document.text.strip():
         raise BadInput(f"{document.name} is empty.")
     if format is None:
-        return _recognise(document).read(document, request)
+        return _recognise(document, request).read(document, request)
     if format not in READERS:
         raise BadInput(f"There is no format {quoted(format)}. Use one of: {', '.join(READERS)}.")
     return READERS[format].read(document, request)
@@ -62,9 +63,10 @@ def is_patched(path: str) -> bool:
     return diffs.needs(path)
 
 
-def _recognise(document: Document) -> Reader:
+def _recognise(document: Document, request: Request) -> Reader:
+    project = project_name(request.project) if request.project else None
     for reader in READERS.values():
-        if reader.recognises(document):
+        if reader.only_for in (None, project) and reader.recognises(document):
             return reader
     if looks_like_json(document) and not parse_json(document).value:
         raise BadInput(f"{document.name} lists nothing.")

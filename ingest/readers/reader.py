@@ -48,3 +48,5 @@ class Reader(NamedTuple):
     """As `--format` takes it."""
     recognises: Callable[[Document], bool]
     read: Callable[[Document, Request], Sequence[Snapshot]]
+    only_for: str | None = None
+    """The project that must be asked for, where another reader takes the same file by default."""

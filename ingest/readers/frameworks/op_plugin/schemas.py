@@ -22,6 +22,7 @@ from ingest.readers.reader import Document, Reader, Reading, Request
 from ingest.readers.tree import Tree, TreeReader
 
 READER_VERSION = 1
+PROJECT = "op-plugin"
 
 _FUNCTIONS_FILE = re.compile(
     r"op_plugin/config/(?:v([0-9]{1,9})r([0-9]{1,9})/)?op_plugin_functions\.yaml"
@@ -56,7 +57,7 @@ def _read_tree(tree: Tree, found: Reading) -> Reading | None:
 
 def _read_file(document: Document, request: Request) -> list[Snapshot]:
     entries = _entries(read_functions(document), {})
-    project, release = identify(document, request, "op-plugin")
+    project, release = identify(document, request, PROJECT)
     note = f"{document.name} alone gives few links to aclnn; op-plugin's repository has the rest."
     source = source_of(document, FILE_READER.name, READER_VERSION, (note,))
     return [Snapshot(project, release, source, entries, _coverage(project))]
@@ -102,5 +103,8 @@ TREE_READER = TreeReader(
     _read_tree,
 )
 FILE_READER = Reader(
-    "op-plugin-functions", lambda document: bool(_RECOGNISED.search(document.text)), _read_file
+    "op-plugin-functions",
+    lambda document: bool(_RECOGNISED.search(document.text)),
+    _read_file,
+    only_for=PROJECT,
 )

@@ -160,9 +160,22 @@ def test_a_bad_entry_is_refused_by_its_line(old, new, message):
         read({YAML: FUNCTIONS.replace(old, new)})
 
 
-def test_the_file_is_not_a_release_of_torch_npu():
+def test_the_repository_is_not_a_release_of_torch_npu():
     with pytest.raises(BadInput, match="--project op-plugin"):
         read({YAML: FUNCTIONS}, "torch-npu")
+
+
+@pytest.mark.parametrize("project", [(), ("--project", "torch-npu")])
+def test_the_file_alone_is_a_part_of_torch_npu_and_removes_nothing(opcat, tmp_path, project):
+    file = tmp_path / "functions.yaml"
+    for release, text in [("2.1", FUNCTIONS), ("2.2", FUNCTIONS.replace("npu_level", "npu_tilt"))]:
+        file.write_text(text)
+        said = opcat("ingest", file, "--release", release, *project).stdout
+        assert f"torch-npu {release}" in said
+        assert "part of the release" in said
+    answer = opcat("when", "npu::npu_level").stdout
+    assert "torch-npu 2.1" in answer
+    assert "removed" not in answer
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -170,6 +183,6 @@ def test_the_schemas_stand_beside_the_allowlist_of_the_same_release(opcat, tmp_p
     names = json.dumps({"torch_npu": {"v2.1": ["npu_level"], "all_version": []}})
     for name, text in [("functions.yaml", FUNCTIONS), ("allowlist.json", names)][::order]:
         (tmp_path / name).write_text(text)
-        opcat("ingest", tmp_path / name, "--release", "26.1.0")
+        opcat("ingest", tmp_path / name, "--release", "26.1.0", "--project", "OP_Plugin")
     assert "declared public" in opcat("when", "torch_npu.npu_level").stdout
     assert "was already there in op-plugin 26.1.0" in opcat("when", "npu::npu_level").stdout
