@@ -9,6 +9,7 @@ import click
 
 from benchmarks import baselines, checking, real, scale, wheels, whole_stack
 from benchmarks.databases import KINDS, databases
+from benchmarks.processes import compile_checkout
 from benchmarks.results import Result, duration, table
 
 PARTS = ("real", "stack", "check", "scale")
@@ -27,6 +28,7 @@ def main(
 ) -> None:
     """Measure opcat beside griffe, pyright and an earlier commit, and print Markdown."""
     folder.mkdir(exist_ok=True)
+    compile_checkout()
     notes = [
         f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}, "
         f"griffe {version('griffe')}."

@@ -1,5 +1,6 @@
 """Timing a whole process, and watching its memory."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -20,6 +21,12 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     """The peak of the resident memory of the process and its workers, added up."""
+
+
+def compile_checkout() -> None:
+    """As pip does for an installed program. With PYTHONDONTWRITEBYTECODE, nothing else would."""
+    for package in ("catalog", "ingest", "migrations"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
 def environment(database_url: str) -> dict[str, str]:
