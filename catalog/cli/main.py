@@ -1,5 +1,7 @@
 """The entry point: finds a subcommand by name, and turns expected failures into messages."""
 
+import atexit
+import gc
 import io
 import os
 import pkgutil
@@ -53,6 +55,8 @@ class Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="backslashreplace")
+        # Or Python would spend seconds on freeing, one by one, what an ingest leaves behind.
+        atexit.register(gc.freeze)
         return super().main(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:

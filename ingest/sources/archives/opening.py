@@ -1,8 +1,9 @@
 """Telling a wheel from an sdist, and opening either."""
 
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import IO
 
@@ -46,17 +47,19 @@ def local_archive(path: Path, name: str, fallback: Metadata) -> Package:
         except OSError:
             return None
 
-    def verified_sha256(_: object) -> str:
+    def verified_sha256(hashing: Future[str], _: object) -> str:
+        digest = hashing.result()
         if _stamp(path) != identified:
             raise BadInput(f"{name} changed while it was being read; run again")
-        return sha256()
+        return digest
 
     @contextmanager
     def opened(progress: Progress) -> Iterator[OpenPackage]:
-        sha256()  # Here, where it overlaps with the reading of another package.
-        with path.open("rb") as file:
+        # Parsing can start long before the whole file is hashed.
+        with ThreadPoolExecutor(1, "hash") as background, path.open("rb") as file:
+            verified = partial(verified_sha256, background.submit(sha256))
             contents = contents_of(open_archive(name, file, fallback.project))
-            yield contents._replace(verified_sha256=verified_sha256)
+            yield contents._replace(verified_sha256=verified)
 
     return Package(project, release, name, sha256_if_readable, opened, tags)
 
