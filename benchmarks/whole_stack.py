@@ -16,7 +16,11 @@ from catalog.store.read import queries
 _SOURCES = ("pypi:mindspore", "pypi:torch", "pypi:torch-npu")
 _CHANGELOG = ("changelog", "torch", "2.1.2", "2.13.0")
 _WHEN = ("when", "EmptyLike", "pin_memory")
-_EXPLAIN = ("explain", "TypeError: empty_like() got an unexpected keyword argument 'pin_memory'")
+_TRACEBACK = """Traceback (most recent call last):
+  File "train.py", line 8, in <module>
+    buffer = mindspore.mint.empty_like(x, pin_memory=True)
+TypeError: empty_like() got an unexpected keyword argument 'pin_memory'"""
+_EXPLAIN = ("explain", _TRACEBACK)
 
 
 class Baseline(NamedTuple):
