@@ -93,6 +93,7 @@ _ATEN = """
 - func: add.Scalar(Tensor self, Scalar other, Scalar alpha=1) -> Tensor
 - func: relu(Tensor self) -> Tensor
 - func: zeros(SymInt[] size, *, ScalarType? dtype=None) -> Tensor
+- func: ones(SymInt[] size) -> Tensor
 - func: any.dim(Tensor self, int dim) -> Tensor
 """
 _OLD_ATEN = """
@@ -123,7 +124,7 @@ torch.nn.is_hccl_available = is_hccl_available
 """
 _TORCH = """
 from torch._C import _VariableFunctions
-from torch._C._VariableFunctions import any, zeros
+from torch._C._VariableFunctions import any, ones, zeros
 from torch._ops import ops
 from torch._tensor import Tensor
 from . import nn
@@ -145,6 +146,7 @@ _OLD_TENSOR = """
 _FUNCTIONS = """
 def zeros(size: _size, *, names=None) -> Tensor: ...
 def any(input: Tensor, dim: {dim}) -> Tensor: ...
+def ones(*size: _int) -> Tensor: ...
 """
 _NN = """
 import enum

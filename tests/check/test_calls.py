@@ -15,6 +15,40 @@ CASES = {
         ops.add(1, 2, 3, *args)  # breaks
         ops.add(alpha=1, **options)  # breaks
     """,
+    "options that are written out": """
+        GOOD = {"y": 2}
+        BAD = dict(y=2, alpha=3)
+        ops.add(1, **GOOD), ops.add(**GOOD, **{"x": 1}), ops.add(**GOOD, **unknown)
+        ops.add(**GOOD)  # breaks
+        ops.add(1, **BAD)  # breaks
+        ops.add(**unknown, **{"alpha": 1})  # breaks
+        def later():
+            ops.add(1, **BAD)  # breaks
+    """,
+    "options that may have changed": """
+        deleted = {"alpha": 1}
+        del (deleted["alpha"], other)
+        cleared = dict(alpha=1)
+        cleared.clear()
+        passed = {"alpha": 1}
+        prune(passed)
+        original = {"alpha": 1}
+        alias = original
+        original.popitem()
+        first = second = {"alpha": 1}
+        second.clear()
+        rebound = {"alpha": 1}
+        rebound = pruned()
+        later = {"alpha": 1}
+        def reset():
+            later.clear()
+        reached = {"alpha": 1}
+        this_module.reached.clear()
+        ops.add(1, 2, **deleted, **cleared, **passed, **alias, **first, **rebound, **later)
+        ops.add(1, 2, **reached)
+        ops.add(1, **{name: 2})
+        ops.add(1, **{**more})
+    """,
     "one overload is enough": """
         ops.where(1), ops.where(1, 2, 3)
         ops.where(1, 2)  # breaks
@@ -99,3 +133,13 @@ def test_a_namespace_belongs_to_the_project_that_defines_it(report):
         ("torch-npu", "npu::npu_gelu"),
         ("torch", "aten::relu"),
     ]
+
+
+def test_sizes_given_one_by_one_are_whole_numbers(breaks_as_marked):
+    breaks_as_marked(
+        """
+        import torch
+        torch.ones(2, 3), torch.ones((2, 3)), torch.ones(rows, 3)
+        torch.ones(2, 3.0)  # breaks
+        """
+    )

@@ -66,3 +66,10 @@ def test_what_is_not_certain_is_left_alone(report, tmp_path, source, arguments, 
 def test_fixing_needs_a_release(run, tmp_path):
     write_folder(tmp_path, {"net.py": CALL})
     assert "--fix needs a --release" in run("net.py", "--fix", status=2).stderr
+
+
+def test_a_renamed_keyword_in_a_dict_is_left_alone(run, tmp_path):
+    before = 'from mindspore import ops\nby = {"input_perm": 1}\nops.Transpose()(x, **by)\n'
+    file = write_folder(tmp_path, {"net.py": before}) / "net.py"
+    assert "input_perm" in run(*FIX, status=1).stdout
+    assert file.read_text() == before

@@ -32,6 +32,9 @@ def assign(targets: list[ast.expr], source: ast.expr, at: Position) -> Term:
             pairs = [(target, term) for target in targets]
     for target, value in pairs:
         store(target, value, at)
+    match targets, source:
+        case [ast.Name(name)], ast.Dict() | ast.Call() if home := at.scope.home(name):
+            at.program.fresh_values[home.variables[name]] = name
     return term
 
 

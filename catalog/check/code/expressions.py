@@ -296,10 +296,19 @@ def _call(node: ast.Call, at: Position) -> Term:
     named = {each.arg: each.value for each in node.keywords if each.arg}
     call = Called(callee, _all(given, at), {k: read(v, at) for k, v in named.items()})
     call.more_positional = bool(_all((a for a in node.args if isinstance(a, ast.Starred)), at))
-    call.more_keywords = bool(_all((each.value for each in node.keywords if not each.arg), at))
+    if sources := [_keyword_source(each.value, at) for each in node.keywords if not each.arg]:
+        call.more_keywords = True
+        at.program.unpackings.extend([] if at.quiet else [(call, sources)])
     at.mention(node, callee, written, call)
     _note_effects(node, call, at)
     return call
+
+
+def _keyword_source(node: ast.expr, at: Position) -> Term:
+    term = read(node, at)
+    if isinstance(node, ast.Name) and (home := at.scope.home(node.id)):
+        return home.variables[node.id]
+    return term if isinstance(node, ast.Dict | ast.Call) else OPAQUE
 
 
 def import_at(node: ast.expr | ast.alias, dotted: str, modules: int, at: Position) -> Term:

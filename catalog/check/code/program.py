@@ -62,6 +62,10 @@ class Program:
     """Those with arguments, by the last name of what is called."""
     attributes: dict[str, list[Term]] = field(default_factory=lambda: defaultdict(list))
     """By name, what the code keeps in an attribute of any object or class."""
+    unpackings: list[tuple[Called, list[Term]]] = field(default_factory=list)
+    """Calls with `**`, and what follows each. A plain name is its Variable."""
+    fresh_values: dict[Variable, str] = field(default_factory=dict)
+    """Names that are assigned a display or a call's result, and share it with no other."""
     postponed: deque[Callable[[], object]] = field(default_factory=deque)
     """Bodies of functions, which are read when the scopes around them are whole."""
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from catalog.check.code.files import Location, Passage, SourceFile, Unreadable, read_file
+from catalog.check.code.options import spell_out_options
 from catalog.check.code.program import Position, Program
 from catalog.check.code.scopes import Kind, Scope, names_bound, names_declared
 from catalog.check.code.statements import block
@@ -29,6 +30,7 @@ def read_program(files: Iterable[SourceFile]) -> Program:
             program.unreadable.append(Unreadable(location, "it is nested too deeply"))
         else:
             program.files += bool(passages) or not contents
+    spell_out_options(program)
     return program
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from catalog.check.code import idioms
 from catalog.check.code.bindings import assign, read_import, store
-from catalog.check.code.expressions import annotation, assume, enter_function, read
+from catalog.check.code.expressions import alter, annotation, assume, enter_function, read, unpacked
 from catalog.check.code.program import Position
 from catalog.check.code.scopes import Changes, Kind, Scope, names_bound
 from catalog.check.code.terms import (
@@ -91,9 +91,11 @@ def _statement(node: ast.stmt, at: Position) -> Place | None:
         case ast.AugAssign(target, operator, value):
             store(target, Operation(type(operator), (read(target, at), read(value, at))), at)
         case ast.Delete(targets):
-            for deleted in targets:
+            for deleted, _ in unpacked(ast.Tuple(targets), OPAQUE):
                 if isinstance(deleted, ast.Name):
                     at.scope.bind(deleted.id, NONE, at.place)
+                elif isinstance(deleted, ast.Subscript):
+                    alter(read(deleted.value, at))
         case ast.Global(names):
             at.scope.declared |= dict.fromkeys(names, at.scope.module)
         case ast.Nonlocal(names):

@@ -18,7 +18,9 @@ def second_opinion(access: Access, refused: Refused, schemas: Sequence[Definitio
     if len(refusals) < len(outcomes) or not outcomes:
         return True if outcomes else None
     if isinstance(refused.refusal, WrongType):
-        return False if any(isinstance(each, WrongType) for each in refusals) else None
+        variadic = [each.name for each in refused.signature.parameters if each.variadic]
+        is_item = refused.refusal.name in variadic and any(_unpacks(e, access) for e in schemas)
+        return False if is_item or any(isinstance(each, WrongType) for each in refusals) else None
     by_hand = BOUND_BY_HAND.fullmatch(without_overload(schemas[0].defined_at))
     if refused.refusal.fault is Fault.UNEXPECTED_KEYWORD:
         known = {

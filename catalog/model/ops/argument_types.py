@@ -54,13 +54,26 @@ def mistyped(landings: Sequence[Parameter], given: Iterable[str | None]) -> int 
     `landings` is what `binding.bind` returns, and `given` has None for a type that is not known.
     """
     for index, (parameter, name) in enumerate(zip(landings, given, strict=False)):
-        # Stubs write `*size: int` for what also takes one sequence.
-        if name is None or parameter.variadic:
-            continue
-        may_be_omitted = name == "NoneType" and not parameter.required
-        if not may_be_omitted and admits(parameter.type, name) is False:
+        if name is not None and _refuses(parameter, name):
             return index
     return None
+
+
+def _refuses(parameter: Parameter, given: str) -> bool:
+    # Stubs write `*size: int` for what also takes one sequence.
+    if parameter.variadic and given != "float":
+        return False
+    if given == "NoneType" and not parameter.required:
+        return False
+    # None passes for a dimension's name, but no dimension can be looked up by it.
+    if (given, parameter.name) == ("NoneType", "dim") and _is_dimension_name(parameter.type):
+        return True
+    return admits(parameter.type, given) is False
+
+
+def _is_dimension_name(annotation: str | None) -> bool:
+    found = {_SINGLETONS.get(each, each) for each in _alternatives(annotation or "")}
+    return found in ({"Dimname"}, {"str", "ellipsis", "NoneType"})
 
 
 def _admits(expected: str, given: str) -> bool | None:

@@ -36,3 +36,12 @@ def test_the_argument_at_fault_is_found_through_its_binding():
     landings = bind(signature("x: Tensor, *size: int, dim: int = 0"), Call(2, ("dim",)))
     assert mistyped(landings, [None, "list", "list"]) == 2
     assert mistyped(landings, ["Tensor", "list", "NoneType"]) is None
+
+
+@pytest.mark.parametrize("annotation", ["Dimname", "str | EllipsisType | None"])
+def test_none_names_no_dimension_to_look_up(annotation):
+    by_name = signature("dim, out_dim").parameters
+    dim, out_dim = (each.changed(type=annotation) for each in by_name)
+    assert mistyped([out_dim, dim], ["NoneType", "NoneType"]) == 1
+    assert mistyped([dim], ["str"]) is None
+    assert mistyped([dim.changed(type="int | None")], ["NoneType"]) is None
