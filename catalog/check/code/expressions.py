@@ -298,7 +298,8 @@ def _call(node: ast.Call, at: Position) -> Term:
     call.more_positional = bool(_all((a for a in node.args if isinstance(a, ast.Starred)), at))
     if sources := [_keyword_source(each.value, at) for each in node.keywords if not each.arg]:
         call.more_keywords = True
-        at.program.unpackings.extend([] if at.quiet else [(call, sources)])
+        if not at.quiet:
+            at.program.unpackings.append((call, sources))
     at.mention(node, callee, written, call)
     _note_effects(node, call, at)
     return call
