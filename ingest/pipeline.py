@@ -13,6 +13,7 @@ from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.snapshot import Snapshot, Source
 from catalog.model.releases.versions import project_name, version_key
 from catalog.reports.wording import ingests
+from catalog.runtime.collector import collector_paused
 from ingest.plan import Options, Plan
 from ingest.progress import Display
 from ingest.readers import formats
@@ -95,7 +96,8 @@ class Pipeline:
             contents, tree, cleanup = fetch.get()
             label = f"Reading {package.project} {package.release}"
             with cleanup, self.display.bar(label) as progress:
-                reading = self.reader.read(replace(tree, progress=progress))
+                with collector_paused():
+                    reading = self.reader.read(replace(tree, progress=progress))
                 verified_sha256 = contents.verified_sha256(tree.fetched)
                 tree.fetched.clear()
         if not (reading.entries or reading.coverage.complete):

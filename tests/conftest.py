@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
-from catalog.cli.main import main
 from catalog.store.db.opening import open_database
+from opcat.main import main
 from tests.support import postgres
 
 NO_POSTGRES = "no PostgreSQL: install its server, or name one in OPCAT_TEST_POSTGRES"

@@ -16,7 +16,7 @@ from catalog.api.errors import UNAVAILABLE, logger
 from catalog.api.load.attending import Attend, overloaded_response
 from catalog.api.metrics import CountRequests, Metrics
 from catalog.model.errors import OpcatError
-from catalog.model.pacing import Overloaded
+from catalog.runtime.pacing import Overloaded
 from catalog.web.routes import routes as page_routes
 
 

@@ -23,7 +23,7 @@ from catalog.api.context import Caller, Service
 from catalog.api.load.attending import overloaded_response
 from catalog.api.metrics import Metrics
 from catalog.api.schema import schema
-from catalog.model.pacing import Overloaded
+from catalog.runtime.pacing import Overloaded
 
 _JSON = re.compile(r"application/([\w-]+\+)?json\b")
 _REFUSED = re.compile(r";q=0(\.0*)?(;|$)")

@@ -19,7 +19,7 @@ from catalog.api.errors import for_client
 from catalog.api.graph.roots import Query, Subscription
 from catalog.api.graph.scalars import POSITION_SCALAR, Position
 from catalog.model.errors import LimitExceeded, OpcatError
-from catalog.model.pacing import Overloaded, pace, paced
+from catalog.runtime.pacing import Overloaded, pace, paced
 
 
 class PacedExecution(StrawberryGraphQLCoreExecutionContext):

@@ -12,7 +12,6 @@ from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say_json, warn
 from catalog.model.changes.change import ChangeFilter
 from catalog.model.changes.difference import ChangeKind, Severity
-from catalog.model.collector import collector_paused
 from catalog.model.log.inventory import Release
 from catalog.model.text import counted
 from catalog.query.catalog import AsOf
@@ -25,6 +24,7 @@ from catalog.reports.changelogs.changelog import (
 )
 from catalog.reports.changelogs.markdown import render_markdown
 from catalog.reports.changelogs.waivers import Waiver, read_waivers
+from catalog.runtime.collector import collector_paused
 
 F = TypeVar("F", bound=Callable[..., Any])
 

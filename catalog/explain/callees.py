@@ -8,6 +8,7 @@ from catalog.explain.reading.source import Arguments, Chain
 from catalog.explain.reading.symptoms import BadCall, GivenTwice, UnexpectedKeyword
 from catalog.explain.scene import Scene
 from catalog.explain.suspects import is_public, widest_paths
+from catalog.frameworks import CALL_METHODS
 from catalog.model.ops.definition import CLASS_KINDS, OpKind
 from catalog.model.ops.paths import parts, short_name
 from catalog.model.ops.signature import SignatureRole
@@ -16,7 +17,7 @@ from catalog.query.ops import Op
 # Python names these in its error, but they are part of their class.
 _CLASS_PARTS = {
     **dict.fromkeys(("__init__", "__new__"), SignatureRole.INIT),
-    **dict.fromkeys(("__call__", "forward", "construct"), SignatureRole.CALL),
+    **dict.fromkeys(CALL_METHODS, SignatureRole.CALL),
 }
 _FUNCTIONS = frozenset({OpKind.FUNCTION, OpKind.INSTANCE, *CLASS_KINDS})
 

@@ -7,7 +7,7 @@ from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstac
 from catalog.explain.reading.symptoms import DtypeRefused, NoAclnnFunction, NoKernel
 from catalog.explain.scene import Scene
 from catalog.explain.suspects import Outcome, Suspect, conclude, installed, specifier
-from catalog.model.ops.chips import target_key
+from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.dtypes import dtype_name
 from catalog.model.ops.paths import folded

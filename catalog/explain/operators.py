@@ -12,9 +12,9 @@ from catalog.explain.reading.source import Chain
 from catalog.explain.scene import Scene
 from catalog.explain.suspects import Outcome, Suspect, conclude
 from catalog.explain.ways_out import with_ways_out
+from catalog.frameworks import namespace_owner
 from catalog.model.log.inventory import Project
 from catalog.model.ops.definition import Claim, OpKind
-from catalog.model.ops.makers import maker_of
 from catalog.model.ops.paths import schema_path, short_name, without_overload
 from catalog.model.releases.presence import Presence, State
 from catalog.model.releases.versions import project_name
@@ -105,7 +105,7 @@ def _definers(scene: Scene, packet: str) -> Mapping[Project, list[Op]]:
 
 
 def _maker(path: str) -> str:
-    return project_name(maker_of(path))
+    return project_name(namespace_owner(path))
 
 
 def _makers(scene: Scene, path: str) -> list[Project]:

@@ -9,8 +9,8 @@ from catalog.explain.diagnosis import Doubt, Obstacle
 from catalog.explain.reading.frames import Frame
 from catalog.explain.reading.paste import Paste, PastedError
 from catalog.explain.reading.source import Chain, chains
+from catalog.frameworks import ALIASES
 from catalog.model.log.inventory import Project
-from catalog.model.ops.aliases import CUSTOMARY
 from catalog.model.ops.paths import parts, short_name
 from catalog.model.releases.presence import State
 from catalog.model.releases.versions import project_name
@@ -100,7 +100,7 @@ class Scene:
     def is_whole(self, chain: tuple[str, ...]) -> bool:
         """It begins with a package or with what stands for one, so no namesake can be meant."""
         root = chain[0]
-        known = root in self.paste.imports or len(CUSTOMARY.get(root, ())) == 1
+        known = root in self.paste.imports or len(ALIASES.get(root, ())) == 1
         return len(chain) > 1 and bool(root) and (known or bool(self.owners(root)))
 
     def modules_of(self, frame: Frame) -> list[Op]:
@@ -121,7 +121,7 @@ class Scene:
     def mentioned(self) -> list[str]:
         """Packages: in the failing line if any are there, else in the frames, else anywhere."""
         roots = {chain.names[0] for _, found in self.lines for chain in found}
-        aliases = (each for root in roots for each in CUSTOMARY.get(root, ()))
+        aliases = (each for root in roots for each in ALIASES.get(root, ()))
         code = " ".join(aliases if roots.isdisjoint({"F", "C", "P", "ds"}) else ())
         places = [
             self.frames[-1].source if self.frames else "",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from catalog.model.ops.chips import target_key
+from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.dtypes import Dtypes, dtype_name, is_dtype

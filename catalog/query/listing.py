@@ -3,8 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from catalog.frameworks.chips import target_key
 from catalog.model.log.inventory import Inventory, Release
-from catalog.model.ops.chips import target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import is_module_key, written_path
 from catalog.query.loading.caches import fingerprint

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from catalog.frameworks import CALL_METHODS
 from catalog.model.log.inventory import Project
 from catalog.model.ops.aliases import meanings
 from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS, OpKind
@@ -26,7 +27,7 @@ from catalog.store.read.rows import OpRow, term
 
 Projects = Mapping[str, Project]
 
-ROLE_METHODS = frozenset({"__init__", "__new__", "__call__", "construct", "forward"})
+ROLE_METHODS = frozenset({"__init__", "__new__", *CALL_METHODS})
 
 _NOT_CALLED = frozenset({OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE})
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
+from catalog.frameworks import namespace_owner
 from catalog.model.log.inventory import Project
 from catalog.model.ops.aliases import meanings
 from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS, Definition, OpKind
 from catalog.model.ops.dtypes import dtype_name
-from catalog.model.ops.makers import maker_of
 from catalog.model.ops.paths import (
     container,
     module_key,
@@ -18,13 +18,13 @@ from catalog.model.ops.paths import (
     short_name,
     written_path,
 )
-from catalog.model.pacing import paced
 from catalog.model.releases.versions import project_name
 from catalog.query.loading.loader import Loader
 from catalog.query.loading.vocabulary import Vocabulary, misspelt
 from catalog.query.names import best_matches, plausible
 from catalog.query.ops import Op, newest_row, timelines
 from catalog.query.pasted import Wanted, in_two_parts, understand, unwrapped
+from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
 from catalog.store.read.terms import NAMES, PARAMETERS
@@ -163,7 +163,7 @@ def _near_parameters(loader: Loader, wanted: Wanted) -> dict[str, Match]:
 def _at_path(loader: Loader, projects: Projects, text: str) -> dict[Hit, str | None]:
     """What a dotted name means, inherited or not, each with the digest of its definition."""
     ops = best_matches(loader, projects, text) if plausible(text) and len(parts(text)) > 1 else []
-    ops = sorted(ops, key=lambda op: op.project.name != maker_of(op.path))
+    ops = sorted(ops, key=lambda op: op.project.name != namespace_owner(op.path))
     found = {}
     for op, timeline in timelines(loader, ops).items():
         version, state = [each for each in timeline.items() if each[1].stored_at][-1]
@@ -268,6 +268,6 @@ def _rank(wanted: Wanted, match: Match, row: OpRow) -> tuple[object, ...]:
         not row.public,
         len(parts(path)),
         path,
-        row.project != maker_of(path),
+        row.project != namespace_owner(path),
         row.project,
     )

@@ -1,7 +1,7 @@
 """The targets that a release's ops have."""
 
+from catalog.frameworks.chips import current_name
 from catalog.model.log.inventory import Release
-from catalog.model.ops.chips import current_name
 from catalog.model.releases.versions import version_key
 from catalog.query.listing import OpFilter
 from catalog.query.view import View

@@ -4,12 +4,12 @@ from bisect import bisect_left
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 
+from catalog.frameworks.chips import current_name
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.tally import Activity, Tally, tally
 from catalog.model.errors import Ambiguous, Candidate, DatabaseUnusable, NotFound
 from catalog.model.log.events import Event
 from catalog.model.log.inventory import Inventory, Project, RecordedSnapshot, Release
-from catalog.model.ops.chips import current_name
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases import lifetime
 from catalog.model.releases.lifetime import Lifetime

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from catalog.model.ops.chips import target_key
+from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.dtypes import Dtypes
 from catalog.query.stack.steps import Stack, Step

@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from catalog.model.errors import Candidate, DatabaseUnusable, NotFound, OpcatError
 from catalog.model.log.events import Event
-from catalog.model.pacing import Overloaded
 from catalog.reports.wording.pages.log import withdrawn
+from catalog.runtime.pacing import Overloaded
 from catalog.store.db.database import StatementTimeout
 from catalog.web.rendering import render
 

@@ -9,11 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 from starlette.responses import Response
 
+from catalog.frameworks.chips import PRODUCT_NAMES
 from catalog.model.changes.change import Change
 from catalog.model.log.encoding import sha256
-from catalog.model.ops.chips import PRODUCT_NAMES
 from catalog.model.ops.paths import container, short_name, written_path
-from catalog.model.pacing import pace
 from catalog.model.releases.versions import version_key
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs import layout
@@ -28,6 +27,7 @@ from catalog.reports.wording.pages import op as op_words
 from catalog.reports.wording.pages import projects as project_words
 from catalog.reports.wording.reasons import reason
 from catalog.reports.wording.releases import extent
+from catalog.runtime.pacing import pace
 from catalog.web import links
 
 HEADERS = {

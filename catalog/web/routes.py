@@ -10,9 +10,9 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from catalog.model.errors import NotFound
-from catalog.model.pacing import Overloaded
 from catalog.query.catalog import Catalog
 from catalog.query.view import View
+from catalog.runtime.pacing import Overloaded
 from catalog.web import parameters
 from catalog.web.failures import failure_page
 from catalog.web.pages import compare, feed, log, op, projects, search

@@ -6,13 +6,14 @@ import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from catalog.frameworks import CALL_METHODS
 from catalog.model.decoding import decoded
 from catalog.model.ops.paths import is_schema_path, parts, short_name
 from catalog.model.ops.signature import SignatureRole
 
 _METHODS = {
     SignatureRole.INIT: ("__init__", "__new__"),
-    SignatureRole.CALL: ("__call__", "construct", "forward"),
+    SignatureRole.CALL: CALL_METHODS,
 }
 
 

@@ -4,7 +4,7 @@ from textwrap import dedent
 import pytest
 from click.testing import CliRunner
 
-from catalog.cli.main import main
+from opcat.main import main
 from tests.check.frameworks import REQUIRES, WHEELS, wheel_requiring
 
 

@@ -134,5 +134,5 @@ def test_releases_marks_what_an_older_reader_read(opcat, database):
 def test_what_the_console_cannot_encode_is_escaped(database, database_url):
     record(database, snapshot("1", function("demo.f", "x='\N{SNOWMAN}'")))
     env = {**os.environ, "PYTHONIOENCODING": "cp1252", "OPCAT_DATABASE_URL": database_url}
-    command = [sys.executable, "-m", "catalog.cli", "show", "demo.f"]
+    command = [sys.executable, "-m", "opcat", "show", "demo.f"]
     assert b"x='\\u2603'" in subprocess.run(command, env=env, capture_output=True).stdout

@@ -20,7 +20,7 @@ DEMO_QUERY = """{
 
 def start(url, *arguments, **options):
     return subprocess.Popen(
-        [sys.executable, "-m", "catalog.cli", *map(str, arguments)],
+        [sys.executable, "-m", "opcat", *map(str, arguments)],
         # Buffered, as for a user, whatever the machine sets.
         env={**os.environ, "OPCAT_DATABASE_URL": url, "PYTHONUNBUFFERED": ""},
         text=True,

@@ -101,7 +101,7 @@ def test_a_read_only_sqlite_catalog_answers_and_refuses_writes(opcat, tmp_path, 
 
 
 def test_a_newer_schema_is_refused(database, opcat):
-    execute(database, "UPDATE alembic_version SET version_num = '9999'")
+    execute(database, "UPDATE opcat_version SET version_num = '9999'")
     for command in ("releases", "verify", "migrate"):
         assert "newer opcat" in opcat(command, status=2).stderr
 

@@ -27,9 +27,7 @@ def versions(database):
         return connection.exec_driver_sql("SELECT * FROM alembic_version").scalars().all()
 
 
-def test_a_released_catalog_is_upgraded_where_the_released_program_looks(
-    database_url, unopened, opcat
-):
+def test_a_released_catalog_is_upgraded_when_it_is_opened(database_url, unopened, opcat):
     store_released_catalog(database_url)
     assert "1.1" in opcat("when", "Empty", "pin").stdout
     opcat("verify")

@@ -117,7 +117,7 @@ def test_the_database_is_checked_before_the_index_is_asked(index, tmp_path):
     index.publish("demo", "1", OLD)
     (tmp_path / "catalog.db").write_text("This is not a database. " * 100)
     done = subprocess.run(
-        [sys.executable, "-m", "catalog.cli", "ingest", "pypi:demo"],
+        [sys.executable, "-m", "opcat", "ingest", "pypi:demo"],
         env={**os.environ, "OPCAT_DATABASE_URL": f"sqlite:///{tmp_path}/catalog.db"},
         capture_output=True,
     )
@@ -280,7 +280,7 @@ def test_progress_goes_to_the_terminal_and_results_to_standard_output(index, tmp
     index.publish("demo", "1", OLD)
     screen, terminal = pty.openpty()
     with subprocess.Popen(
-        [sys.executable, "-m", "catalog.cli", "ingest", "pypi:demo"],
+        [sys.executable, "-m", "opcat", "ingest", "pypi:demo"],
         env={**os.environ, "OPCAT_DATABASE_URL": f"sqlite:///{tmp_path}/c.db", "TERM": "xterm"},
         stdout=subprocess.PIPE,
         stderr=terminal,
@@ -297,7 +297,7 @@ def test_an_interrupt_does_not_wait_for_a_stalled_download(index, tmp_path):
     index.faults = lambda request: request.range and (stalled.set() or "stall")
     settings = {"OPCAT_DATABASE_URL": f"sqlite:///{tmp_path}/c.db", "PIP_TIMEOUT": "600"}
     with subprocess.Popen(
-        [sys.executable, "-m", "catalog.cli", "ingest", "pypi:demo"],
+        [sys.executable, "-m", "opcat", "ingest", "pypi:demo"],
         env={**os.environ, **settings},
         stderr=subprocess.PIPE,
         # A test run that was started in the background ignores the signal, as would its children.

@@ -19,7 +19,7 @@ from tests.support.postgres import free_port
 def server_process(database_url, *flags, prelude=""):
     """(base URL, process). `prelude` is Python that the process runs first."""
     port = free_port()
-    program = f"{prelude}\nfrom catalog.cli.main import main\nmain()"
+    program = f"{prelude}\nfrom opcat.main import main\nmain()"
     command = [sys.executable, "-c", program, "serve", "--port", str(port), *flags]
     url = f"http://127.0.0.1:{port}"
     with subprocess.Popen(command, env={**os.environ, "OPCAT_DATABASE_URL": database_url}) as child:

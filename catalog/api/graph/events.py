@@ -16,10 +16,10 @@ from catalog.api.graph.scalars import Position
 from catalog.model.errors import DatabaseUnusable, LimitExceeded
 from catalog.model.log import events
 from catalog.model.log.inventory import RecordedSnapshot
-from catalog.model.pacing import Overloaded
 from catalog.query.log import EventFilter
 from catalog.query.view import View
 from catalog.reports.records import event_data_record
+from catalog.runtime.pacing import Overloaded
 
 _KIND = "events"
 _BATCH = 200

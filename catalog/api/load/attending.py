@@ -8,7 +8,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from catalog.api.context import Service
 from catalog.api.load.jobs import busy, short_of_memory
-from catalog.model.pacing import Overloaded
+from catalog.runtime.pacing import Overloaded
 from catalog.web.failures import too_long_page
 
 _SMALL_BODY = 2000

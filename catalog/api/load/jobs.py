@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from catalog.api.limits import COSTLY
-from catalog.model.pacing import PACER, Overloaded, Stopped
+from catalog.runtime.pacing import PACER, Overloaded, Stopped
 
 if TYPE_CHECKING:
     from catalog.api.load.lanes import Lanes

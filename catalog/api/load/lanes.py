@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from catalog.api.limits import COSTLY, Limits
 from catalog.api.load.jobs import LANES, Attempt, Job, busy
 from catalog.api.load.memory import Memory
-from catalog.model.pacing import Overloaded
+from catalog.runtime.pacing import Overloaded
 
 T = TypeVar("T")
 

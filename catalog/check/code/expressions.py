@@ -27,7 +27,7 @@ from catalog.check.code.terms import (
     Variable,
     imported,
 )
-from catalog.model.pacing import pace
+from catalog.runtime.pacing import pace
 
 _ALTERING = frozenset(
     {"add", "append", "extend", "insert", "pop", "remove", "setdefault", "update"}

@@ -36,7 +36,7 @@ from catalog.check.code.terms import (
     Unbound,
     Variable,
 )
-from catalog.model.pacing import paced
+from catalog.runtime.pacing import paced
 
 Ends = list[tuple[Changes, Place]]
 Function = ast.FunctionDef | ast.AsyncFunctionDef

@@ -52,7 +52,7 @@ from catalog.check.guards.values import (
 )
 from catalog.check.meaning.resolving import PROPERTIES, TRANSPARENT, Resolver
 from catalog.check.meaning.things import Target, only
-from catalog.model.pacing import pace
+from catalog.runtime.pacing import pace
 
 _DEEPEST = 60
 _LONGEST_HELPER = 50

@@ -23,7 +23,7 @@ from catalog.check.guards.attempts import IMPORT_ERRORS
 from catalog.check.guards.evaluating import GuardEvaluator
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.things import only
-from catalog.model.pacing import pace
+from catalog.runtime.pacing import pace
 
 _LONGEST_TRY = 5
 _MOST_CALLERS = 200

@@ -21,10 +21,10 @@ from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.binding import Fault, Refusal
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import is_schema_path, module_key
-from catalog.model.pacing import pace
 from catalog.model.releases.presence import Presence
 from catalog.model.releases.versions import project_name
 from catalog.query.view import View
+from catalog.runtime.pacing import pace
 
 
 class Judge:

@@ -33,8 +33,8 @@ from catalog.check.meaning.uses import Access, Interpretation, SkipReason, Use, 
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import is_schema_path
-from catalog.model.pacing import paced
 from catalog.model.releases.versions import without_local
+from catalog.runtime.pacing import paced
 
 _A_BUILD = "+cpu"
 _VALUES = (OpKind.CONSTANT, OpKind.PROPERTY, OpKind.NAME)

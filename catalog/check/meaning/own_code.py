@@ -16,7 +16,7 @@ from catalog.check.code.terms import (
     Variable,
 )
 from catalog.check.meaning.things import Target, Thing
-from catalog.model.pacing import pace
+from catalog.runtime.pacing import pace
 
 _WITHOUT_MEMBERS = frozenset({"object", "ABC", "Generic", "Protocol"})
 

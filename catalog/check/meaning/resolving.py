@@ -31,7 +31,7 @@ from catalog.check.meaning.arguments import arguments_of, is_literal, literal_ty
 from catalog.check.meaning.own_code import Classes, Modules
 from catalog.check.meaning.results import SEQUENCES, Results
 from catalog.check.meaning.things import UNKNOWN, Meaning, Option, Target, Thing, only
-from catalog.model.pacing import pace
+from catalog.runtime.pacing import pace
 
 PROPERTIES = frozenset({"property", "cached_property"})
 TRANSPARENT = PROPERTIES | {"staticmethod", "classmethod", "cache", "lru_cache", "no_grad"}

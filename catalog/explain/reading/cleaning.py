@@ -3,7 +3,7 @@
 import html
 import re
 
-from catalog.model.pacing import paced
+from catalog.runtime.pacing import paced
 
 MARK = "❱"
 """Starts the line that failed, where a traceback shows several."""

@@ -9,9 +9,9 @@ from catalog.explain.reading.cleaning import clean
 from catalog.explain.reading.forms import FORMS
 from catalog.explain.reading.frames import Frame, frames
 from catalog.explain.reading.symptoms import DtypeRefused, NoKernel, NotOnNpu, Removed, Symptom
-from catalog.model.ops.chips import target_key
-from catalog.model.pacing import paced
+from catalog.frameworks.chips import target_key
 from catalog.model.releases.versions import release_name
+from catalog.runtime.pacing import paced
 
 # Only the end of a long log is searched for errors, and only so far around each for its parts.
 _MOST_OF_A_FORM = 20

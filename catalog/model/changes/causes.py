@@ -14,7 +14,6 @@ from catalog.model.changes.rules.stubs import type_names
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import Parameter, Signature
-from catalog.model.pacing import paced
 
 LEAST_CHANGES = 5
 _LEAST_OPS = 3
@@ -66,7 +65,7 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
     in_use = None if schemas is None else {t for each in schemas for t in _schema_types(each)}
     remaining = {short_name(each.defined_at) for each in schemas or ()}
     marked: dict[Mark, set[int]] = defaultdict(set)
-    for index, change in paced(unsafe.items()):
+    for index, change in unsafe.items():
         for mark in _marks(change, in_use):
             marked[mark].add(index)
     of_schemas = {
@@ -87,7 +86,7 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
         if len(ops := names(members)) < _LEAST_OPS:
             continue
         if first.trait in _LEAVING:
-            for mark in paced(others):
+            for mark in others:
                 theirs = names(marked[mark])
                 if mark.trait in _LEAVING and len(theirs & ops) >= max(_LEAST_OPS, len(theirs) / 2):
                     marks.append(mark)

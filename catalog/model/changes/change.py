@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from catalog.frameworks.chips import target_key
 from catalog.model.changes.difference import (
     COMING_AND_GOING,
     TARGET_KINDS,
@@ -13,11 +14,9 @@ from catalog.model.changes.difference import (
     Severity,
 )
 from catalog.model.log.encoding import canonical, sha256
-from catalog.model.ops.chips import target_key
 from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS, Definition, OpKind
 from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import SignatureRole
-from catalog.model.pacing import paced
 
 _CONTAINERS = CLASS_KINDS | {OpKind.MODULE}
 
@@ -153,7 +152,7 @@ class ChangeFilter:
             and (self.subject is None or _is_about(change.difference, self.subject))
         ]
         if prefixes := self.all_prefixes:
-            return [found for each in paced(chosen) if (found := _under_any(each, prefixes))]
+            return [found for each in chosen if (found := _under_any(each, prefixes))]
         return chosen
 
 

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from catalog.frameworks.chips import current_name
 from catalog.model.changes.difference import BREAKING, ChangeKind, Difference, DtypeShift
-from catalog.model.ops.chips import current_name
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.dtypes import Dtypes
 

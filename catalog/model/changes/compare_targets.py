@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from catalog.frameworks.chips import current_name
 from catalog.model.changes.difference import (
     BREAKING,
     RISKY,
@@ -13,7 +14,6 @@ from catalog.model.changes.difference import (
     Verdict,
 )
 from catalog.model.log.encoding import canonical
-from catalog.model.ops.chips import current_name
 from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.releases.merging import LISTED_TARGETS
 

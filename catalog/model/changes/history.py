@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from catalog.frameworks.chips import current_name
 from catalog.model.changes.compare import compare_states
 from catalog.model.changes.compare_targets import listed_targets, own_targets
 from catalog.model.changes.difference import OWN_ATTRIBUTES, ChangeKind, Difference
-from catalog.model.ops.chips import current_name
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.comparable import comparable

@@ -10,7 +10,6 @@ from catalog.model.changes.compare import compare_states
 from catalog.model.changes.difference import RISKY, Difference, Reason
 from catalog.model.changes.whereabouts import Sighting, Whereabouts, publicity
 from catalog.model.ops.definition import OpKind
-from catalog.model.pacing import paced
 from catalog.model.releases.presence import State
 
 _MAY_BE_INHERITED = RISKY._replace(reason=Reason.MAY_BE_INHERITED)
@@ -34,18 +33,18 @@ def net_changes(project: str, old: Side, new: Side, *, fold: bool = True) -> lis
     if fold:
         sightings = whereabouts.folded(sightings)
     groups: dict[object, list[Sighting]] = defaultdict(list)
-    for sighting in map(whereabouts.explained, paced(sightings)):
+    for sighting in map(whereabouts.explained, sightings):
         groups[identity(sighting.definition, sighting.difference)].append(sighting)
     changes = [
         _change(project, old, new, _without_instances(group) if fold else group)
-        for group in paced(groups.values())
+        for group in groups.values()
     ]
     return sorted(changes, key=attrgetter("path"))
 
 
 def _sightings(old: Side, new: Side) -> Iterator[Sighting]:
     compared: dict[tuple[int, int], list[Difference]] = {}
-    for path in paced(sorted(old.states)):
+    for path in sorted(old.states):
         before, after = old.states[path], new.states[path]
         definition = after.definition or before.definition
         if definition is None or before.definition is after.definition:

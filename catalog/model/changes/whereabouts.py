@@ -14,7 +14,6 @@ from catalog.model.ops.definition import (
     OpKind,
 )
 from catalog.model.ops.paths import parent, parts, short_name
-from catalog.model.pacing import paced
 from catalog.model.releases.presence import State
 
 _Key = tuple[ChangeKind, str]
@@ -59,7 +58,7 @@ class Whereabouts:
     def folded(self, sightings: Sequence[Sighting]) -> list[Sighting]:
         kept: list[Sighting] = []
         enclosed: list[Sighting] = []
-        for each in paced(sightings):
+        for each in sightings:
             if not self._implied(each):
                 (enclosed if self._in_module_that_came_or_went(each) else kept).append(each)
         arrivals = {
@@ -167,7 +166,7 @@ class Whereabouts:
     def _find_lasting(self, old: Mapping[str, State], new: Mapping[str, State]) -> dict[_Key, str]:
         wanted = {(kind, found.defined_at) for (kind, _), found in self._came_or_went.items()}
         options = defaultdict(list)
-        for path, state in paced(new.items()):
+        for path, state in new.items():
             before, after = old[path].definition, state.definition
             if before and after and state.stored_at == path:
                 left = ChangeKind.OP_REMOVED, before.defined_at

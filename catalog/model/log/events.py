@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from catalog.model.log.encoding import sha256
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class EventType(StrEnum):

@@ -56,8 +56,8 @@ _FORMAT_1: dict[str, type[Opening]] = {
     EventType.RELEASE_DATED: ReleaseDated,
     EventType.RELEASE_WITHDRAWN: ReleaseWithdrawn,
 }
-# Format 2 only adds fields, and their defaults say what format 1 meant by its silence.
-_OPENINGS = {1: _FORMAT_1, 2: _FORMAT_1}
+# Later formats only add fields, whose defaults say what an older one meant by its silence.
+_OPENINGS = {1: _FORMAT_1, 2: _FORMAT_1, 3: _FORMAT_1}
 """By format version and type."""
 
 # Nearly every event is about a path, so that payload is spelt out for speed.

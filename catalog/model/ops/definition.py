@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import field
 
-from catalog.model.ops.chips import target_key
+from catalog.frameworks.chips import target_key
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.dtypes import Dtypes
 from catalog.model.ops.signature import Signature, SignatureRole

@@ -5,8 +5,8 @@ So a better reader, or a source of another kind, never shows up as a change in t
 
 from collections.abc import Mapping
 
+from catalog.frameworks.cann import is_level_zero
 from catalog.model.ops.definition import Claim, Definition, OpKind
-from catalog.model.ops.level_zero import is_level_zero
 from catalog.model.ops.paths import parts
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import UNKNOWN, Presence, State

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
-from catalog.model.ops.chips import target_key
+from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import SignatureRole

@@ -6,13 +6,13 @@ from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import OWN_ATTRIBUTES, TARGET_KINDS, ChangeKind
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.paths import short_name
-from catalog.model.pacing import paced
 from catalog.model.releases.presence import Presence
 from catalog.query.changes.between import at_paths
 from catalog.query.changes.inheritance import inherited_paths
 from catalog.query.changes.stored import differing, touched_paths
 from catalog.query.loading.caches import Comparison, fingerprint
 from catalog.query.view import View
+from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import term
 

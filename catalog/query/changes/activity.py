@@ -8,10 +8,10 @@ from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.tally import Activity, Tally, tally
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.definition import OPERATOR_KINDS
-from catalog.model.pacing import paced
 from catalog.query.changes.between import at_paths
 from catalog.query.changes.stored import differing
 from catalog.query.loading.loader import Loader
+from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 
 

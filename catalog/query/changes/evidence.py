@@ -7,9 +7,9 @@ from catalog.model.changes.change import Change
 from catalog.model.changes.compare import compare_definitions, compare_states
 from catalog.model.changes.difference import ChangeKind, Difference
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
-from catalog.model.pacing import paced
 from catalog.model.releases.presence import Presence, State
 from catalog.query.loading.loader import Loader, Place
+from catalog.runtime.pacing import paced
 
 _What = tuple[str | None, ...]
 _Compared = dict[object, set[_What]]

@@ -11,12 +11,12 @@ from catalog.model.changes.net_changes import net_changes
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import MEMBER_KINDS
 from catalog.model.ops.paths import short_name
-from catalog.model.pacing import paced
 from catalog.model.releases.presence import State
 from catalog.query.changes.inheritance import left_to_foreign_bases
 from catalog.query.changes.sides import sides, stored_in
 from catalog.query.loading.loader import Loader, Place
 from catalog.query.ops import Op, Timeline
+from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import term
 

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition
 from catalog.model.ops.paths import parent, parts, short_name
-from catalog.model.pacing import paced
 from catalog.model.releases.presence import Presence, State
 from catalog.query.changes.sides import stored_in
 from catalog.query.loading.loader import Loader, Place
+from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 
 

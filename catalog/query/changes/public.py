@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from catalog.model.ops.definition import CLASS_KINDS, MEMBER_KINDS, OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import module_key, parent, short_name
-from catalog.model.pacing import pace, paced
 from catalog.query.changes.stored import Differing
 from catalog.query.loading.loader import Loader
+from catalog.runtime.pacing import pace, paced
 from catalog.store.read.rows import OpRow, term
 
 _MAY_INHERIT_A_SIGNATURE = CLASS_KINDS | {OpKind.INSTANCE}

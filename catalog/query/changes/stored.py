@@ -5,9 +5,9 @@ from itertools import product
 from typing import NamedTuple
 
 from catalog.model.log.inventory import Inventory, Release
-from catalog.model.pacing import paced
 from catalog.query.loading.loader import OP_KINDS, Loader
 from catalog.query.loading.whole import WholeLoader
+from catalog.runtime.pacing import paced
 from catalog.store.read.rows import OpRow
 
 _Sources = Sequence[Mapping[str, OpRow]]

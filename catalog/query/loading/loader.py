@@ -10,11 +10,11 @@ from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import RecordedSnapshot, Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.paths import is_schema_path, module_key, parent, scopes
-from catalog.model.pacing import paced
 from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.merging import SourceState, beside_unread_parts, merge
 from catalog.model.releases.presence import State, look_up, state_of
 from catalog.query.loading.caches import Caches
+from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow
 

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
-from catalog.model.pacing import pace, result_of
+from catalog.runtime.pacing import pace, result_of
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")

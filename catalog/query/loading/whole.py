@@ -6,8 +6,8 @@ from operator import attrgetter
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry
-from catalog.model.pacing import paced
 from catalog.query.loading.loader import Loader, Needs
+from catalog.runtime.pacing import paced
 from catalog.store.read.rows import OpRow
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from catalog.model.ops.chips import current_name
+from catalog.frameworks.chips import current_name
 from catalog.model.ops.dtypes import Dtypes
 from catalog.model.releases.lineage import Lineage
 from catalog.query.ops import Timeline

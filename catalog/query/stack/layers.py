@@ -1,6 +1,6 @@
 """Which project is expected to hold each layer of the Ascend stack."""
 
-from catalog.model.ops.level_zero import is_level_zero
+from catalog.frameworks.cann import is_level_zero
 from catalog.model.ops.paths import is_schema_path, namespace_of, parent, parts, schema_path
 from catalog.model.releases.coverage import Fact
 from catalog.query.stack.steps import Found

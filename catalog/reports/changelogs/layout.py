@@ -10,8 +10,8 @@ from catalog.model.changes.change import Change
 from catalog.model.changes.difference import COMING_AND_GOING, TARGET_KINDS, ChangeKind, Severity
 from catalog.model.ops.definition import MEMBER_KINDS, OpKind
 from catalog.model.ops.paths import container, is_namespace, parent, parts, short_name
-from catalog.model.pacing import paced
 from catalog.reports.wording.changes import shared_wording, summary
+from catalog.runtime.pacing import paced
 
 LONG_RUN = 3
 """This many like changes are worth a shared line."""

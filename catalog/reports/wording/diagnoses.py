@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.explain.diagnosis import Diagnosis, Lack
-from catalog.model.ops.chips import PRODUCT_NAMES
+from catalog.frameworks.chips import PRODUCT_NAMES
 from catalog.model.releases.lifetime import Lifetime
 from catalog.reports.wording.lifetimes import availability, notice, versions
 from catalog.reports.wording.pins import Pin, pin

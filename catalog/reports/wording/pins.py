@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
+from catalog.frameworks import FRAMEWORKS
 from catalog.model.log.inventory import Project
 
-_NOT_FOR_PIP = {"cann": "CANN", "op-plugin": "op-plugin"}
+_NOT_FOR_PIP = {name: each.title or name for name, each in FRAMEWORKS.items() if not each.package}
 """Projects that no package index has, by the names that their makers write."""
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from catalog.frameworks.chips import current_name, target_key
 from catalog.model.log.inventory import Release
-from catalog.model.ops.chips import current_name, target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.dtypes import Dtypes
 from catalog.model.ops.paths import short_name

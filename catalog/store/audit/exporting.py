@@ -30,9 +30,7 @@ def export_lines(database: Database, as_of: int | datetime | None = None) -> Ite
         head = connection.execute(newest).first()
         # Naming the head up front is what gives away a file cut between two acts.
         checkpoint = canonical(head and str(Checkpoint(head.position, head.hash)))
-        # So a log that holds nothing newer still imports into an older opcat.
-        version = 1 if head and head.format_version == 1 else FORMAT_VERSION
-        yield f'{HEADER_START}{version},"checkpoint":{checkpoint}}}\n'
+        yield f'{HEADER_START}{FORMAT_VERSION},"checkpoint":{checkpoint}}}\n'
         try:
             with closing(stored_acts(connection, last)) as acts:
                 for act, introduced in acts:

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import URL, Engine, NullPool, create_engine, event
 
-from catalog.model.pacing import Stopped, blocking, pace
+from catalog.runtime.pacing import Stopped, blocking, pace
 from catalog.store.db.addresses import POSTGRES, libpq_keywords, sqlite_file
 
 _POOL = {"pool_size": 11, "pool_use_lifo": True}

@@ -15,16 +15,11 @@ class SchemaRevision(NamedTuple):
 
 
 def stored_revision(connection: Connection) -> SchemaRevision:
-    """Alembic's usual table is used unless another application has it.
-
-    Every version of opcat looks there, so an older one can tell that a catalog is too new for it.
-    """
+    """Return the revision from opcat's own table, or from Alembic's if an older catalog has it."""
     tables = set(inspect(connection).get_table_names())
     if _OWN in tables:
         table = _OWN
-    elif _USUAL not in tables:
-        return SchemaRevision(_USUAL, None)
-    elif _has_catalog(connection, tables):
+    elif _USUAL in tables and _has_catalog(connection, tables):
         table = _USUAL
     else:
         return SchemaRevision(_OWN, None)

@@ -11,7 +11,7 @@ from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.events import Checkpoint, Event
 from catalog.model.log.payloads import refuse_newer
 from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS
-from catalog.model.pacing import paced
+from catalog.runtime.pacing import paced
 from catalog.store.db.dialects import JsonRows, among
 from catalog.store.db.tables import acts, calls, definitions, events, op_states, parameter_terms
 from catalog.store.read.rows import OpRow

@@ -5,7 +5,7 @@ from itertools import chain
 from starlette.requests import Request
 from starlette.responses import Response
 
-from catalog.model.ops.chips import target_key
+from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import without_overload
 from catalog.query.listing import OpFilter

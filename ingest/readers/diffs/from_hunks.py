@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from catalog.frameworks import CALL_METHODS
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
 from catalog.model.releases.coverage import Coverage, Fact
@@ -27,7 +28,6 @@ _BINDING = re.compile(
     r"|\s++([\w, ]++)[)\\]?\s*(?:#.*)?$"  # the rest of a long import
 )
 _SIGN_OF_MUTATION = re.compile("side_effect_mem|RW_WRITE")
-_CALL_METHODS = ("__call__", "construct", "forward")
 # A variable may be bound again out of sight, and an excerpt leaves out bodies.
 _UNSAFE_KINDS = (OpKind.CONSTANT, OpKind.TOMBSTONE)
 
@@ -129,7 +129,7 @@ def _seen_part_of_class(
     else:
         definition = definition.changed(attributes=None)
     # `construct` is the CALL only of a class that is seen to have no `__call__`.
-    methods = _CALL_METHODS if whole else _CALL_METHODS[:1]
+    methods = CALL_METHODS if whole else CALL_METHODS[:1]
     if any(map(is_seen, methods)) and not _may_hide_mutation(definition, name, excerpt, whole):
         roles.add(SignatureRole.CALL)
     if not whole:

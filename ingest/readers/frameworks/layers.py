@@ -1,5 +1,6 @@
 """What the frameworks, and the packages that are built on them, have in common."""
 
+from catalog.frameworks import LAYER_METHODS
 from ingest.readers.python.profile import GENERATED, Profile
 
 
@@ -8,4 +9,4 @@ class LayerProfile(Profile):
 
     # CANN's build puts generated Python beside a package's kernels.
     internal = GENERATED + r"|.*\.op_impl\.ai_core"
-    call_methods = ("construct", "forward")
+    call_methods = LAYER_METHODS

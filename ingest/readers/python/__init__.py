@@ -8,7 +8,6 @@ to, with what `prose` finds in docstrings and messages. A `Profile` adds a frame
 import sys
 from collections.abc import Callable
 
-from catalog.model.collector import collector_paused
 from catalog.model.errors import BadInput
 from catalog.model.releases.coverage import Coverage
 from ingest.readers.python.describing.entries import list_entries
@@ -34,28 +33,27 @@ def read_python(
     """`project` is a normalised name. `progress` is told the files parsed and their total."""
     layout = find_modules(files)
     profile = profile or Profile()
-    with collector_paused():
-        sources = {path: files[path] for path in source_paths(layout)}
-        summaries = summariser.summarise(sources, profile.note_taker(), progress)
-        failures = {path: each for path, each in summaries.items() if isinstance(each, Unparsable)}
-        program = Program(layout, summaries)
-        try:
-            program.known_calls = profile.known_calls(program)
-            program.import_all()
-            profile.complete(program)
-            program.finish_star_imports()
-            entries, describer = list_entries(program, profile)
-        except RecursionError:
-            raise BadInput(f"{project}: its imports and blocks are nested too deeply") from None
-        warnings = tuple(
-            f"{path} could not be parsed, so what it defines is unknown: {failure.reason}"
-            for path, failure in sorted(failures.items())
-        )
-        unread = {module.name for module in program.modules.values() if module.unread}
-        reading = Reading(entries, _coverage(layout, unread), warnings)
-        if any(each.is_syntax for each in failures.values()):
-            reading = reading._replace(parsed_with="{}.{}".format(*sys.version_info))
-        reading = profile.finished(reading, describer)
+    sources = {path: files[path] for path in source_paths(layout)}
+    summaries = summariser.summarise(sources, profile.note_taker(), progress)
+    failures = {path: each for path, each in summaries.items() if isinstance(each, Unparsable)}
+    program = Program(layout, summaries)
+    try:
+        program.known_calls = profile.known_calls(program)
+        program.import_all()
+        profile.complete(program)
+        program.finish_star_imports()
+        entries, describer = list_entries(program, profile)
+    except RecursionError:
+        raise BadInput(f"{project}: its imports and blocks are nested too deeply") from None
+    warnings = tuple(
+        f"{path} could not be parsed, so what it defines is unknown: {failure.reason}"
+        for path, failure in sorted(failures.items())
+    )
+    unread = {module.name for module in program.modules.values() if module.unread}
+    reading = Reading(entries, _coverage(layout, unread), warnings)
+    if any(each.is_syntax for each in failures.values()):
+        reading = reading._replace(parsed_with="{}.{}".format(*sys.version_info))
+    reading = profile.finished(reading, describer)
     for module in program.modules.values():
         # Each function refers back to its module; this spares the cycle collector the work.
         for table in (module.names, module.variables, module.stub_imports):

@@ -9,9 +9,9 @@ import pytest
 
 from catalog.api.context import Service
 from catalog.api.limits import Limits
-from catalog.model.pacing import pace
 from catalog.query.catalog import Catalog
 from catalog.query.view import View
+from catalog.runtime.pacing import pace
 from tests.support.server import server_thread
 from tests.support.story import record_story
 

@@ -14,7 +14,7 @@ from tests.support.story import record_story
 SEARCH = """
 import time
 from catalog.cli import serve
-from catalog.model.pacing import paced
+from catalog.runtime.pacing import paced
 from catalog.query.view import View
 serve._GRACE_SECONDS = 0.2
 View.search = lambda *_: %s

@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from catalog.cli.main import main
+from opcat.main import main
 from tests.support.index import LoopbackIndex, point_pip_at
 
 

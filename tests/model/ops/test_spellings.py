@@ -2,8 +2,8 @@
 
 import pytest
 
+from catalog.frameworks.chips import target_key
 from catalog.model.ops.aliases import meanings
-from catalog.model.ops.chips import target_key
 from catalog.model.ops.dtypes import dtype_name
 
 

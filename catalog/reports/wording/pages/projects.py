@@ -1,8 +1,8 @@
 """A project's page, its chart and its releases in words."""
 
+from catalog.frameworks.chips import PRODUCT_NAMES
 from catalog.model.changes.tally import Activity
 from catalog.model.log.inventory import Project, Release
-from catalog.model.ops.chips import PRODUCT_NAMES
 from catalog.reports.wording.releases import extent
 
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from catalog.frameworks.cann import level_zero_path
 from catalog.model.ops.definition import Definition, Entry, OpKind
-from catalog.model.ops.level_zero import level_zero_path
 from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.frameworks.cann.aclnn.launches import CallGraph, Reached, read_api_source
 from ingest.readers.frameworks.cann.aclnn.pages import Page, read_page

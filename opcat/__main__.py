@@ -1,4 +1,4 @@
-from catalog.cli.main import main
+from opcat.main import main
 
 if __name__ == "__main__":
     main(prog_name="opcat")

@@ -12,13 +12,13 @@ from typing import Any
 import click
 
 from catalog.cli.terminal import complain
-from catalog.model.collector import collector_paused
 from catalog.model.errors import OpcatError
+from catalog.runtime.collector import collector_paused
 
 # Named rather than imported, so that a command loads only what it uses.
 COMMANDS = {
-    "ingest": "ingest.command:ingest",
-    "snapshot": "ingest.command:snapshot",
+    "ingest": "ingest.commands.ingest:ingest",
+    "snapshot": "ingest.commands.ingest:snapshot",
     "explain": "catalog.cli.explain:explain",
     "when": "catalog.cli.when:when",
     "stack": "catalog.cli.stack:stack",
@@ -27,8 +27,8 @@ COMMANDS = {
     "search": "catalog.cli.search:search",
     "releases": "catalog.cli.releases:releases",
     "changelog": "catalog.cli.changelog:changelog",
-    "diff": "ingest.diff_command:diff",
-    "check": "catalog.cli.check:check",
+    "diff": "ingest.commands.diff:diff",
+    "check": "ingest.commands.check:check",
     "query": "catalog.cli.query:query",
     "serve": "catalog.cli.serve:serve",
     "log": "catalog.cli.log:log",

@@ -1,6 +1,5 @@
 """`opcat check`: will this code run on that release?"""
 
-import pkgutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,14 +11,12 @@ from catalog.check.code.files import SourceFile, find_files, packaged_files
 from catalog.check.report import Report, Threshold
 from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say, say_json, warn
-from catalog.model.collector import collector_paused
 from catalog.model.errors import BadInput
 from catalog.model.text import printable
 from catalog.query.catalog import AsOf
 from catalog.reports import checks
-
-# Named rather than imported: the catalog does not depend on ingest.
-_READ_PACKAGE = "ingest.code:read_code"
+from catalog.runtime.collector import collector_paused
+from ingest.code import read_code
 
 
 @click.command()
@@ -132,7 +129,7 @@ def _packaged(sources: Sequence[str]) -> tuple[list[SourceFile], list[declaratio
     files: list[SourceFile] = []
     lines: list[declarations.Line] = []
     for source in sources:
-        code = pkgutil.resolve_name(_READ_PACKAGE)(source)
+        code = read_code(source)
         for note in code.notes:
             warn(note)
         if not code.files:

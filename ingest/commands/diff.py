@@ -9,7 +9,7 @@ from catalog.cli.terminal import say
 from catalog.model.changes.difference import Severity
 from catalog.reports.changelogs.annotations import annotations
 from catalog.reports.wording import ingests
-from ingest.command import finding_options, warn_all
+from ingest.commands.ingest import finding_options, warn_all
 from ingest.comparing import places_of, read_sides, viewed
 from ingest.pipeline import rare_collections
 from ingest.plan import Options

@@ -4,7 +4,7 @@ import re
 import pytest
 from click.testing import CliRunner
 
-from catalog.cli.main import main
+from opcat.main import main
 from tests.support.repositories import Repository
 from tests.support.wheels import write_folder, write_wheel
 

@@ -1,0 +1,18 @@
+"""CANN, the toolkit that holds the kernels of Ascend chips."""
+
+from catalog.frameworks.framework import Framework
+
+FRAMEWORK = Framework(project="cann", title="CANN")
+
+# aclnn functions launch kernels through level-0 functions, such as `l0op::Topk` in C++. These are
+# recorded so that a link can cross from one part of CANN to another.
+_LEVEL_ZERO = "l0op"
+
+
+def level_zero_path(name: str) -> str:
+    """Return the path of a level-0 function. It has a dot, since `::` marks a schema."""
+    return f"{_LEVEL_ZERO}.{name}"
+
+
+def is_level_zero(path: str) -> bool:
+    return path.rpartition(".")[0] == _LEVEL_ZERO

@@ -1,0 +1,1 @@
+"""Controlling the running process: cancelling long work, and pausing the cycle collector."""

@@ -1,0 +1,1 @@
+"""The commands that read sources. Those that only ask the catalog are in `catalog.cli`."""

@@ -1,0 +1,1 @@
+"""The `opcat` program, which stands above `ingest` and `catalog`."""
