@@ -8,9 +8,8 @@ from catalog.frameworks.framework import Framework
 _MODULES = [
     importlib.import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)
 ]
-FRAMEWORKS: dict[str, Framework] = {
-    each.FRAMEWORK.project: each.FRAMEWORK for each in _MODULES if hasattr(each, "FRAMEWORK")
-}
+_DECLARED: list[Framework] = [each.FRAMEWORK for each in _MODULES if hasattr(each, "FRAMEWORK")]
+FRAMEWORKS = {each.project: each for each in sorted(_DECLARED, key=lambda each: not each.preferred)}
 """By project."""
 
 LAYER_METHODS = tuple(

@@ -10,6 +10,8 @@ class Framework(NamedTuple):
     """The name that is imported. Without one, pip cannot install it."""
     title: str | None = None
     """As its makers write it, where that is not `project`."""
+    preferred: bool = False
+    """A name that could be either's is tried as this framework's first."""
     aliases: Mapping[str, str] = {}
     """The names under which its own docs import its modules."""
     namespaces: tuple[str, ...] = ()

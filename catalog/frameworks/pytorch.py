@@ -5,6 +5,7 @@ from catalog.frameworks.framework import Framework
 FRAMEWORK = Framework(
     project="torch",
     package="torch",
+    preferred=True,
     aliases={
         "F": "torch.nn.functional",
         "th": "torch",

@@ -4,6 +4,7 @@ import json
 import pytest
 
 from catalog.model.errors import Tampered
+from catalog.model.log.events import FORMAT_VERSION
 from catalog.store.audit.exporting import export_lines
 from catalog.store.audit.importing import import_log
 from catalog.store.audit.verifying import Verification, verify
@@ -201,7 +202,8 @@ def test_a_well_hashed_but_malformed_definition_is_refused(export, database):
 
 
 def test_a_newer_format_is_a_clear_error_and_no_finding(export, opcat):
-    for newer in (export.replace(":2,", ":3,", 1), forged(export, 8, format_version=3)):
+    header = export.replace(f":{FORMAT_VERSION},", f":{FORMAT_VERSION + 1},", 1)
+    for newer in (header, forged(export, 8, format_version=FORMAT_VERSION + 1)):
         assert "upgrade opcat" in opcat("import", "-", input=newer, status=2).stderr
 
 

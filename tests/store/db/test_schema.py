@@ -14,7 +14,8 @@ from tests.store.story import begin_story
 
 def test_the_migrations_give_the_declared_tables(database):
     with database.reading() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        context = MigrationContext.configure(connection, opts={"version_table": "opcat_version"})
+        assert compare_metadata(context, tables.metadata) == []
 
 
 def test_the_known_revision_is_the_newest_migration():
