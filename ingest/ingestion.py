@@ -40,7 +40,7 @@ class Skipped(NamedTuple):
     package: Package
 
 
-Outcome = Recorded | AlreadyRecorded | Skipped
+IngestResult = Recorded | AlreadyRecorded | Skipped
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Ingestion:
     replace: bool
     released_at: datetime | None
 
-    def run(self) -> Iterator[Outcome]:
+    def run(self) -> Iterator[IngestResult]:
         """Each outcome comes once it is stored."""
         plan = self.pipeline.plan
         if self.released_at:
@@ -65,7 +65,9 @@ class Ingestion:
             with self.failures.of(file.name):
                 yield from self._record(self.pipeline.read_file(file), self.released_at)
 
-    def _packages(self, packages: Sequence[Package], date: datetime | None) -> Iterator[Outcome]:
+    def _packages(
+        self, packages: Sequence[Package], date: datetime | None
+    ) -> Iterator[IngestResult]:
         unread = []
         for package in packages:
             if self.replace or not self._is_recorded(package):

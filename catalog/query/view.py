@@ -20,7 +20,7 @@ from catalog.query.changes.between import between
 from catalog.query.changes.evidence import Question, evidence
 from catalog.query.changes.histories import histories
 from catalog.query.loading.caches import ActSpan, Comparison, fingerprint
-from catalog.query.loading.loader import Loader, Place
+from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.query.loading.memo import Batch
 from catalog.query.loading.vocabulary import Vocabulary
 from catalog.query.ops import Op, Timeline
@@ -42,7 +42,7 @@ class View:
         self.inventory = loader.caches.inventories.obtain(
             self._key, lambda: Inventory((act.opening for act in acts), self.position)
         )
-        self._states: Batch[Place, State] = Batch(loader.states)
+        self._states: Batch[ReleasePath, State] = Batch(loader.states)
         self._timelines: Batch[Op, Timeline] = Batch(lambda keys: ops.timelines(loader, keys))
         self._histories: Batch[Op, list[Change]] = Batch(self._load_histories)
         self._evidence: Batch[Question, int] = Batch(self._load_evidence)
@@ -118,7 +118,7 @@ class View:
     def namesakes(self, op: Op) -> list[relatives.Relative]:
         return relatives.namesakes(self.loader, self.inventory.projects, op)
 
-    def expect_states(self, places: Iterable[Place]) -> None:
+    def expect_states(self, places: Iterable[ReleasePath]) -> None:
         self._states.expect(places)
 
     def state(self, release: Release, path: str) -> State:

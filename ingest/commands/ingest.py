@@ -17,7 +17,7 @@ from catalog.model.releases.versions import project_name, release_name, version_
 from catalog.reports.wording import ingests
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder, current_actor
-from ingest.ingestion import AlreadyRecorded, Ingestion, Outcome, Recorded, Skipped
+from ingest.ingestion import AlreadyRecorded, Ingestion, IngestResult, Recorded, Skipped
 from ingest.pipeline import Pipeline, rare_collections
 from ingest.plan import Failures, Options, make_plan
 from ingest.progress import Display
@@ -92,7 +92,7 @@ def warn_all(lines: Iterable[str]) -> None:
         warn(line)
 
 
-def _report(outcome: Outcome, options: Options) -> None:
+def _report(outcome: IngestResult, options: Options) -> None:
     match outcome:
         case Recorded(receipt, source, complete):
             project, release = receipt.project, receipt.release

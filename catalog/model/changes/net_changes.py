@@ -8,7 +8,7 @@ from typing import NamedTuple
 from catalog.model.changes.change import Change, identity
 from catalog.model.changes.compare import compare_states
 from catalog.model.changes.difference import RISKY, Difference, Reason
-from catalog.model.changes.whereabouts import Sighting, Whereabouts, publicity
+from catalog.model.changes.moves import Moves, Sighting, publicity
 from catalog.model.ops.definition import OpKind
 from catalog.model.releases.presence import State
 
@@ -29,11 +29,11 @@ def net_changes(project: str, old: Side, new: Side, *, fold: bool = True) -> lis
     went, a class's instances, and the new paths of a move. One op's own history does not fold.
     """
     sightings = list(_sightings(old, new))
-    whereabouts = Whereabouts(old.states, new.states, sightings)
+    moves = Moves(old.states, new.states, sightings)
     if fold:
-        sightings = whereabouts.folded(sightings)
+        sightings = moves.folded(sightings)
     groups: dict[object, list[Sighting]] = defaultdict(list)
-    for sighting in map(whereabouts.explained, sightings):
+    for sighting in map(moves.explained, sightings):
         groups[identity(sighting.definition, sighting.difference)].append(sighting)
     changes = [
         _change(project, old, new, _without_instances(group) if fold else group)

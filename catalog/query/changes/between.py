@@ -20,7 +20,7 @@ from catalog.query.changes.stored import (
     touched_paths,
 )
 from catalog.query.loading.caches import Comparison
-from catalog.query.loading.loader import Loader, Place
+from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.query.loading.whole import WholeLoader
 
 _WORTH_READING_WHOLE = 10
@@ -67,7 +67,9 @@ def at_paths(
     return net_changes(new.project, *sides(states, old, new, paths, doubtful))
 
 
-def _class_came_or_went(states: dict[Place, State], old: Release, new: Release, path: str) -> bool:
+def _class_came_or_went(
+    states: dict[ReleasePath, State], old: Release, new: Release, path: str
+) -> bool:
     before, after = states.get((old, path), UNKNOWN), states.get((new, path), UNKNOWN)
     found = before.definition or after.definition
     absent = Presence.ABSENT in (before.presence, after.presence)

@@ -8,7 +8,7 @@ from catalog.model.changes.compare import compare_definitions, compare_states
 from catalog.model.changes.difference import ChangeKind, Difference
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
 from catalog.model.releases.presence import Presence, State
-from catalog.query.loading.loader import Loader, Place
+from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.runtime.pacing import paced
 
 _What = tuple[str | None, ...]
@@ -65,7 +65,10 @@ def _line(inventory: Inventory, question: Question) -> list[Release]:
 
 
 def _maker(
-    question: Question, line: list[Release], states: Mapping[Place, State], compared: _Compared
+    question: Question,
+    line: list[Release],
+    states: Mapping[ReleasePath, State],
+    compared: _Compared,
 ) -> Release:
     """The first release from which on the change has held."""
     old, *between, maker = line

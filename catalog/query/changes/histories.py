@@ -14,7 +14,7 @@ from catalog.model.ops.paths import short_name
 from catalog.model.releases.presence import State
 from catalog.query.changes.inheritance import left_to_foreign_bases
 from catalog.query.changes.sides import sides, stored_in
-from catalog.query.loading.loader import Loader, Place
+from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.query.ops import Op, Timeline
 from catalog.runtime.pacing import paced
 from catalog.store.read import queries
@@ -63,7 +63,7 @@ def histories(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[Op, list
     return result
 
 
-def _deleted_members(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[Place, State]:
+def _deleted_members(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[ReleasePath, State]:
     return left_to_foreign_bases(
         loader,
         (

@@ -8,7 +8,7 @@ from catalog.model.ops.definition import CLASS_KINDS, Definition
 from catalog.model.ops.paths import parent, parts, short_name
 from catalog.model.releases.presence import Presence, State
 from catalog.query.changes.sides import stored_in
-from catalog.query.loading.loader import Loader, Place
+from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 
@@ -57,8 +57,8 @@ def _private_bases(loader: Loader, release: Release) -> dict[str, set[str]]:
 
 
 def left_to_foreign_bases(
-    loader: Loader, candidates: Iterable[tuple[State, State, Place]]
-) -> dict[Place, State]:
+    loader: Loader, candidates: Iterable[tuple[State, State, ReleasePath]]
+) -> dict[ReleasePath, State]:
     """Of (state before, state now, place now): the members that their class no longer defines,
     and that are UNKNOWN only because it has a base in another package. Each with the state that
     it would have otherwise."""
@@ -87,7 +87,7 @@ def left_to_foreign_bases(
 
 
 def _only_foreign_may_have(
-    owner: Definition, name: str, release: Release, ancestors: Mapping[Place, State]
+    owner: Definition, name: str, release: Release, ancestors: Mapping[ReleasePath, State]
 ) -> bool:
     if owner.kind not in CLASS_KINDS or (owner.file or "").endswith(".pyi"):
         return False

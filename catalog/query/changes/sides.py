@@ -6,15 +6,15 @@ from catalog.model.changes.net_changes import Side
 from catalog.model.log.inventory import Release
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.presence import State
-from catalog.query.loading.loader import Loader, Place
+from catalog.query.loading.loader import Loader, ReleasePath
 
 
 def sides(
-    states: Mapping[Place, State],
+    states: Mapping[ReleasePath, State],
     old: Release,
     new: Release,
     paths: Collection[str],
-    doubtful: Mapping[Place, State],
+    doubtful: Mapping[ReleasePath, State],
 ) -> tuple[Side, Side]:
     before, after = ({path: states[release, path] for path in paths} for release in (old, new))
     deleted = {

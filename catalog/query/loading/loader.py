@@ -21,7 +21,7 @@ from catalog.store.read.rows import OpRow
 OP_KINDS = frozenset(kind.value for kind in OpKind if kind is not OpKind.TOMBSTONE)
 """Of the rows that lead to an op. That of a path which a snapshot lacks has no kind."""
 
-Place = tuple[Release, str]
+ReleasePath = tuple[Release, str]
 """A path in a release."""
 
 
@@ -41,7 +41,7 @@ class Loader:
         self._bodies: dict[str, str] = {}
         self._definitions: dict[str, Definition] = {}
 
-    def states(self, places: Collection[Place]) -> dict[Place, State]:
+    def states(self, places: Collection[ReleasePath]) -> dict[ReleasePath, State]:
         """Works in rounds: each tries every lookup, then loads all that they say they need."""
         if not places:
             return {}
@@ -181,7 +181,7 @@ class Loader:
             return None
         return Entry(definition, bool(row.public))
 
-    def _likely_needs(self, rows: Mapping[Place, OpRow | None]) -> Needs:
+    def _likely_needs(self, rows: Mapping[ReleasePath, OpRow | None]) -> Needs:
         """What most lookups need: a stored path's definition, or else what contains the path."""
         digests = {row.digest for row in rows.values() if row and row.digest}
         unstored = [place for place, row in rows.items() if not (row or is_schema_path(place[1]))]

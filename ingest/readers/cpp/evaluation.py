@@ -12,14 +12,21 @@ from tree_sitter import Node
 
 from ingest.readers.cpp import library
 from ingest.readers.cpp.expressions import part
-from ingest.readers.cpp.program import CLASSES, Program, members, name_of, overload, variables
 from ingest.readers.cpp.statements import Statements
 from ingest.readers.cpp.syntax import text_of, unqualified
+from ingest.readers.cpp.translation_unit import (
+    CLASSES,
+    TranslationUnit,
+    members,
+    name_of,
+    overload,
+    variables,
+)
 from ingest.readers.cpp.values import (
     Closure,
     Foreign,
     Instance,
-    Place,
+    LValue,
     Scope,
     StepBudget,
     Unfollowable,
@@ -59,11 +66,11 @@ def following() -> Iterator[None]:
 
 
 class Evaluator(Statements):
-    def __init__(self, program: Program, outside: Outside, budget: StepBudget) -> None:
+    def __init__(self, program: TranslationUnit, outside: Outside, budget: StepBudget) -> None:
         self.program, self.budget, self._outside = program, budget, outside
-        self._globals: dict[str, Place | None] = {}
+        self._globals: dict[str, LValue | None] = {}
 
-    def look_up(self, name: str, scope: Scope) -> Place | None:
+    def look_up(self, name: str, scope: Scope) -> LValue | None:
         if "::" not in name:
             if name in scope:
                 return scope[name]  # type: ignore[no-any-return]
@@ -73,7 +80,7 @@ class Evaluator(Statements):
             self._globals[name] = self._global(name)
         return self._globals[name]
 
-    def _global(self, written: str) -> Place | None:
+    def _global(self, written: str) -> LValue | None:
         name = unqualified(written)
         if not written.startswith("ge::"):
             if name != written and self.program.variable(name):
@@ -82,11 +89,11 @@ class Evaluator(Statements):
                 self.declare(variable, own := Scope())
                 return next(iter(own.values()))  # type: ignore[no-any-return]
             if enumerator := self.program.enumerator(name):
-                return Place.of(self._number_of(enumerator))
+                return LValue.of(self._number_of(enumerator))
             if len(functions := self.program.functions.get(name, [])) == 1:
-                return Place.of(Closure(functions[0], Scope()))
+                return LValue.of(Closure(functions[0], Scope()))
         values = (library.named_limit(name), self._outside.constant(written))
-        return next((Place.of(value) for value in values if value is not None), None)
+        return next((LValue.of(value) for value in values if value is not None), None)
 
     def _number_of(self, enumerator: Node) -> int | float:
         if stated := enumerator.child_by_field_name("value"):
@@ -110,7 +117,7 @@ class Evaluator(Statements):
         arguments = node and node.child_by_field_name("arguments")
         return _Type(name, arguments.named_children if arguments else ())
 
-    def constructed(self, kind: Node, arguments: Sequence[Place], scope: Scope) -> Any:
+    def constructed(self, kind: Node, arguments: Sequence[LValue], scope: Scope) -> Any:
         found, values = self._type(kind), [each.value for each in arguments]
         if found.definition:
             return self.instance(found.definition, arguments)
@@ -138,7 +145,7 @@ class Evaluator(Statements):
             pairs = reversed(value)
             return {key: self.converted(found.arguments[1], each, scope) for key, each in pairs}
         if kind and (found.definition or found.name in self._outside.classes):
-            return self.constructed(kind, list(map(Place.of, value)), scope)
+            return self.constructed(kind, list(map(LValue.of, value)), scope)
         if found.name in ("auto", "", *_TUPLES):
             return value
         if kind and found.arguments:
@@ -169,12 +176,12 @@ class Evaluator(Statements):
             items[:] = [self.converted(element, each, scope) for each in items]
         return items
 
-    def instance(self, definition: Node, arguments: Sequence[Place]) -> Instance:
+    def instance(self, definition: Node, arguments: Sequence[LValue]) -> Instance:
         made = Instance()
         self._construct(made, definition, arguments)
         return made
 
-    def _construct(self, made: Instance, definition: Node, arguments: Sequence[Place]) -> None:
+    def _construct(self, made: Instance, definition: Node, arguments: Sequence[LValue]) -> None:
         name = text_of(definition.child_by_field_name("name"))
         methods: dict[str, list[Node]] = {
             written.rpartition("::")[2]: list(found)
@@ -210,7 +217,7 @@ class Evaluator(Statements):
         made: Instance,
         definition: Node,
         initial: dict[str, Node],
-        in_order: list[Place],
+        in_order: list[LValue],
         scope: Scope,
     ) -> None:
         """From the constructor's list, or for an aggregate `in_order`, or else as declared."""
@@ -222,13 +229,13 @@ class Evaluator(Statements):
                 ((name, place),) = own.maps[0].items()
                 kind = part(member, "type")
                 if given := initial.pop(name, None):
-                    place = Place.of(
+                    place = LValue.of(
                         self.converted(kind, self.value(given, scope), scope)
                         if given.type == "initializer_list"
                         else self.constructed(kind, self.places(given, scope), scope)
                     )
                 elif in_order and not text_of(member).startswith("static"):
-                    place = Place.of(self.converted(kind, in_order.pop(0).value, scope))
+                    place = LValue.of(self.converted(kind, in_order.pop(0).value, scope))
                 made.fields[name] = place
         if initial or in_order:
             raise Unfollowable.at(definition)

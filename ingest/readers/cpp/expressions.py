@@ -9,14 +9,14 @@ from typing import Any
 from tree_sitter import Node
 
 from ingest.readers.cpp import library
-from ingest.readers.cpp.program import Program, overload
 from ingest.readers.cpp.syntax import text_of, unqualified
+from ingest.readers.cpp.translation_unit import TranslationUnit, overload
 from ingest.readers.cpp.values import (
-    Arguments,
     Closure,
     Foreign,
     Instance,
-    Place,
+    LazyArguments,
+    LValue,
     Position,
     Scope,
     StepBudget,
@@ -37,20 +37,20 @@ def part(node: Node, name: str) -> Node:
 
 
 class Expressions(ABC):
-    program: Program
+    program: TranslationUnit
     budget: StepBudget
 
     @abstractmethod
-    def look_up(self, name: str, scope: Scope) -> Place | None: ...
+    def look_up(self, name: str, scope: Scope) -> LValue | None: ...
 
     @abstractmethod
-    def invoke(self, function: Closure, arguments: Sequence[Place]) -> Any: ...
+    def invoke(self, function: Closure, arguments: Sequence[LValue]) -> Any: ...
 
     @abstractmethod
     def is_type(self, name: str) -> bool: ...
 
     @abstractmethod
-    def constructed(self, kind: Node, arguments: Sequence[Place], scope: Scope) -> Any:
+    def constructed(self, kind: Node, arguments: Sequence[LValue], scope: Scope) -> Any:
         """`T(a, b)`."""
 
     @abstractmethod
@@ -59,20 +59,20 @@ class Expressions(ABC):
 
     def value(self, node: Node, scope: Scope) -> Any:
         result = self._evaluate(node, scope)
-        return result.value if isinstance(result, Place) else result
+        return result.value if isinstance(result, LValue) else result
 
-    def place(self, node: Node, scope: Scope) -> Place:
+    def place(self, node: Node, scope: Scope) -> LValue:
         result = self._evaluate(node, scope)
-        return result if isinstance(result, Place) else Place.of(result)
+        return result if isinstance(result, LValue) else LValue.of(result)
 
-    def places(self, arguments: Node, scope: Scope) -> list[Place]:
+    def places(self, arguments: Node, scope: Scope) -> list[LValue]:
         return [self.place(each, scope) for each in arguments.named_children]
 
     def holds(self, node: Node, scope: Scope) -> bool:
         return bool(number(self.value(node, scope)))
 
     def _evaluate(self, node: Node, scope: Scope) -> Any:
-        """A Place where the expression names one."""
+        """An LValue where the expression names one."""
         self.budget.spend()
         match node.type:
             case "qualified_identifier" | "identifier" | "type_identifier":
@@ -146,7 +146,7 @@ class Expressions(ABC):
     def _closure(self, node: Node, scope: Scope) -> Closure:
         captures = [each.strip() for each in text_of(part(node, "captures"))[1:-1].split(",")]
         by_value = {
-            name: Place.of(copied(place.value, self.budget))
+            name: LValue.of(copied(place.value, self.budget))
             for name, place in scope.items()
             if name != "this" and f"&{name}" not in captures and {name, "="} & {*captures}
         }
@@ -198,7 +198,7 @@ class Expressions(ABC):
         )
 
     def _method(
-        self, holder: Any, name: str, listed: Node, arguments: Arguments, scope: Scope
+        self, holder: Any, name: str, listed: Node, arguments: LazyArguments, scope: Scope
     ) -> Any:
         if isinstance(holder, Instance) and name in holder.methods:
             method = overload(name, holder.methods[name], listed.named_child_count)

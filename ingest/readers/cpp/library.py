@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from ingest.readers.cpp.values import (
-    Place,
+    LValue,
     Position,
     StepBudget,
     Symbol,
@@ -99,12 +99,12 @@ def equal(left: Any, right: Any) -> bool:
     return bool(left == right)
 
 
-def element(holder: Any, key: Any) -> Place:
+def element(holder: Any, key: Any) -> LValue:
     if isinstance(holder, dict):
         holder.setdefault(key, None)
     elif not isinstance(holder, list) or not 0 <= key < len(holder):
         raise Unfollowable("an index is out of range")
-    return Place(holder, key)
+    return LValue(holder, key)
 
 
 def elements(holder: Any) -> list[Any]:
@@ -138,7 +138,7 @@ def filled(arguments: Sequence[Any], budget: StepBudget) -> list[Any]:
 
 
 def call_method(holder: Any, method: str, arguments: Sequence[Any], budget: StepBudget) -> Any:
-    """A Place, where the method returns a reference."""
+    """An LValue, where the method returns a reference."""
     match holder, method, arguments:
         case str(), "c_str" | "data", []:
             return holder
@@ -177,7 +177,7 @@ def call_method(holder: Any, method: str, arguments: Sequence[Any], budget: Step
 
 
 def call_function(
-    name: str, arguments: Sequence[Any], budget: StepBudget, invoke: Callable[[Any, Place], Any]
+    name: str, arguments: Sequence[Any], budget: StepBudget, invoke: Callable[[Any, LValue], Any]
 ) -> Any:
     match name, arguments:
         case "move" | "back_inserter", [value]:
@@ -194,7 +194,7 @@ def call_function(
             for offset in range(len(between(first, last))):
                 invoke(function, element(first.items, first.offset + offset))
         case "transform", [Position() as first, Position() as last, into, function]:
-            _write(into, [invoke(function, Place.of(each)) for each in between(first, last)])
+            _write(into, [invoke(function, LValue.of(each)) for each in between(first, last)])
         case "copy", [Position() as first, Position() as last, into]:
             _write(into, filled([first, last], budget))
         case "fill_n", [into, int() as count, value]:

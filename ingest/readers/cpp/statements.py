@@ -7,9 +7,9 @@ from tree_sitter import Node
 
 from ingest.readers.cpp import library
 from ingest.readers.cpp.expressions import Expressions, part
-from ingest.readers.cpp.program import Variable, parameters, variables
 from ingest.readers.cpp.syntax import declared, text_of
-from ingest.readers.cpp.values import Closure, Place, Scope, Unfollowable, copied
+from ingest.readers.cpp.translation_unit import Variable, parameters, variables
+from ingest.readers.cpp.values import Closure, LValue, Scope, Unfollowable, copied
 
 _WITHOUT_EFFECT = ("using_declaration", "static_assert_declaration", "alias_declaration")
 
@@ -21,13 +21,13 @@ class Jump(NamedTuple):
 
 
 class Statements(Expressions):
-    def invoke(self, function: Closure, arguments: Sequence[Place]) -> Any:
+    def invoke(self, function: Closure, arguments: Sequence[LValue]) -> Any:
         jump = self.run(part(function.node, "body"), self.entered(function, arguments))
         if jump is None or _is_shared(function.node.child_by_field_name("declarator")):
             return jump and jump.value
         return self.converted(function.node.child_by_field_name("type"), jump.value, function.scope)
 
-    def entered(self, function: Closure, arguments: Sequence[Place]) -> Scope:
+    def entered(self, function: Closure, arguments: Sequence[LValue]) -> Scope:
         """The scope of a function's body."""
         if function.node.has_error:
             raise Unfollowable.at(_first_error(function.node))
@@ -63,9 +63,9 @@ class Statements(Expressions):
             target = inner if inner and declarator.type == "init_declarator" else declarator
             self._bind(declaration, target, self.place(initial, scope), scope)
             return
-        scope[text_of(declared(declarator))] = Place.of(value)
+        scope[text_of(declared(declarator))] = LValue.of(value)
 
-    def _bind(self, declaration: Node, declarator: Node, given: Place, scope: Scope) -> None:
+    def _bind(self, declaration: Node, declarator: Node, given: LValue, scope: Scope) -> None:
         kind = declaration.child_by_field_name("type")
         value = given.value if _is_shared(declarator) else copied(given.value, self.budget)
         if "[" in text_of(declarator) and declared(declarator) is None:
@@ -77,7 +77,7 @@ class Statements(Expressions):
         elif declarator.type != "reference_declarator":
             value = [self.converted(kind, each, scope) for each in value]
         same = _is_shared(declarator) and value is given.value
-        scope[text_of(declared(declarator))] = given if same else Place.of(value)
+        scope[text_of(declared(declarator))] = given if same else LValue.of(value)
 
     def run(self, node: Node, scope: Scope) -> Jump | None:
         self.budget.spend()
@@ -131,7 +131,7 @@ class Statements(Expressions):
     def _items(self, loop: Node, scope: Scope) -> Iterable[None]:
         items = library.elements(self.value(part(loop, "right"), scope))
         for index in range(len(items)):
-            self._bind(loop, part(loop, "declarator"), Place(items, index), scope)
+            self._bind(loop, part(loop, "declarator"), LValue(items, index), scope)
             yield
 
     def _switch(self, node: Node, scope: Scope) -> Jump | None:

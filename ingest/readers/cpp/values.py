@@ -43,14 +43,14 @@ class Symbol:
     name: str
 
 
-class Place(NamedTuple):
+class LValue(NamedTuple):
     """Where a value is kept: what a reference refers to."""
 
     holder: Any
     key: Any
 
     @classmethod
-    def of(cls, value: Any) -> "Place":
+    def of(cls, value: Any) -> "LValue":
         return cls([value], 0)
 
     @property
@@ -59,7 +59,7 @@ class Place(NamedTuple):
 
 
 Scope = ChainMap[str, Any]
-"""The Place of each variable, and the Instance at `this`."""
+"""The LValue of each variable, and the Instance at `this`."""
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Closure(NamedTuple):
     scope: Scope
 
 
-class Arguments(Protocol):
+class LazyArguments(Protocol):
     """Evaluated only when asked for, so that what does not matter need not be understood."""
 
     def __call__(self, first: int | None = None) -> Sequence[Any]: ...
@@ -86,7 +86,7 @@ class Arguments(Protocol):
 class Foreign:
     """An object of a class from outside the sources, which the caller stands in for."""
 
-    def call(self, method: str, arguments: Arguments) -> Any:
+    def call(self, method: str, arguments: LazyArguments) -> Any:
         raise NotImplementedError
 
     def has(self, method: str) -> bool:
@@ -101,7 +101,7 @@ class Foreign:
 class Instance:
     """An object of a class that the sources define."""
 
-    fields: dict[str, Place] = field(default_factory=dict)
+    fields: dict[str, LValue] = field(default_factory=dict)
     methods: dict[str, list[Node]] = field(default_factory=dict)
     base: Foreign | None = None
 
@@ -115,7 +115,9 @@ def copied(value: Any, budget: StepBudget) -> Any:
         return {key: copied(each, budget) for key, each in value.items()}
     if isinstance(value, Instance):
         budget.spend(len(value.fields))
-        fields = {name: Place.of(copied(each.value, budget)) for name, each in value.fields.items()}
+        fields = {
+            name: LValue.of(copied(each.value, budget)) for name, each in value.fields.items()
+        }
         return Instance(fields, value.methods, value.base and value.base.copy())
     return value.copy() if isinstance(value, Foreign) else value
 

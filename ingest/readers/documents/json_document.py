@@ -11,7 +11,7 @@ from catalog.model.errors import BadInput
 from ingest.readers.documents.text import MAX_NESTING, line_at, quoted, refusal
 from ingest.readers.reader import Document
 
-Place = tuple[str | int, ...]
+Pointer = tuple[str | int, ...]
 """The keys and indexes that lead to a value."""
 
 _SPACE = re.compile(r"\s*")
@@ -28,7 +28,7 @@ class JsonValue:
     start: int
     value: Any
 
-    def refusal(self, place: Place, cause: str) -> BadInput:
+    def refusal(self, place: Pointer, cause: str) -> BadInput:
         offset = self.start
         for found in _walk(self.document.text, self.start):
             if found.place == place[: len(found.place)]:
@@ -113,14 +113,14 @@ def _too_deep(value: Any) -> bool:
 
 
 class _Found(NamedTuple):
-    place: Place
+    place: Pointer
     offset: int
     token: str
 
 
 def _first_fault(document: Document, start: int) -> BadInput | None:
     """The decoder's hooks are told no positions, so a slow second pass finds the line."""
-    seen: dict[Place, int] = {}
+    seen: dict[Pointer, int] = {}
     for place, offset, token in _walk(document.text, start):
         cause = _fault_in(place, token)
         if place in seen:
@@ -132,7 +132,7 @@ def _first_fault(document: Document, start: int) -> BadInput | None:
     return None
 
 
-def _fault_in(place: Place, token: str) -> str | None:
+def _fault_in(place: Pointer, token: str) -> str | None:
     if token in ("[", "{"):
         if len(place) >= MAX_NESTING:
             return f"nested deeper than the limit of {MAX_NESTING} levels"

@@ -54,7 +54,7 @@ class Warn(NamedTuple):
     """By its category, whatever its words."""
 
 
-class Conduct(NamedTuple):
+class Behaviour(NamedTuple):
     """What a function does to those who call it."""
 
     warnings: tuple[Warn, ...] = ()
@@ -79,7 +79,7 @@ class FunctionSummary(NamedTuple):
     """With `self`."""
     decorators: tuple[Decorator, ...] = ()
     docstring: str = ""
-    conduct: Conduct | None = None
+    behaviour: Behaviour | None = None
     notes: object = None
     """What the framework's note taker made of it."""
     product: "FunctionSummary | None" = None

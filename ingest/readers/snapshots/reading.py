@@ -17,7 +17,7 @@ from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name, release_name
 from ingest.readers.documents.json_document import (
     JsonValue,
-    Place,
+    Pointer,
     looks_like_json,
     parse_json_sequence,
 )
@@ -154,7 +154,7 @@ def _layout(root: JsonValue) -> SnapshotLayout:
     return layout
 
 
-def _convert(root: JsonValue, place: Place, value: Any, layout: type[_L]) -> _L:
+def _convert(root: JsonValue, place: Pointer, value: Any, layout: type[_L]) -> _L:
     try:
         return msgspec.convert(value, layout)
     except msgspec.ValidationError as error:

@@ -21,11 +21,11 @@ from ingest.readers.python.linking.values import (
 from ingest.readers.python.profile import Profile
 from ingest.readers.python.prose import deprecations as prose
 from ingest.readers.python.prose.sections import DOCSTRINGS_REMEMBERED, sections_of
-from ingest.readers.python.summary import Call, Conduct, Constant, Prose, Warn, Words
+from ingest.readers.python.summary import Behaviour, Call, Constant, Prose, Warn, Words
 
 _MAX_DELEGATES = 3
 _MAX_REPLACEMENTS = 10
-_QUIET = Conduct()
+_QUIET = Behaviour()
 # Its job is to warn or raise on behalf of another.
 _MESSENGER = re.compile(r"warn|deprecation|raise|error|throw|fail", re.IGNORECASE)
 _SUCCESSOR = re.compile(r"replace|alternative|substitute|instead|use_instead|new")
@@ -63,7 +63,7 @@ class Deprecations:
     def removal(self, function: Function, owner: Class | None) -> Deprecation | None:
         """For a function that does nothing but raise an error which says that it is gone."""
         summary = function.summary
-        if not summary.conduct or function.is_conditional or summary.name.startswith("__"):
+        if not summary.behaviour or function.is_conditional or summary.name.startswith("__"):
             return None
         refuser = self._refuser(function)
         if refuser is None or _MESSENGER.search(summary.name):
@@ -73,7 +73,7 @@ class Deprecations:
             return None
         if not all(map(functions.is_transparent, summary.decorators)):
             return None
-        text = self._text((refuser.summary.conduct or _QUIET).refusal, refuser.module)
+        text = self._text((refuser.summary.behaviour or _QUIET).refusal, refuser.module)
         # A message made from its arguments is about them.
         filled = refuser is function and any(
             f"{{{each}}}" in text for each in _parameters(function.signatures)
@@ -111,12 +111,12 @@ class Deprecations:
         if function.mark:
             yield self._profile.wording(function.mark, path)
         parameters = _parameters(function.signatures)
-        conduct = function.summary.conduct or _QUIET
-        if conduct.warnings and not _MESSENGER.search(function.summary.name):
-            yield from self._warned(conduct.warnings, function.module, names, parameters)
+        behaviour = function.summary.behaviour or _QUIET
+        if behaviour.warnings and not _MESSENGER.search(function.summary.name):
+            yield from self._warned(behaviour.warnings, function.module, names, parameters)
         is_legacy_call = function.summary.name == "__call__"
-        if conduct.refusal and not (is_legacy_call or _MESSENGER.search(function.summary.name)):
-            yield from filter(prose.says_gone, [self._text(conduct.refusal, function.module)])
+        if behaviour.refusal and not (is_legacy_call or _MESSENGER.search(function.summary.name)):
+            yield from filter(prose.says_gone, [self._text(behaviour.refusal, function.module)])
         yield from _documented(function.docstring, names, parameters)
 
     def _warned(
@@ -132,8 +132,8 @@ class Deprecations:
                 yield text
 
     def _warned_parameters(self, function: Function) -> Iterator[tuple[str, str]]:
-        conduct = function.summary.conduct or _QUIET
-        for warning in (*conduct.warnings, *conduct.occasional_warnings):
+        behaviour = function.summary.behaviour or _QUIET
+        for warning in (*behaviour.warnings, *behaviour.occasional_warnings):
             yield from prose.parameters_in(self._text(warning.words, function.module))
         for name, expression in function.summary.decorators:
             if isinstance(expression, Call) and _OF_PARAMETERS.fullmatch(name):
@@ -145,14 +145,14 @@ class Deprecations:
     def _refuser(self, function: Function) -> Function | None:
         """Itself if it only raises, or the function of that kind which is all that it calls."""
         for _ in range(_MAX_DELEGATES):
-            conduct = function.summary.conduct or _QUIET
-            if conduct.refusal:
+            behaviour = function.summary.behaviour or _QUIET
+            if behaviour.refusal:
                 return None if function.is_conditional else function
-            if not conduct.delegate:
+            if not behaviour.delegate:
                 break
             scope = Scope(function.module, Namespace())
-            self._program.run(conduct.imports, scope)
-            callee = final(self._program.evaluate(conduct.delegate, scope))
+            self._program.run(behaviour.imports, scope)
+            callee = final(self._program.evaluate(behaviour.delegate, scope))
             if not isinstance(callee, Function):
                 break
             function = callee
@@ -184,9 +184,9 @@ class Deprecations:
 
 
 def _may_be_deprecated(function: Function) -> bool:
-    conduct = function.summary.conduct
+    behaviour = function.summary.behaviour
     return bool(
-        function.mark or (conduct and (conduct.warnings or conduct.refusal))
+        function.mark or (behaviour and (behaviour.warnings or behaviour.refusal))
     ) or prose.may_deprecate(function.docstring)
 
 

@@ -104,7 +104,7 @@ def product_of(factory: FunctionSummary, arguments: Sequence[Value], module: Mod
 
 def wrapper_of(wrapped: Function, module: Module) -> Function:
     """A function of its own, made in `module`, that takes what `wrapped` takes."""
-    summary = wrapped.summary._replace(name="", conduct=None, notes=None)
+    summary = wrapped.summary._replace(name="", behaviour=None, notes=None)
     return replace(wrapped, module=module, summary=summary)
 
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 
 from ingest.readers.python.parsing import bodies
-from ingest.readers.python.parsing.conduct import conduct_of, import_from, warning_in
+from ingest.readers.python.parsing.behaviour import behaviour_of, import_from, warning_in
 from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.parsing.fields import fields_of
 from ingest.readers.python.parsing.spelling import (
@@ -158,7 +158,7 @@ class _Statements:
             signature_of(node.args, node.returns),
             _decorators(node.decorator_list),
             ast.get_docstring(node, clean=False) or "",
-            conduct_of(node, statements),
+            behaviour_of(node, statements),
             self._notes and self._notes(node, statements),
         )
 

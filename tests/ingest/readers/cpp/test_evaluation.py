@@ -4,8 +4,8 @@ import pytest
 
 from ingest.readers.cpp.evaluation import Evaluator, Outside, following
 from ingest.readers.cpp.macros import Macros
-from ingest.readers.cpp.program import Program
 from ingest.readers.cpp.syntax import parse, source_text
+from ingest.readers.cpp.translation_unit import TranslationUnit
 from ingest.readers.cpp.values import Closure, Scope, StepBudget, Unfollowable
 
 BEFORE = """
@@ -58,7 +58,7 @@ FOLLOWED = [
 def result(code):
     budget = StepBudget()
     text = source_text(f"{BEFORE}Ints Run() {{ Ints v = {{1, 2, 3}}; {code} return v; }}".encode())
-    program = Program(parse(Macros(budget).expanded(text)))
+    program = TranslationUnit(parse(Macros(budget).expanded(text)))
     evaluator = Evaluator(program, Outside(lambda name: None, {}), budget)
     with following():
         return evaluator.invoke(Closure(program.functions["Run"][0], Scope()), [])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from catalog.model.ops.dtypes import dtype_name
 from catalog.model.ops.signature import Parameter
 from ingest.readers.cpp.evaluation import Outside
-from ingest.readers.cpp.values import Arguments, Foreign, Symbol, Unfollowable
+from ingest.readers.cpp.values import Foreign, LazyArguments, Symbol, Unfollowable
 from ingest.readers.frameworks.cann.kernels.forms import TENSOR_TYPES, attribute
 
 # `ge::DataType`, by number: an attribute's default may be one.
@@ -44,7 +44,7 @@ class Config(NamedTuple):
 
 
 class _Ignored(Foreign):
-    def call(self, method: str, arguments: Arguments) -> Any:
+    def call(self, method: str, arguments: LazyArguments) -> Any:
         return self
 
 
@@ -52,7 +52,7 @@ class _TensorBuilder(Foreign):
     def __init__(self, declared: DeclaredTensor) -> None:
         self.declared = declared
 
-    def call(self, method: str, arguments: Arguments) -> Any:
+    def call(self, method: str, arguments: LazyArguments) -> Any:
         if not _WITHOUT_BEARING.fullmatch(method):
             self.declared = self.declared._replace(**_stated(method, arguments))
         return self
@@ -61,7 +61,7 @@ class _TensorBuilder(Foreign):
         return _TensorBuilder(self.declared)
 
 
-def _stated(method: str, arguments: Arguments) -> dict[str, Any]:
+def _stated(method: str, arguments: LazyArguments) -> dict[str, Any]:
     match method, arguments():
         case "ParamType", [Symbol(need)]:
             return {"type": TENSOR_TYPES["optional" if need == "VIRTUAL" else need.lower()]}
@@ -93,7 +93,7 @@ class _AttributeBuilder(Foreign):
         self._kind: str | None = None
         self._default: Any = None
 
-    def call(self, method: str, arguments: Arguments) -> Any:
+    def call(self, method: str, arguments: LazyArguments) -> Any:
         if method == "AttrType":
             self._required = {"REQUIRED": True, "OPTIONAL": False}[arguments()[0].name]
         elif _ATTRIBUTE_KIND.fullmatch(method):
@@ -121,7 +121,7 @@ class ConfigBuilder(Foreign):
         inputs, outputs = config or Config()
         self._tensors = {"Input": _builders(inputs), "Output": _builders(outputs)}
 
-    def call(self, method: str, arguments: Arguments) -> Any:
+    def call(self, method: str, arguments: LazyArguments) -> Any:
         if method not in self._tensors:
             return self
         name = _name(arguments()[0])
@@ -151,7 +151,7 @@ class _AiCore(Foreign):
         self.unnamed: str | None = None
         """Why some chip's name is not known: the build may define it."""
 
-    def call(self, method: str, arguments: Arguments) -> Any:
+    def call(self, method: str, arguments: LazyArguments) -> Any:
         if method != "AddConfig":
             return self
         try:
@@ -175,7 +175,7 @@ class OpDefBuilder(ConfigBuilder):
         own = ("Input", "Output", "Attr", "AICore", "AICPU", "MC2", "FormatMatchMode")
         return method in own or method.startswith("SetInfer")
 
-    def call(self, method: str, arguments: Arguments) -> Any:
+    def call(self, method: str, arguments: LazyArguments) -> Any:
         if method == "Attr":
             name = _name(arguments()[0])
             return self._attributes.setdefault(name, _AttributeBuilder(name))

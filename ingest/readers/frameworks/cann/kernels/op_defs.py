@@ -9,9 +9,9 @@ from typing import NamedTuple
 from catalog.model.ops.signature import Parameter
 from ingest.readers.cpp.evaluation import Evaluator, following
 from ingest.readers.cpp.macros import Macros
-from ingest.readers.cpp.program import Program
 from ingest.readers.cpp.syntax import parse
-from ingest.readers.cpp.values import Place, Scope, StepBudget, Unfollowable
+from ingest.readers.cpp.translation_unit import TranslationUnit
+from ingest.readers.cpp.values import LValue, Scope, StepBudget, Unfollowable
 from ingest.readers.frameworks.cann.kernels.forms import (
     AI_CPU,
     TENSOR_TYPES,
@@ -73,7 +73,7 @@ def read_op_defs(unit: bytes) -> Registered:
         names = [*added_names(own), *(name for name, _ in configs)]
         return found._replace(unread=dict.fromkeys(names, str(error)))
     root = parse(included + own)
-    program = Program(root)
+    program = TranslationUnit(root)
     if root.has_error and not added_names(own):
         found.unread.update(dict.fromkeys(_SUBCLASS.findall(own), "the file does not parse"))
     for name, chip in [*((name, None) for name in added_names(own)), *configs]:
@@ -91,7 +91,7 @@ def read_op_defs(unit: bytes) -> Registered:
 
 def _class(evaluator: Evaluator, name: str) -> OpClass:
     definition = evaluator.program.type(name)
-    built = definition and evaluator.instance(definition, [Place.of(name)]).base
+    built = definition and evaluator.instance(definition, [LValue.of(name)]).base
     if not isinstance(built, OpDefBuilder):
         raise Unfollowable("its OpDef class was not found")
     core = built.ai_core

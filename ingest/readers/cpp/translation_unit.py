@@ -17,7 +17,7 @@ class Variable(NamedTuple):
     declarator: Node
 
 
-class Program:
+class TranslationUnit:
     def __init__(self, root: Node) -> None:
         self.functions: dict[str, list[Node]] = defaultdict(list)
         """A method that is defined outside its class is at `Class::method`."""

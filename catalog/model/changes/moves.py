@@ -37,7 +37,7 @@ def publicity(path: str, public: bool | None) -> tuple[bool, int, str]:
     return not public, len(parts(path)), path
 
 
-class Whereabouts:
+class Moves:
     def __init__(
         self, old: Mapping[str, State], new: Mapping[str, State], sightings: Sequence[Sighting]
     ) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ingest.readers.python.parsing.bodies import FunctionNode, flattened
 from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.parsing.spelling import last_name
-from ingest.readers.python.summary import Conduct, DottedName, ImportFrom, Warn, Words
+from ingest.readers.python.summary import Behaviour, DottedName, ImportFrom, Warn, Words
 
 _MAX_DEPTH = 20
 _WARNING = re.compile(r"(?<![a-z])warn")
@@ -15,7 +15,7 @@ _CATEGORIES = frozenset({"DeprecationWarning", "PendingDeprecationWarning"})
 _LAYOUT_FUNCTIONS = frozenset({"dedent", "cleandoc"})
 
 
-def conduct_of(function: FunctionNode, statements: Sequence[ast.stmt]) -> Conduct | None:
+def behaviour_of(function: FunctionNode, statements: Sequence[ast.stmt]) -> Behaviour | None:
     """`statements` are those of its body and of the blocks in it."""
     warnings = {
         each: warning
@@ -25,13 +25,13 @@ def conduct_of(function: FunctionNode, statements: Sequence[ast.stmt]) -> Conduc
     if warnings:
         certain = _certain(function.body, warnings, function.name)
         occasional = (each for each in warnings.values() if each not in certain)
-        return Conduct(tuple(certain), tuple(occasional))
+        return Behaviour(tuple(certain), tuple(occasional))
     body = function.body
     if not all(map(_only_prepares, body[:-1])):
         return None
     match body[-1]:
         case ast.Raise(ast.Call(args=[message, *_])):
-            return Conduct(refusal=_words(message, body))
+            return Behaviour(refusal=_words(message, body))
         case ast.Return(ast.Call(callee)) | ast.Expr(ast.Call(callee)):
             return _delegation(function, callee)
     return None
@@ -80,7 +80,7 @@ def _only_prepares(statement: ast.stmt) -> bool:
     return False
 
 
-def _delegation(function: FunctionNode, callee: ast.expr) -> Conduct | None:
+def _delegation(function: FunctionNode, callee: ast.expr) -> Behaviour | None:
     target = expression_of(callee)
     if not isinstance(target, DottedName):
         return None
@@ -89,7 +89,7 @@ def _delegation(function: FunctionNode, callee: ast.expr) -> Conduct | None:
     if any(each.arg == target.name for each in parameters):
         return None
     imports = tuple(import_from(each) for each in function.body if isinstance(each, ast.ImportFrom))
-    return Conduct(delegate=target, imports=imports)
+    return Behaviour(delegate=target, imports=imports)
 
 
 def import_from(node: ast.ImportFrom) -> ImportFrom:
