@@ -14,6 +14,7 @@ import click
 from catalog.cli.terminal import complain
 from catalog.model.errors import OpcatError
 from catalog.runtime.collector import collector_paused
+from catalog.runtime.termination import Terminated, termination_raised
 
 # Named rather than imported, so that a command loads only what it uses.
 COMMANDS = {
@@ -61,10 +62,14 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with termination_raised():  # `serve` sets its own handlers once it listens.
+                return super().invoke(ctx)
         except OpcatError as error:
             complain(str(error))
             ctx.exit(error.exit_status)
+        except Terminated as signalled:
+            complain("terminated")
+            ctx.exit(signalled.exit_status)
         except KeyboardInterrupt:
             complain("interrupted")
             ctx.exit(130)

@@ -2,15 +2,16 @@
 
 import multiprocessing
 import os
-import signal
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
+from multiprocessing.connection import Connection as PipeEnd
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, func, select
 
+from catalog.model.errors import OpcatError
 from catalog.model.log.events import Checkpoint
 from catalog.model.text import counted
 from catalog.store.audit.chain import Broken
@@ -76,13 +77,23 @@ def _in_halves(
     middle = _middle(connection)
     if middle is None:
         return None
-    ignore_ctrl_c = (signal.SIGINT, signal.SIG_IGN)
-    with multiprocessing.get_context("spawn").Pool(1, signal.signal, ignore_ctrl_c) as other:
-        pending = other.apply_async(_second_half, (reopen, checkpoints, middle))
-        first = _walk(connection, checkpoints, last=middle.position)
-        if first.findings or first.sound_to != middle:
+    spawning = multiprocessing.get_context("spawn")
+    # Not a Pool, which waits for ever on a worker that was killed.
+    receiver, sender = spawning.Pipe(duplex=False)
+    worker = spawning.Process(target=_second_half, args=(sender, reopen, checkpoints, middle))
+    with receiver, sender:
+        worker.start()
+        try:
+            sender.close()
+            first = _walk(connection, checkpoints, last=middle.position)
+            if first.findings or first.sound_to != middle:
+                return None
+            second: Verification = receiver.recv()
+        except EOFError:
             return None
-        second = pending.get()
+        finally:
+            worker.terminate()
+            worker.join()
     return None if second.findings else replace(second, acts=first.acts + second.acts)
 
 
@@ -102,10 +113,19 @@ def _middle(connection: Connection) -> Checkpoint | None:
 
 
 def _second_half(
-    reopen: Callable[[], Database], checkpoints: Collection[Checkpoint], middle: Checkpoint
-) -> Verification:
-    with reopen() as database, database.frozen() as connection, dialects.any_text(connection):
-        return _walk(connection, checkpoints, after=middle)
+    sender: PipeEnd,
+    reopen: Callable[[], Database],
+    checkpoints: Collection[Checkpoint],
+    middle: Checkpoint,
+) -> None:
+    """Send the verification of all after `middle`. On a failure, the parent walks it again."""
+    with (
+        suppress(OpcatError, KeyboardInterrupt),
+        reopen() as database,
+        database.frozen() as connection,
+        dialects.any_text(connection),
+    ):
+        sender.send(_walk(connection, checkpoints, after=middle))
 
 
 def _walk(

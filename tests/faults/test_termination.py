@@ -1,0 +1,68 @@
+"""SIGTERM unwinds a command as Ctrl-C does."""
+
+import os
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+from catalog.store.db.opening import open_database
+from tests.faults.processes import finish
+from tests.store.story import begin_story, finish_story
+
+STALLED = """
+import signal, time
+from catalog.store.audit import verifying
+from catalog.store.mirror import publishing
+from opcat.main import main
+
+def stall(*_, **__):
+    print("stalled", flush=True)
+    time.sleep(300)
+
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+verifying.FEWEST_EVENTS_TO_SHARE, verifying.os.cpu_count = 1, lambda: 2
+publishing.sign = verifying._walk = stall
+main()
+"""
+
+
+@pytest.fixture
+def stalled(tmp_path):
+    url = f"sqlite:///{tmp_path}/catalog.db"
+    with open_database(url) as database:
+        begin_story(database)
+        finish_story(database)
+
+    def start(*arguments):
+        process = subprocess.Popen(
+            [sys.executable, "-c", STALLED, *arguments],
+            env={**os.environ, "OPCAT_DATABASE_URL": url},
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+        assert process.stdout.readline() == "stalled\n"
+        return process
+
+    return start
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_terminated_publish_leaves_nothing_in_the_folder(stalled, tmp_path, number):
+    process = stalled("publish", tmp_path / "site", "--key", __file__)
+    assert list((tmp_path / "site").glob(".publishing-*"))
+    process.send_signal(number)
+    assert finish(process, 128 + number) == "error: terminated\n"
+    assert [each.name for each in (tmp_path / "site").rglob("*")] == ["log"]
+
+
+def test_a_terminated_verify_ends_its_worker(stalled):
+    process = stalled("verify")
+    children = psutil.Process(process.pid).children()
+    (worker,) = [each for each in children if "spawn_main" in " ".join(each.cmdline())]
+    process.terminate()
+    finish(process, 143)
+    assert not worker.is_running()
