@@ -1,7 +1,8 @@
 """What the frameworks, and the packages that are built on them, have in common."""
 
 from catalog.frameworks import LAYER_METHODS
-from ingest.readers.python.profile import GENERATED, Profile
+from ingest.readers.python.describing.conventions import GENERATED
+from ingest.readers.python.profile import Profile
 
 
 class LayerProfile(Profile):

@@ -42,7 +42,7 @@ def read_python(
         program.import_all()
         profile.complete(program)
         program.finish_star_imports()
-        entries, describer = list_entries(program, profile)
+        entries, describer = list_entries(program, profile, profile.amended)
     except RecursionError:
         raise BadInput(f"{project}: its imports and blocks are nested too deeply") from None
     warnings = tuple(

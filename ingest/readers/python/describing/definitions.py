@@ -1,6 +1,6 @@
 """Functions, classes, instances and variables as the catalog's definitions."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from catalog.model.ops.definition import Definition, OpKind
@@ -8,6 +8,7 @@ from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.python import standard_library
 from ingest.readers.python.describing import records, roles
 from ingest.readers.python.describing.constants import Constants, is_op_name
+from ingest.readers.python.describing.conventions import Conventions
 from ingest.readers.python.describing.deprecations import Deprecations
 from ingest.readers.python.describing.homes import Homes, Op
 from ingest.readers.python.linking.importing import Program
@@ -20,7 +21,9 @@ from ingest.readers.python.linking.values import (
     Variable,
     final,
 )
-from ingest.readers.python.profile import Profile
+
+Amend = Callable[[Definition, Function | Class, Class | None, "Describer"], Definition]
+"""Adds what a framework knows to a definition. The class is a method's."""
 
 
 class Described(NamedTuple):
@@ -30,15 +33,21 @@ class Described(NamedTuple):
 
 class Describer:
     def __init__(
-        self, program: Program, homes: Homes, hierarchy: Hierarchy, profile: Profile
+        self,
+        program: Program,
+        homes: Homes,
+        hierarchy: Hierarchy,
+        conventions: Conventions,
+        amended: Amend,
     ) -> None:
         self.program = program
         self.homes = homes
         self.hierarchy = hierarchy
-        self.deprecations = Deprecations(program, profile)
+        self.deprecations = Deprecations(program, conventions)
         self._constants = Constants(program, homes)
-        self._profile = profile
-        self._trusts_prose = profile.documented_signatures
+        self._conventions = conventions
+        self._amended = amended
+        self._trusts_prose = conventions.documented_signatures
         self._described: dict[Op, Described] = {}
 
     def describe(self, op: Op) -> Described:
@@ -77,15 +86,15 @@ class Describer:
             deprecation=deprecation,
             instance_of=gives,
         )
-        return self._profile.amended(definition, function, owner, self)
+        return self._amended(definition, function, owner, self)
 
     def _class(self, cls: Class) -> Described:
         order = self.hierarchy.order(cls)
         path = self.homes.of(cls)
         init = roles.init_role(order, self._trusts_prose)
-        primitive_call = self._profile.primitive_call(order)
+        primitive_call = self._conventions.primitive_call(order)
         call = primitive_call or roles.call_role(
-            order, self._profile.call_methods, self._trusts_prose
+            order, self._conventions.call_methods, self._trusts_prose
         )
         by_role = {SignatureRole.INIT: init, SignatureRole.CALL: call}
         members = self._members(cls, {"__init__", init.method, call.method})
@@ -108,7 +117,7 @@ class Describer:
             names=dict.fromkeys(sorted(_other_names(order, bases) - members.keys())),
             open=cls.open or _has_unread_members(cls, bases),
         )
-        return Described(self._profile.amended(definition, cls, None, self), members)
+        return Described(self._amended(definition, cls, None, self), members)
 
     def _name(self, ancestor: Ancestor) -> str:
         if isinstance(ancestor, Class):

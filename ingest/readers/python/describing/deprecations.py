@@ -7,6 +7,7 @@ from functools import lru_cache
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import Signature
 from catalog.model.ops.spelling import is_named_constant
+from ingest.readers.python.describing.conventions import Conventions
 from ingest.readers.python.describing.mentions import path_meant
 from ingest.readers.python.linking import functions
 from ingest.readers.python.linking.importing import Program
@@ -18,7 +19,6 @@ from ingest.readers.python.linking.values import (
     Namespace,
     final,
 )
-from ingest.readers.python.profile import Profile
 from ingest.readers.python.prose import deprecations as prose
 from ingest.readers.python.prose.sections import DOCSTRINGS_REMEMBERED, sections_of
 from ingest.readers.python.summary import Behaviour, Call, Constant, Prose, Warn, Words
@@ -33,9 +33,9 @@ _OF_PARAMETERS = re.compile(r"_*deprecated?_\w*(?:arg|param)\w*")
 
 
 class Deprecations:
-    def __init__(self, program: Program, profile: Profile) -> None:
+    def __init__(self, program: Program, conventions: Conventions) -> None:
         self._program = program
-        self._profile = profile
+        self._conventions = conventions
 
     def of_function(self, function: Function, path: str, owner: Class | None) -> Deprecation | None:
         if not _may_be_deprecated(function):
@@ -46,7 +46,7 @@ class Deprecations:
     def of_class(self, cls: Class, path: str, methods: Iterable[Function]) -> Deprecation | None:
         """`methods` are its own that every user calls."""
         names = {cls.summary.name}
-        said = [self._profile.wording(cls.mark, path)] if cls.mark else []
+        said = [self._conventions.wording(cls.mark, path)] if cls.mark else []
         parameters: set[str] = set()
         for method in methods:
             parameters |= _parameters(method.signatures)
@@ -109,7 +109,7 @@ class Deprecations:
     ) -> Iterator[str | None]:
         """The messages that deprecate it, best first. None is a mark without one."""
         if function.mark:
-            yield self._profile.wording(function.mark, path)
+            yield self._conventions.wording(function.mark, path)
         parameters = _parameters(function.signatures)
         behaviour = function.summary.behaviour or _QUIET
         if behaviour.warnings and not _MESSENGER.search(function.summary.name):

@@ -7,7 +7,8 @@ from catalog.model.ops.definition import Definition, Entry, OpKind
 from catalog.model.ops.paths import module_key, scopes
 from ingest.readers.python.describing import roles
 from ingest.readers.python.describing.constants import is_op_name
-from ingest.readers.python.describing.definitions import Described, Describer, only_named
+from ingest.readers.python.describing.conventions import Conventions
+from ingest.readers.python.describing.definitions import Amend, Described, Describer, only_named
 from ingest.readers.python.describing.homes import Homes, Op
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Hierarchy
@@ -22,23 +23,24 @@ from ingest.readers.python.linking.values import (
     final,
 )
 from ingest.readers.python.linking.variables import variable_at
-from ingest.readers.python.profile import Profile
 
 MAX_PATHS = 1_000_000
 
 _FOR_ANNOTATIONS = frozenset({"typing", "typing_extensions", "__future__"})
 
 
-def list_entries(program: Program, profile: Profile) -> tuple[dict[str, Entry], Describer]:
+def list_entries(
+    program: Program, conventions: Conventions, amended: Amend
+) -> tuple[dict[str, Entry], Describer]:
     hierarchy = Hierarchy()
     modules = program.modules.values()
     listed = {module: set(module.listed()[0]) for module in modules}
-    bindings = {module: _ops_bound(module, hierarchy, profile) for module in modules}
+    bindings = {module: _ops_bound(module, hierarchy, conventions) for module in modules}
     homes = Homes(bindings)
-    describer = Describer(program, homes, hierarchy, profile)
+    describer = Describer(program, homes, hierarchy, conventions, amended)
     entries: dict[str, Entry] = {}
     for module, ops in bindings.items():
-        is_public = "._" not in f".{module.name}" and not profile.is_internal(module.name)
+        is_public = "._" not in f".{module.name}" and not conventions.is_internal(module.name)
         own, exact = listed[module], module.listed()[1]
         plain_imports: dict[str, str] = {}
         for name, op in ops.items():
@@ -71,7 +73,7 @@ def list_entries(program: Program, profile: Profile) -> tuple[dict[str, Entry], 
     return entries, describer
 
 
-def _ops_bound(module: Module, hierarchy: Hierarchy, profile: Profile) -> dict[str, Op]:
+def _ops_bound(module: Module, hierarchy: Hierarchy, conventions: Conventions) -> dict[str, Op]:
     ops: dict[str, Op] = {}
     for name in sorted(module.names):
         value = final(module.names[name])
@@ -79,7 +81,7 @@ def _ops_bound(module: Module, hierarchy: Hierarchy, profile: Profile) -> dict[s
             if value.binding is not Binding.PROPERTY:
                 ops[name] = value
         elif isinstance(value, Class) or (
-            isinstance(value, Instance) and _is_callable(value, hierarchy, profile)
+            isinstance(value, Instance) and _is_callable(value, hierarchy, conventions)
         ):
             ops[name] = value
         elif isinstance(value, Module) or not is_op_name(name):
@@ -105,14 +107,14 @@ def _unread_exports(module: Module, listed: set[str], program: Program) -> set[s
     return found
 
 
-def _is_callable(instance: Instance, hierarchy: Hierarchy, profile: Profile) -> bool:
+def _is_callable(instance: Instance, hierarchy: Hierarchy, conventions: Conventions) -> bool:
     cls = final(instance.of)
     if not isinstance(cls, Class):
         return False
     order = hierarchy.order(cls)
-    if profile.primitive_call(order):
+    if conventions.primitive_call(order):
         return True
-    return roles.call_role(order, profile.call_methods, trusts_prose=False).owner is not None
+    return roles.call_role(order, conventions.call_methods, trusts_prose=False).owner is not None
 
 
 def add_entry(entries: dict[str, Entry], path: str, described: Described, public: bool) -> None:
