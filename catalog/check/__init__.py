@@ -1,5 +1,5 @@
 """Will this code run on that release?
 
 `code` reads it, `meaning` finds its uses of a framework, `guards` tells which of them run on a
-release, and `judging` asks the catalog about those. `checking.check` puts these together.
+release, and `findings` asks `compat` about those. `checking.check` puts these together.
 """

@@ -1,22 +1,27 @@
 """One check, from files and a request to a report."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from catalog.check import declarations, fixing, frameworks
+from catalog.check import declarations, fixing
+from catalog.check.code.codebase import Codebase
 from catalog.check.code.files import SourceFile
-from catalog.check.code.program import Program
-from catalog.check.code.reading import read_program
-from catalog.check.judging.judge import Judge, Judges
-from catalog.check.judging.replacements import Replacement, replacements
-from catalog.check.judging.rulings import Analysis, Choice
-from catalog.check.judging.verdicts import Hearing
+from catalog.check.code.reading import read_codebase
+from catalog.check.findings.owners import Owners
+from catalog.check.findings.projects import ProjectCheck
+from catalog.check.findings.renames import Rename, renames
+from catalog.check.findings.scenario import Analysis, Choice
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.results import Results
-from catalog.check.meaning.uses import SkipReason, Use, written_paths
-from catalog.check.report import Declaration, Mismatch, Report, Skipped, Unmatched
+from catalog.check.meaning.uses import Use, written_paths
+from catalog.check.report import Declaration, Mismatch, ProjectReport, Report, Skipped, Unmatched
+from catalog.compat.compatibility import Compatibility
+from catalog.compat.outcome import SkipReason
+from catalog.frameworks import MOUNTS, PACKAGES
 from catalog.model.errors import BadInput, LimitExceeded, NotFound
 from catalog.model.log.inventory import Project, Release
 from catalog.model.releases.versions import pep440, project_name, without_local
@@ -40,46 +45,51 @@ def check(view: View, files: Iterable[SourceFile], request: CheckRequest) -> Rep
     if not view.inventory.projects:
         raise BadInput("the catalog is empty: run `opcat ingest` first")
     named = [_project(view, each) for each in request.projects]
-    program = read_program(files)
-    if not program.files:
-        location, cause = program.unreadable[0]
+    codebase = read_codebase(files)
+    if not codebase.files:
+        location, cause = codebase.unreadable[0]
         raise BadInput(f"no file could be read: {location.text}: {cause}")
     if request.most_names is not None:
-        _limit(program, request.most_names)
-    judges = _judges(view, program, named, request)
-    targets = _choices(view, request.releases, judges.chosen)
-    starts = _choices(view, request.origins, judges.chosen)
+        _limit(codebase, request.most_names)
+    owners = _owners(view, codebase, named, request)
+    targets = _choices(view, request.releases, owners.chosen)
+    starts = _choices(view, request.origins, owners.chosen)
     if stray := starts.keys() - targets.keys():
         raise BadInput(f"--from needs a --release of {stray.pop().project.name} to upgrade to")
 
-    report = Report(program.files, program.unreadable)
-    report.cautions += _mismatches(targets)
-    declared = _declared(judges.chosen, targets, request.declared, report)
-    releases = {judge: list(judge.project.releases.values()) for judge in judges.chosen}
-    releases |= {judge: [choice.release] for judge, choice in targets.items()}
-    releases |= {judge: admitted for judge, (_, admitted) in declared.items()}
-    analysis = _analysis(view, program, judges, releases)
-    to_fix: list[Replacement] = []
-    for judge, uses in _share_out(analysis, report).items():
-        hearing = Hearing(report, analysis, judge, uses, targets)
-        if judge in targets:
-            hearing.on_one(
-                targets[judge].release, starts[judge].release if judge in starts else None
-            )
-        elif judge in declared:
-            hearing.on_declared(*declared[judge])
+    declared, unmatched = _declared(owners.chosen, targets, request.declared)
+    releases = {compat: list(compat.project.releases.values()) for compat in owners.chosen}
+    releases |= {compat: [choice.release] for compat, choice in targets.items()}
+    releases |= {compat: admitted for compat, (_, admitted) in declared.items()}
+    analysis = _analysis(view, codebase, owners, releases)
+    shares, skipped = _by_owner(analysis)
+    parts: list[ProjectReport] = []
+    to_fix: list[Rename] = []
+    for compat, uses in shares.items():
+        project = ProjectCheck(analysis, compat, uses, targets)
+        if compat in targets:
+            origin = starts[compat].release if compat in starts else None
+            parts.append(project.on_one(targets[compat].release, origin))
+        elif compat in declared:
+            parts.append(project.on_declared(*declared[compat]))
         elif request.declared is None:
-            hearing.on_each()
-        if request.fix and (judge in targets or judge in declared):
-            to_fix += replacements(judge, {each: hearing.rulings(each) for each in releases[judge]})
-    fixing.plan(report, to_fix)
-    report.findings = sorted(dict.fromkeys(report.findings), key=lambda each: each.location)
-    report.skipped.sort(key=lambda each: each.location)
-    return report
+            parts.append(project.on_each())
+        if request.fix and (compat in targets or compat in declared):
+            to_fix += renames(compat, {each: project.results(each) for each in releases[compat]})
+    return Report(
+        codebase.files,
+        codebase.unreadable,
+        parts,
+        sorted(chain(*(each.findings for each in parts)), key=attrgetter("location")),
+        sum(each.checked for each in parts),
+        sorted(chain(skipped, *(each.skipped for each in parts)), key=attrgetter("location")),
+        [*_mismatches(targets), *unmatched],
+        *fixing.plan(to_fix),
+    )
 
 
-def _limit(program: Program, most: int) -> None:
-    count = len({*written_paths(program), *program.member_readers, *program.packages})
+def _limit(codebase: Codebase, most: int) -> None:
+    count = len({*written_paths(codebase), *codebase.member_readers, *codebase.packages})
     if count > most:
         raise LimitExceeded(f"the code has {count:,} different names; the limit is {most:,}")
 
@@ -91,28 +101,32 @@ def _project(view: View, name: str) -> Project:
         raise BadInput(str(error)) from None
 
 
-def _judges(
-    view: View, program: Program, named: Sequence[Project], request: CheckRequest
-) -> Judges:
-    imported = program.packages
+def _owners(
+    view: View, codebase: Codebase, named: Sequence[Project], request: CheckRequest
+) -> Owners:
+    imported = codebase.packages
     # `torch.npu` needs no import of torch_npu, so it counts as one where that project is asked for.
     asked = {project_name(each.rpartition("==")[0]) for each in request.releases}
     asked |= {each.name for each in named}
-    for mount, (package, *_) in frameworks.MOUNTS.items():
+    for mount, (package, *_) in MOUNTS.items():
         if project_name(package) in asked and mount[0] in imported:
-            imported |= {package} if mount[-1] in program.member_readers else set()
-    everyone = {each: Judge(view, each, imported) for each in view.inventory.projects.values()}
+            imported |= {package} if mount[-1] in codebase.member_readers else set()
+    everyone = {
+        each: Compatibility(view, each, imported) for each in view.inventory.projects.values()
+    }
     chosen = [everyone[each] for each in dict.fromkeys(named)]
-    chosen = chosen or [judge for judge in everyone.values() if judge.packages]
+    chosen = chosen or [compat for compat in everyone.values() if compat.packages]
     if not chosen:
         known = ", ".join(view.inventory.projects)
         raise BadInput(f"the code imports none of the catalog's projects, which are {known}")
-    return Judges(chosen, [judge for judge in everyone.values() if judge not in chosen])
+    return Owners(chosen, everyone.values())
 
 
-def _choices(view: View, texts: Iterable[str], judges: Sequence[Judge]) -> dict[Judge, Choice]:
-    by_project = {judge.project: judge for judge in judges}
-    found: dict[Judge, Choice] = {}
+def _choices(
+    view: View, texts: Iterable[str], owners: Sequence[Compatibility]
+) -> dict[Compatibility, Choice]:
+    by_project = {compat.project: compat for compat in owners}
+    found: dict[Compatibility, Choice] = {}
     for text in texts:
         name, _, version = map(str.strip, text.rpartition("=="))
         candidates = [_project(view, name)] if name else list(by_project)
@@ -136,8 +150,8 @@ def _choices(view: View, texts: Iterable[str], judges: Sequence[Judge]) -> dict[
     return found
 
 
-def _mismatches(targets: Mapping[Judge, Choice]) -> Iterator[Mismatch]:
-    chosen = {judge.project.name: choice.release for judge, choice in targets.items()}
+def _mismatches(targets: Mapping[Compatibility, Choice]) -> Iterator[Mismatch]:
+    chosen = {compat.project.name: choice.release for compat, choice in targets.items()}
     for name, release in chosen.items():
         for text in release.requires or ():
             try:
@@ -153,20 +167,20 @@ def _mismatches(targets: Mapping[Judge, Choice]) -> Iterator[Mismatch]:
 
 
 def _declared(
-    judges: Sequence[Judge],
-    targets: Mapping[Judge, Choice],
+    owners: Sequence[Compatibility],
+    targets: Mapping[Compatibility, Choice],
     lines: Sequence[declarations.Line] | None,
-    report: Report,
-) -> dict[Judge, tuple[Declaration, list[Release]]]:
+) -> tuple[dict[Compatibility, tuple[Declaration, list[Release]]], list[Unmatched]]:
+    """Return each project's requirement and the releases that it admits, and those with none."""
     if lines is None:
-        return {}
+        return {}, []
     found, left = {}, []
-    for judge in (each for each in judges if each not in targets):
-        declared = declarations.declaration_of(judge.project.name, lines)
-        if declared and (admitted := declarations.admitted(declared, judge.project)):
-            found[judge] = declared, admitted
+    for compat in (each for each in owners if each not in targets):
+        declared = declarations.declaration_of(compat.project.name, lines)
+        if declared and (admitted := declarations.admitted(declared, compat.project)):
+            found[compat] = declared, admitted
         else:
-            left.append(Unmatched(judge.project.name, declared))
+            left.append(Unmatched(compat.project.name, declared))
     if not found:
         for name, declared in left:
             if declared:
@@ -180,32 +194,34 @@ def _declared(
             f"no requirement of {' or '.join(each.project for each in left)} is declared in "
             "pyproject.toml, setup.cfg, setup.py or a requirements file"
         )
-    report.cautions += left
-    return found
+    return found, left
 
 
 def _analysis(
-    view: View, program: Program, judges: Judges, releases: Mapping[Judge, Sequence[Release]]
+    view: View,
+    codebase: Codebase,
+    owners: Owners,
+    releases: Mapping[Compatibility, Sequence[Release]],
 ) -> Analysis:
     # The newest release annotates what older ones only return.
-    by_package: dict[str, Sequence[Release]] = {frameworks.DISPATCHER[0]: []}
-    for judge, chosen in releases.items():
-        *_, newest = judge.project.releases.values()
-        by_package |= dict.fromkeys(judge.packages, tuple(dict.fromkeys([*chosen, newest])))
+    by_package: dict[str, Sequence[Release]] = {p: [] for p in PACKAGES if PACKAGES[p].dispatcher}
+    for compat, chosen in releases.items():
+        *_, newest = compat.project.releases.values()
+        by_package |= dict.fromkeys(compat.packages, tuple(dict.fromkeys([*chosen, newest])))
     results = Results(view, by_package)
-    results.expect(set(written_paths(program)))
-    return Analysis(program, Resolver(program, results), judges)
+    results.expect(set(written_paths(codebase)))
+    return Analysis(codebase, Resolver(codebase, results), owners)
 
 
-def _share_out(analysis: Analysis, report: Report) -> dict[Judge, list[Use]]:
-    """Counts the uses that no project that is being checked answers for."""
-    judges = analysis.judges
-    judges.expect({use.access for use in analysis.uses})
-    shares: dict[Judge, list[Use]] = {judge: [] for judge in judges.chosen}
+def _by_owner(analysis: Analysis) -> tuple[dict[Compatibility, list[Use]], list[Skipped]]:
+    """Return each project's uses, and those for which no project that is checked answers."""
+    owners, skipped = analysis.owners, []
+    owners.expect({use.ref for use in analysis.uses})
+    shares: dict[Compatibility, list[Use]] = {compat: [] for compat in owners.chosen}
     for use in analysis.uses:
-        if judge := judges.of(use.access):
-            shares[judge].append(use)
-        elif any(use.access.names[0] in each.packages for each in judges.chosen):
-            reason = use.excuse or SkipReason.UNKNOWN
-            report.skipped.append(Skipped(use.mention.location, use.access.path, reason))
-    return shares
+        if compat := owners.of(use.ref):
+            shares[compat].append(use)
+        elif any(use.ref.names[0] in each.packages for each in owners.chosen):
+            reason = use.skip or SkipReason.UNKNOWN
+            skipped.append(Skipped(use.mention.location, use.ref.path, reason))
+    return shares, skipped

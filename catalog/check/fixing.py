@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from catalog.check.code.files import is_notebook
 from catalog.check.code.terms import NodeSpan
-from catalog.check.judging.replacements import Replacement
-from catalog.check.report import Fix, FixObstacle, Report, Rewrite
+from catalog.check.findings.renames import Rename
+from catalog.check.report import Fix, FixObstacle, Rewrite
 from catalog.model.errors import BadInput
 from catalog.model.ops.paths import parent
 
@@ -29,10 +29,12 @@ class _Edit(NamedTuple):
     text: str
 
 
-def plan(report: Report, replacements: Sequence[Replacement]) -> None:
-    """Fills in the report's fixes and rewrites."""
-    by_file: dict[str, list[Replacement]] = defaultdict(list)
-    for each in replacements:
+def plan(renames: Sequence[Rename]) -> tuple[list[Fix], list[Rewrite]]:
+    """Return what is done about each rename, and the files as that leaves them."""
+    fixes: list[Fix] = []
+    rewrites = []
+    by_file: dict[str, list[Rename]] = defaultdict(list)
+    for each in renames:
         by_file[each.mention.location.file].append(each)
     for file, wanted in by_file.items():
         obstacles = dict.fromkeys(wanted, FixObstacle.NOTEBOOK)
@@ -40,12 +42,12 @@ def plan(report: Report, replacements: Sequence[Replacement]) -> None:
             source = _Source(Path(file).read_bytes())
             obstacles = source.edit([each for each in wanted if not each.obstacle])
             if source.edits:
-                report.rewrites.append(Rewrite(file, source.data, source.edited()))
-        report.fixes += (
+                rewrites.append(Rewrite(file, source.data, source.edited()))
+        fixes += (
             Fix(each.mention.location, each.old, each.new, each.obstacle or obstacles.get(each))
             for each in wanted
         )
-    report.fixes.sort(key=lambda each: each.location)
+    return sorted(fixes, key=lambda each: each.location), rewrites
 
 
 def write(rewrites: Sequence[Rewrite]) -> None:
@@ -86,9 +88,9 @@ class _Source:
             elif isinstance(node, ast.ImportFrom):
                 self._statements |= dict.fromkeys(node.names, node)
 
-    def edit(self, wanted: Sequence[Replacement]) -> dict[Replacement, FixObstacle]:
+    def edit(self, wanted: Sequence[Rename]) -> dict[Rename, FixObstacle]:
         """Returns those that cannot be made."""
-        left, imports = {}, defaultdict[ast.ImportFrom, dict[ast.AST, Replacement]](dict)
+        left, imports = {}, defaultdict[ast.ImportFrom, dict[ast.AST, Rename]](dict)
         for each in wanted:
             node = self._nodes.get(each.mention.span)
             if node in self._statements:
@@ -125,13 +127,13 @@ class _Source:
         lines[-1] = lines[-1][: end[1]]
         return b"\n".join(lines)[start[1] :].decode()
 
-    def _keyword(self, node: ast.AST | None, renamed: Replacement) -> Iterator[_Edit]:
+    def _keyword(self, node: ast.AST | None, renamed: Rename) -> Iterator[_Edit]:
         for keyword in node.keywords if isinstance(node, ast.Call) else ():
             start, end = _start(keyword), (keyword.lineno, keyword.col_offset + len(renamed.old))
             if keyword.arg == renamed.old == self._text(start, end):
                 yield _Edit(start, end, renamed.new)
 
-    def _chain(self, node: ast.AST | None, moved: Replacement) -> Iterator[_Edit]:
+    def _chain(self, node: ast.AST | None, moved: Rename) -> Iterator[_Edit]:
         """`ms.api.jit`, of which the last `written` names stand here."""
         chain = root = node.func if isinstance(node, ast.Call) else node
         while isinstance(root, ast.Attribute):
@@ -143,7 +145,7 @@ class _Source:
             if self._text(start, end) == "".join(f".{each}" for each in old[kept:]):
                 yield _Edit(start, end, "".join(f".{each}" for each in new[kept:]))
 
-    def _import(self, node: ast.ImportFrom, moved: Mapping[ast.AST, Replacement]) -> list[_Edit]:
+    def _import(self, node: ast.ImportFrom, moved: Mapping[ast.AST, Rename]) -> list[_Edit]:
         edits, homes = [], {alias: parent(each.new) for alias, each in moved.items()}
         home = homes[node.names[-1]] if len(homes) == len(node.names) else node.module
         if home != node.module:

@@ -1,15 +1,14 @@
 """What a check found."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import NamedTuple, TypeAlias
 
 from packaging.specifiers import SpecifierSet
 
 from catalog.check.code.files import Location, Unreadable
-from catalog.check.judging.outcome import Missing, Refused
-from catalog.check.meaning.uses import SkipReason
+from catalog.compat.outcome import Missing, Refused, SkipReason
 from catalog.model.changes.difference import Difference, Severity
 from catalog.model.ops.definition import Definition
 
@@ -73,7 +72,9 @@ class Explanation:
     works_in: str | None = None
     """The nearest release where the use works: an earlier one with `since`, else a later one."""
     replacement: str | None = None
-    """The new name of the op or of the parameter."""
+    """What to write instead of the op or of the keyword."""
+    moved: bool = False
+    """The replacement is the same op at another path."""
 
 
 class Finding(NamedTuple):
@@ -89,8 +90,8 @@ class Skipped(NamedTuple):
     reason: SkipReason
 
 
-class Standing(NamedTuple):
-    """Of the code on one release."""
+class ReleaseCounts(NamedTuple):
+    """How many uses break on one release."""
 
     release: str
     breaking: int
@@ -108,13 +109,15 @@ class Declaration(NamedTuple):
     """Several where they are for different platforms, Pythons or extras."""
 
 
-@dataclass(frozen=True)
-class ReleaseReport:
+class ProjectReport(NamedTuple):
     project: str
     catalogued: int
     """How many releases of it the catalog has."""
-    standings: list[Standing]
+    counts: list[ReleaseCounts]
     """Of the release that was asked about, of those that are declared, or of each one."""
+    findings: list[Finding]
+    checked: int
+    skipped: list[Skipped]
     asked: str | None = None
     upgrading_from: str | None = None
     specifier: str | None = None
@@ -125,15 +128,15 @@ class ReleaseReport:
 
     @property
     def runs_on(self) -> list[str]:
-        return [each.release for each in self.standings if not (each.breaking or each.unknown)]
+        return [each.release for each in self.counts if not (each.breaking or each.unknown)]
 
     @property
-    def unverified(self) -> list[Standing]:
-        return [each for each in self.standings if each.unknown and not each.breaking]
+    def unverified(self) -> list[ReleaseCounts]:
+        return [each for each in self.counts if each.unknown and not each.breaking]
 
     @property
     def failed(self) -> bool:
-        return (any if self.declared else all)(each.breaking for each in self.standings)
+        return (any if self.declared else all)(each.breaking for each in self.counts)
 
 
 class Mismatch(NamedTuple):
@@ -185,17 +188,16 @@ class Threshold(StrEnum):
     RISKY = "risky"
 
 
-@dataclass
-class Report:
+class Report(NamedTuple):
     files: int
     unreadable: list[Unreadable]
-    verdicts: list[ReleaseReport] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    checked: int = 0
-    skipped: list[Skipped] = field(default_factory=list)
-    cautions: list[Mismatch | Unmatched] = field(default_factory=list)
-    fixes: list[Fix] = field(default_factory=list)
-    rewrites: list[Rewrite] = field(default_factory=list)
+    projects: list[ProjectReport]
+    findings: list[Finding]
+    checked: int
+    skipped: list[Skipped]
+    cautions: list[Mismatch | Unmatched]
+    fixes: list[Fix]
+    rewrites: list[Rewrite]
     """The files as the fixes leave them. Nothing has been written."""
 
     @property
@@ -210,4 +212,4 @@ class Report:
             e.problem is Problem.DEPRECATED for e in found
         ):
             return True
-        return any(each.failed for each in self.verdicts)
+        return any(each.failed for each in self.projects)

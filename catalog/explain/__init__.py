@@ -1,10 +1,10 @@
 """A pasted error against the catalog: its cause, and the releases on which it does not occur."""
 
 from catalog.explain import calls, kernels, missing, operators, removed
+from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Obstacle
 from catalog.explain.reading import symptoms as s
 from catalog.explain.reading.paste import Paste
-from catalog.explain.scene import Scene
 from catalog.model.errors import BadInput
 from catalog.query.view import View
 
@@ -18,11 +18,11 @@ def explain(view: View, text: str, project: str | None = None) -> Conclusion:
     projects, paste = view.inventory.chosen(project), Paste(text)
     doubts: list[Doubt] = []
     warnings: list[Diagnosis] = []
-    for sighting in paste.sightings():
-        found = _diagnose(Scene(view, projects, paste, sighting), sighting.symptom)
+    for error in paste.errors():
+        found = _diagnose(Context(view, projects, paste, error), error.symptom)
         if isinstance(found, Doubt):
             doubts.append(found)
-        elif isinstance(sighting.symptom, s.NotOnNpu):
+        elif isinstance(error.symptom, s.NotOnNpu):
             warnings += found
         else:
             return found + warnings
@@ -30,29 +30,29 @@ def explain(view: View, text: str, project: str | None = None) -> Conclusion:
     return warnings or next(told, Doubt(Obstacle.UNRECOGNISED))
 
 
-def _diagnose(scene: Scene, symptom: s.Symptom) -> Conclusion:
+def _diagnose(context: Context, symptom: s.Symptom) -> Conclusion:
     match symptom:
         case s.NoModule():
-            return missing.no_module(scene, symptom)
+            return missing.no_module(context, symptom)
         case s.NoName():
-            return missing.no_name(scene, symptom)
+            return missing.no_name(context, symptom)
         case s.NoMember():
-            return missing.no_member(scene, symptom)
+            return missing.no_member(context, symptom)
         case s.HalfImported(module):
             return Doubt(Obstacle.HALF_IMPORTED, module)
         case s.BadCall():
-            return calls.bad_call(scene, symptom)
+            return calls.bad_call(context, symptom)
         case s.NoOperator():
-            return operators.no_operator(scene, symptom)
+            return operators.no_operator(context, symptom)
         case s.BadOperatorCall():
-            return operators.bad_operator_call(scene, symptom)
+            return operators.bad_operator_call(context, symptom)
         case s.NotOnNpu():
-            return operators.not_on_npu(scene, symptom)
+            return operators.not_on_npu(context, symptom)
         case s.Removed():
-            return removed.removed(scene)
+            return removed.removed(context)
         case s.NoAclnnFunction():
-            return kernels.no_aclnn_function(scene, symptom)
+            return kernels.no_aclnn_function(context, symptom)
         case s.DtypeRefused():
-            return kernels.dtype_refused(scene, symptom)
+            return kernels.dtype_refused(context, symptom)
         case s.NoKernel():
-            return kernels.no_kernel(scene, symptom)
+            return kernels.no_kernel(context, symptom)

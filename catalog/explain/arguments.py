@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from catalog.compat.calls import is_opaque, takes
+from catalog.compat.reference import Arguments
 from catalog.explain.reading import symptoms as s
-from catalog.explain.reading.source import Arguments
-from catalog.model.ops.argument_types import admits, mistyped
+from catalog.model.ops.argument_types import admits
 from catalog.model.ops.binding import Call, Refusal, bind, positional_parameters, variadic
 from catalog.model.ops.binding import Fault as BindingFault
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature
@@ -14,18 +15,18 @@ Overloads = Mapping[str, Sequence[Signature]]
 Test = Callable[[Signature], bool | None]
 
 
-def verdicts(
+def taken_by_release(
     fault: s.Fault, overloads: Overloads, written: Arguments | None, counts_self: bool
 ) -> dict[str, bool]:
-    """Whether each release takes it. Empty if the error cannot have come from these signatures."""
+    """Return whether each release takes the call; nothing if these signatures cannot be meant."""
     every = [each for some in overloads.values() for each in some]
     test = _test(fault, every, written, counts_self)
     found = {v: _any(map(test, some)) for v, some in overloads.items() if test and some}
-    return {version: takes for version, takes in found.items() if takes is not None}
+    return {version: taken for version, taken in found.items() if taken is not None}
 
 
 def could_raise(fault: s.Fault, overloads: Sequence[Signature]) -> bool:
-    """A release that lacks a parameter does not complain of its value."""
+    """Return whether they can give this error: none complains of a parameter that it lacks."""
     if not isinstance(fault, s.WrongType | s.GivenTwice):
         return True
     return any(p.name == fault.name for each in overloads for p in each.parameters)
@@ -46,10 +47,10 @@ def _test(
             return _twice_test(name, every, written)
         case s.NoOverloadFits(listed):
             arguments = listed or written
-            return (lambda each: _takes(each, arguments)) if arguments else None
+            return (lambda each: takes(each, arguments)) if arguments else None
         case s.TooManyInAll(given):
             if written and written.whole:
-                return lambda each: _takes(each, written)
+                return lambda each: takes(each, written)
             return lambda each: len(each.parameters) >= given
         case s.WrongType():
             return lambda each: _takes_type(each, fault, written)
@@ -64,17 +65,12 @@ def _keyword(signature: Signature, name: str) -> Parameter | None:
     return next((each for each in signature.parameters if each.keyword and each.name == name), None)
 
 
-def _is_opaque(signature: Signature) -> bool:
-    """`(*args, **kwargs)` passes the question on."""
-    return bool(signature.parameters) and all(each.variadic for each in signature.parameters)
-
-
 def _takes_keyword(signature: Signature, name: str, named_somewhere: bool) -> bool | None:
     if _keyword(signature, name):
         return True
     if variadic(signature, ParameterKind.VAR_KEYWORD):
         # `**kwargs` takes a misspelling too, which mends nothing.
-        return True if named_somewhere and not _is_opaque(signature) else None
+        return True if named_somewhere and not is_opaque(signature) else None
     return False
 
 
@@ -86,15 +82,15 @@ def _count_test(fault: s.WrongCount, every: list[Signature], counts_self: bool) 
         return None
     given = fault.given - hidden
 
-    def takes(signature: Signature) -> bool | None:
+    def test(signature: Signature) -> bool | None:
         positional = positional_parameters(signature)
-        if _is_opaque(signature):
+        if is_opaque(signature):
             return None
         if fault.given < fault.most and given < sum(each.required for each in positional):
             return False
         return given <= len(positional) or bool(variadic(signature, ParameterKind.VAR_POSITIONAL))
 
-    return takes
+    return test
 
 
 def _missing_test(
@@ -104,15 +100,15 @@ def _missing_test(
     if not failing:
         return None
     if written and written.whole and any(_lacks(each, written.call, names) for each in failing):
-        return lambda each: _takes(each, written)
+        return lambda each: takes(each, written)
     # What was given is all that a failing release requires, less what it missed.
     calls = {_all_but(each, names) for each in failing}
 
-    def takes(signature: Signature) -> bool | None:
+    def test(signature: Signature) -> bool | None:
         answers = {isinstance(bind(signature, call), list) for call in calls}
-        return answers.pop() if len(answers) == 1 and not _is_opaque(signature) else None
+        return answers.pop() if len(answers) == 1 and not is_opaque(signature) else None
 
-    return takes
+    return test
 
 
 def _required(signature: Signature) -> list[str]:
@@ -142,28 +138,19 @@ def _twice_test(name: str, every: list[Signature], written: Arguments | None) ->
     least = len(written.positional) if written and shown else min(places) + 1
     most = least if shown else max(least, *places)
 
-    def takes(signature: Signature) -> bool | None:
+    def test(signature: Signature) -> bool | None:
         index = place(signature)
         if index is not None:
             return False if index < least else True if index >= most else None
         fits = bind(signature, Call(least, (name,)))
         refused = isinstance(fits, Refusal) and fits.fault is not BindingFault.MISSING
-        return None if _is_opaque(signature) else not refused
+        return None if is_opaque(signature) else not refused
 
-    return takes
-
-
-def _takes(signature: Signature, arguments: Arguments) -> bool | None:
-    if _is_opaque(signature) and variadic(signature, ParameterKind.VAR_KEYWORD):
-        return None
-    landings = bind(signature, arguments.call)
-    if isinstance(landings, Refusal):
-        return None if landings.fault is BindingFault.MISSING and not arguments.whole else False
-    return mistyped(landings, arguments.types) is None
+    return test
 
 
 def _takes_type(signature: Signature, fault: s.WrongType, written: Arguments | None) -> bool | None:
-    if written and written.whole and _takes(signature, written) is False:
+    if written and written.whole and takes(signature, written) is False:
         return False
     parameter = next((each for each in signature.parameters if each.name == fault.name), None)
     return admits(parameter.type, fault.given) if parameter else False

@@ -3,73 +3,62 @@
 import re
 from itertools import accumulate, takewhile
 
+from catalog.explain.candidates import CandidateOp, Replay, conclude, is_public
+from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
-from catalog.explain.scene import Scene
-from catalog.explain.suspects import Outcome, Suspect, conclude, is_public
-from catalog.explain.ways_out import with_ways_out
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import parts, short_name
-from catalog.model.releases.presence import Presence
+from catalog.model.releases.lifetime import known_op
 from catalog.query import lifetimes
+from catalog.query.lookups import removal_messages
 from catalog.query.ops import Op
-from catalog.store.read import terms
 
-_TELLING = 40
+_SHORTEST_MESSAGE = 40
 """A message that is shorter than this could be anyone's."""
 
 
-def removed(scene: Scene) -> Conclusion:
-    ops = _called(scene) or _by_message(scene)
+def removed(context: Context) -> Conclusion:
+    ops = _called(context) or _by_message(context)
     if not ops:
         return Doubt(Obstacle.UNRECOGNISED)
-    op = min(ops, key=lambda op: (not is_public(scene, op), len(parts(op.path)), op.path))
-    outcomes = {
-        version: Outcome.RAISES if state.removal else _other_outcome(state.presence)
-        for version, state in scene.view.timeline(op).items()
-        if state.presence is not Presence.UNKNOWN
+    op = min(ops, key=lambda op: (not is_public(context, op), len(parts(op.path)), op.path))
+    states = context.view.timeline(op)
+    replays = {
+        version: Replay.WORKS if there else Replay.FAILS_OTHERWISE
+        for version, there in known_op(states).items()
     }
-    found = conclude(scene, [Suspect(Diagnosis(op, Lack.NAME), outcomes)], op.path)
-    return found if isinstance(found, Doubt) else [with_ways_out(scene, each) for each in found]
+    replays |= {version: Replay.RAISES for version in replays if states[version].removal}
+    return conclude(context, [CandidateOp(Diagnosis(op, Lack.NAME), replays)], op.path)
 
 
-def _other_outcome(presence: Presence) -> Outcome:
-    return Outcome.WORKS if presence is Presence.PRESENT else Outcome.FAILS_OTHERWISE
-
-
-def _called(scene: Scene) -> list[Op]:
+def _called(context: Context) -> list[Op]:
     """The function of the last frame, under the name by which the line before called it."""
-    if not scene.frames or not (modules := scene.modules_of(scene.frames[-1])):
+    if not context.frames or not (modules := context.modules_of(context.frames[-1])):
         return []
-    inner = scene.frames[-1].function
+    inner = context.frames[-1].function
     raising = [
         op
-        for op in scene.named(inner, [OpKind.TOMBSTONE])
+        for op in context.named(inner, [OpKind.TOMBSTONE])
         if any(op.project is each.project and op.path.startswith(each.path) for each in modules)
     ]
-    notices = {lifetimes.removal(scene.view, op) for op in raising}
-    chains = (chain for _, found in scene.lines for chain in found if chain.calls)
+    notices = {lifetimes.removal(context.view, op) for op in raising}
+    chains = (chain for _, found in context.lines for chain in found if chain.calls)
     for chain in chains if notices else ():
-        written = scene.written(chain.names)
+        written = context.written(chain.names)
         ops = written if isinstance(written, list) and written else []
-        ops = ops or scene.named(chain.names[-1], [OpKind.TOMBSTONE])
-        if found := [op for op in ops if lifetimes.removal(scene.view, op) in notices]:
+        ops = ops or context.named(chain.names[-1], [OpKind.TOMBSTONE])
+        if found := [op for op in ops if lifetimes.removal(context.view, op) in notices]:
             return found
     return raising
 
 
-def _by_message(scene: Scene) -> list[Op]:
+def _by_message(context: Context) -> list[Op]:
     """Those of whose message the paste quotes most sentences, since several may begin alike."""
-    loader = scene.view.loader
-    rows = [row for row in terms.tombstones(loader.connection) if row.project in scene.projects]
-    loader.load_definitions(row.digest for row in rows if row.digest)
     quoted: dict[Op, int] = {}
-    for row in rows:
-        notice = loader.definition(row.digest or "").deprecation
-        length = _quoted_length((notice and notice.message) or "", scene.paste.flat)
-        if length >= _TELLING:
-            op = Op(scene.projects[row.project], row.path)
+    for op, message in removal_messages(context.view, context.projects):
+        if (length := _quoted_length(message, context.paste.flat)) >= _SHORTEST_MESSAGE:
             quoted[op] = max(length, quoted.get(op, 0))
-    best = scene.ever_there([op for op in quoted if quoted[op] == max(quoted.values())])
+    best = context.ever_there([op for op in quoted if quoted[op] == max(quoted.values())])
     return best if len({short_name(op.path).strip("_") for op in best}) == 1 else []
 
 

@@ -3,7 +3,8 @@
 import importlib
 import pkgutil
 
-from catalog.frameworks.framework import Framework
+from catalog.frameworks.framework import Framework as Framework
+from catalog.frameworks.framework import Names as Names
 
 _MODULES = [
     importlib.import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)
@@ -11,6 +12,9 @@ _MODULES = [
 _DECLARED: list[Framework] = [each.FRAMEWORK for each in _MODULES if hasattr(each, "FRAMEWORK")]
 FRAMEWORKS = {each.project: each for each in sorted(_DECLARED, key=lambda each: not each.preferred)}
 """By project."""
+PACKAGES = {each.package: each for each in FRAMEWORKS.values() if each.package}
+_NONE = Framework(project="")
+MOUNTS = {at: module for each in FRAMEWORKS.values() for at, module in each.mounts.items()}
 
 LAYER_METHODS = tuple(
     dict.fromkeys(each.call_method for each in FRAMEWORKS.values() if each.call_method)
@@ -23,6 +27,11 @@ ALIASES = {
     for alias in each.aliases
 }
 """The modules that each customary import name can stand for."""
+
+
+def framework_of(path: str) -> Framework:
+    """Return the framework of a package or a path in it. Any other's declares nothing."""
+    return PACKAGES.get(path.partition(".")[0], _NONE)
 
 
 def namespace_owner(path: str) -> str:

@@ -2,7 +2,10 @@
 
 from catalog.frameworks.framework import Framework
 
-FRAMEWORK = Framework(project="cann", title="CANN")
+FRAMEWORK = Framework(project="cann", title="CANN", also_called=("ascend-toolkit",))
+
+FIRST_INPUTS = frozenset({"self", "selfref", "input", "x"})
+"""What aclnn functions call the tensor that is a kernel's first input, in lower case."""
 
 # aclnn functions launch kernels through level-0 functions, such as `l0op::Topk` in C++. These are
 # recorded so that a link can cross from one part of CANN to another.

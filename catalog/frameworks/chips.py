@@ -21,6 +21,9 @@ _DEVICES = {
     r"310p\d?": "ascend310p",
     r"310b\d?": "ascend310b",
 }
+CHIP_IN_TEXT = re.compile(
+    r"(?i)\b(?:ascend ?)?(?:910[a-c_]\w*|310[pb]\d?)\b|\bascend ?950\w*|Atlas A[23]"
+)
 PRODUCT_NAMES = {
     "ascend910b": "Atlas A2",
     "ascend910_93": "Atlas A3",

@@ -2,4 +2,11 @@
 
 from catalog.frameworks.framework import Framework
 
-FRAMEWORK = Framework(project="torch-npu", package="torch_npu", namespaces=("npu", "atb"))
+FRAMEWORK = Framework(
+    project="torch-npu",
+    package="torch_npu",
+    namespaces=("npu", "atb"),
+    tensor=("torch", "Tensor"),
+    extends="torch",
+    mounts={("torch", "npu"): ("torch_npu", "npu")},
+)

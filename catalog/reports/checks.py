@@ -7,8 +7,8 @@ from difflib import diff_bytes, unified_diff
 from typing import Any
 
 from catalog.check.code.files import Location
-from catalog.check.meaning.uses import SkipReason
-from catalog.check.report import Finding, ReleaseReport, Report, Rewrite
+from catalog.check.report import Finding, ProjectReport, Report, Rewrite
+from catalog.compat.outcome import SkipReason
 from catalog.model.changes.difference import Severity
 from catalog.model.text import printable
 from catalog.reports.wording import checks as words
@@ -21,8 +21,8 @@ _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ord(":"): "%3A", ord(","): "%2C"}
 def as_text(report: Report, *, verbose: bool) -> Iterator[str]:
     worded = list(_worded(report))
     repeats = Counter(message for _, _, message in worded)
-    for finding, verdict, message in worded:
-        line = f"{finding.location.text}: {words.label(finding, verdict)}: {message}"
+    for finding, part, message in worded:
+        line = f"{finding.location.text}: {words.label(finding, part)}: {message}"
         if verbose or finding.explanation.severity is not Severity.RISKY:
             yield line
         elif count := repeats.pop(message, 0):
@@ -57,10 +57,10 @@ def as_diff(rewrite: Rewrite) -> bytes:
 def as_github(report: Report) -> Iterator[str]:
     # GitHub shows only the first few annotations of a step.
     worded = sorted(_worded(report), key=lambda each: each[0].explanation.severity.rank)
-    for finding, verdict, message in worded:
+    for finding, part, message in worded:
         severity = finding.explanation.severity
-        sets_a_bound = severity is Severity.BREAKING and not verdict.failed
-        kind = severity if severity is Severity.BREAKING else words.label(finding, verdict)
+        sets_a_bound = severity is Severity.BREAKING and not part.failed
+        kind = severity if severity is Severity.BREAKING else words.label(finding, part)
         title = f"{kind.capitalize()} on {finding.project} {finding.release}"
         level = "notice" if sets_a_bound else _LEVELS[severity]
         yield _annotation(level, finding.location, title, message)
@@ -89,17 +89,17 @@ def as_json(report: Report) -> dict[str, Any]:
         ],
         "projects": [
             {
-                "name": verdict.project,
-                "release": verdict.asked,
-                "from": verdict.upgrading_from,
-                "declared": verdict.declared and verdict.declared.text,
-                "specifier": verdict.specifier,
-                "possibleSpecifier": verdict.possible_specifier,
-                "runsOn": verdict.runs_on,
-                "unverified": [each.release for each in verdict.unverified],
-                "releases": [each._asdict() for each in verdict.standings],
+                "name": part.project,
+                "release": part.asked,
+                "from": part.upgrading_from,
+                "declared": part.declared and part.declared.text,
+                "specifier": part.specifier,
+                "possibleSpecifier": part.possible_specifier,
+                "runsOn": part.runs_on,
+                "unverified": [each.release for each in part.unverified],
+                "releases": [each._asdict() for each in part.counts],
             }
-            for verdict in report.verdicts
+            for part in report.projects
         ],
         "files": report.files,
         "checked": report.checked,
@@ -121,10 +121,10 @@ def as_json(report: Report) -> dict[str, Any]:
     }
 
 
-def _worded(report: Report) -> Iterator[tuple[Finding, ReleaseReport, str]]:
-    verdicts = {each.project: each for each in report.verdicts}
+def _worded(report: Report) -> Iterator[tuple[Finding, ProjectReport, str]]:
+    projects = {each.project: each for each in report.projects}
     for finding in report.findings:
-        yield finding, verdicts[finding.project], words.message(finding, verdicts[finding.project])
+        yield finding, projects[finding.project], words.message(finding, projects[finding.project])
 
 
 def _annotation(level: str, location: Location, title: str, message: str) -> str:

@@ -109,7 +109,7 @@ def check(
             if fixed.rewrites and not preview:
                 fixing.write(fixed.rewrites)
                 report = checking.check(view, files, request)
-                report.fixes, report.rewrites = fixed.fixes, fixed.rewrites
+                report = report._replace(fixes=fixed.fixes, rewrites=fixed.rewrites)
     for line in checks.warnings(report):
         warn(line)
     if preview:

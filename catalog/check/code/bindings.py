@@ -3,8 +3,8 @@
 import ast
 
 from catalog.check.code import idioms
+from catalog.check.code.codebase import Assigned, Position
 from catalog.check.code.expressions import alter, import_at, read, unpacked
-from catalog.check.code.program import Assigned, Position
 from catalog.check.code.scopes import Kind
 from catalog.check.code.terms import (
     Attribute,
@@ -34,7 +34,7 @@ def assign(targets: list[ast.expr], source: ast.expr, at: Position) -> Term:
         store(target, value, at)
     match targets, source:
         case [ast.Name(name)], ast.Dict() | ast.Call() if home := at.scope.home(name):
-            at.program.fresh_values[home.variables[name]] = name
+            at.codebase.fresh_values[home.variables[name]] = name
     return term
 
 
@@ -46,15 +46,15 @@ def store(targets: ast.expr, source: Term, at: Position) -> None:
             case ast.Name(name):
                 at.scope.bind(name, term, at.place)
                 if at.scope.kind is Kind.CLASS:
-                    at.program.attributes[name].append(term)
+                    at.codebase.attributes[name].append(term)
             case ast.Attribute(owner_node, name):
-                at.program.attributes[name].append(term)
+                at.codebase.attributes[name].append(term)
                 owner = read(owner_node, at)
                 if own_class := _own_class(owner):
                     at.scope.history.append(binding := Binding(term, at.place))
                     own_class.attributes.setdefault(name, Variable()).bindings.append(binding)
                 else:
-                    at.program.assigned.append(Assigned(owner, name, at.place))
+                    at.codebase.assigned.append(Assigned(owner, name, at.place))
             case ast.Subscript(owner_node, index):
                 _store_item(read(owner_node, at), read(index, at), term, at)
 
@@ -63,7 +63,7 @@ def _store_item(owner: Term, key: Term, term: Term, at: Position) -> None:
     match owner, key:
         case Attribute(_, "modules"), Constant(str(dotted)) if "." in dotted:
             package, _, name = dotted[:500].rpartition(".")
-            at.program.assigned.append(Assigned(imported(package, at.root), name, at.place))
+            at.codebase.assigned.append(Assigned(imported(package, at.root), name, at.place))
         case _:
             alter(owner, term)
 
@@ -80,14 +80,14 @@ def read_import(node: ast.Import | ast.ImportFrom, at: Position) -> None:
     for alias in node.names:
         dotted = alias.name if isinstance(node, ast.Import) else _absolute(node, alias.name, at)
         term = import_at(alias, dotted.removesuffix(".*"), dotted.count(".") + 1 - is_from, at)
-        at.program.mentions[-1].silenced |= at.passage.silences(node)
+        at.codebase.mentions[-1].silenced |= at.passage.silences(node)
         if alias.name == "*":
             at.scope.import_everything(term, at.place)
             continue
         name = alias.asname or alias.name.partition(".")[0]
         at.scope.bind(name, term if is_from or alias.asname else Imported(name, at.root), at.place)
         if is_from and isinstance(term, Attribute) and (home := at.scope.home(name)):
-            at.program.member_readers[term.name].append((term.owner, home.variables[name]))
+            at.codebase.member_readers[term.name].append((term.owner, home.variables[name]))
 
 
 def _absolute(node: ast.ImportFrom, name: str, at: Position) -> str:

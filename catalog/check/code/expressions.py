@@ -4,7 +4,7 @@ import ast
 from collections.abc import Iterable
 
 from catalog.check.code import idioms
-from catalog.check.code.program import Assigned, Import, Position
+from catalog.check.code.codebase import Assigned, Import, Position
 from catalog.check.code.scopes import Changes, Kind, Scope
 from catalog.check.code.terms import (
     NONE,
@@ -56,7 +56,7 @@ def follow(node: ast.expr, at: Position) -> tuple[Term, int]:
             return _compound(node, at), 0
     term, written = follow(owner, at)
     if not at.quiet:
-        at.program.member_readers[name].append((term, at.place))
+        at.codebase.member_readers[name].append((term, at.place))
     return Attribute(term, name), written + 1
 
 
@@ -65,9 +65,9 @@ def _name(name: str, at: Position) -> Term:
     if at.quiet:
         return term
     if home := at.scope.home(name):
-        at.program.readers[home.variables[name]].append(at.place)
+        at.codebase.readers[home.variables[name]].append(at.place)
     elif isinstance(term, Starred):
-        at.program.member_readers[name] += [(module, at.place) for module in term.modules]
+        at.codebase.member_readers[name] += [(module, at.place) for module in term.modules]
     return term
 
 
@@ -116,7 +116,7 @@ def _compound(node: ast.expr, at: Position) -> Term:
         case ast.Lambda(parameters, body):
             function = OwnFunction("", at.place)
             inner = enter_function(function, parameters, at)
-            at.program.postponed.append(
+            at.codebase.postponed.append(
                 lambda: function.exits.append(Binding(read(body, inner), inner.place))
             )
             return function
@@ -147,7 +147,7 @@ def _comparison(node: ast.Compare, at: Position) -> Term:
     operands = _all([node.left, *node.comparators], at)
     links = [Operation(type(op), operands[i : i + 2]) for i, op in enumerate(node.ops)]
     term = Operation(ast.And, tuple(links)) if links[1:] else links[0]
-    at.program.tests.extend(at.located(node, term))
+    at.codebase.tests.extend(at.located(node, term))
     return term
 
 
@@ -203,7 +203,7 @@ def _short_circuit(node: ast.BoolOp, at: Position) -> Term:
 
 def enter_function(function: OwnFunction, parameters: ast.arguments, at: Position) -> Position:
     """Reads the defaults, and returns the start of the body."""
-    at.program.bodies.append(function)
+    at.codebase.bodies.append(function)
     inner = at._replace(scope=Scope(Kind.FUNCTION, at.scope), place=Place(None, None, function))
     positional = [*parameters.posonlyargs, *parameters.args]
     defaults = [*[None] * (len(positional) - len(parameters.defaults)), *parameters.defaults]
@@ -299,7 +299,7 @@ def _call(node: ast.Call, at: Position) -> Term:
     if sources := [_keyword_source(each.value, at) for each in node.keywords if not each.arg]:
         call.more_keywords = True
         if not at.quiet:
-            at.program.unpackings.append((call, sources))
+            at.codebase.unpackings.append((call, sources))
     at.mention(node, callee, written, call)
     _note_effects(node, call, at)
     return call
@@ -315,19 +315,19 @@ def _keyword_source(node: ast.expr, at: Position) -> Term:
 def import_at(node: ast.expr | ast.alias, dotted: str, modules: int, at: Position) -> Term:
     term = imported(dotted, at.root)
     at.mention(node, term, dotted.count(".") + 1).modules = modules
-    at.program.imports.append(Import(dotted, at.place))
+    at.codebase.imports.append(Import(dotted, at.place))
     return term
 
 
 def _note_effects(node: ast.Call, call: Called, at: Position) -> None:
     match node.func, call.function, call.positional:
         case ast.Name("setattr"), _, [owner, Constant(str(name)), _]:
-            at.program.assigned.append(Assigned(owner, name, at.place))
+            at.codebase.assigned.append(Assigned(owner, name, at.place))
         case _, Attribute(owner, method), [Constant(str(name)), *_] if method in _REGISTERING:
-            at.program.assigned.append(Assigned(owner, name, at.place))
+            at.codebase.assigned.append(Assigned(owner, name, at.place))
         case _, Attribute(owner, method), contents if method in _ALTERING:
             alter(owner, *contents)
         case ast.Name(name) | ast.Attribute(_, name), _, _ if call.positional or call.keywords:
-            at.program.calls[name].append(call)
+            at.codebase.calls[name].append(call)
     if any(isinstance(each, ast.Constant | ast.Tuple) for each in node.args):
-        at.program.tests.extend(at.located(node, call))
+        at.codebase.tests.extend(at.located(node, call))

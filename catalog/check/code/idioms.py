@@ -5,13 +5,15 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from catalog.frameworks import FRAMEWORKS, LAYER_METHODS, PACKAGES
+
 _VERSION = re.compile(
     r"(?i)(?<!con)(?<!in)version|(^|_)ver($|_)|greater|less_(than|or)|at_least|_[gl][et]_?\d"
 )
 # A bare `version` is as often a model's.
 _OTHER_VERSION = re.compile(r"(?i)_*py(thon)?_?version|_?ver(sion)?$|greater(_equal)?$")
 _FEATURE = re.compile(r"^_*(HAS|HAVE|SUPPORTS)_[A-Z]|_AVAILABLE$|^_*is_\w+_(available|supported)$")
-_REQUIRING = re.compile(r"(?i)need|require|since|only|min|skip|torch|spore")
+_REQUIRING = re.compile("|".join(["(?i)need|require|since|only|min|skip", *PACKAGES]))
 _RELEASE = re.compile(r"\d\.\d")
 _CATCHERS = frozenset({"suppress", "raises", "assertRaises", "assertRaisesRegex"})
 _EXITS = frozenset({"exit", "_exit", "quit", "skip", "skipTest", "xfail"})
@@ -19,7 +21,8 @@ _GIVING_UP = _EXITS | {"print"}
 ENDINGS = frozenset({"SystemExit", "SkipTest"})
 """Exceptions that end a program without its having failed."""
 ANYTHING = frozenset({"Exception", "BaseException"})
-CALLED_BY_THE_FRAMEWORK = re.compile(r"__\w+__|construct|forward|backward")
+_CALLBACKS = [name for each in FRAMEWORKS.values() for name in each.callbacks]
+CALLED_BY_THE_FRAMEWORK = re.compile("|".join([r"__\w+__", *LAYER_METHODS, *_CALLBACKS]))
 
 
 @lru_cache(maxsize=65536)

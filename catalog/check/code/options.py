@@ -3,26 +3,26 @@
 import ast
 from collections import Counter
 
-from catalog.check.code.program import Program
+from catalog.check.code.codebase import Codebase
 from catalog.check.code.terms import Called, Constant, Operation, Term, Unbound, Variable
 
 _MOST_OPTIONS = 64
 
 
-def spell_out_options(program: Program) -> None:
+def spell_out_options(codebase: Codebase) -> None:
     """Gives such calls their keywords. Any file may reach a dict, so all must have been read."""
-    unpacked = Counter(each for _, sources in program.unpackings for each in sources)
+    unpacked = Counter(each for _, sources in codebase.unpackings for each in sources)
 
     def entries(source: Term) -> dict[str, Term] | None:
         if not isinstance(source, Variable):
             return _written_out(source)
-        name = program.fresh_values.get(source)
-        if name is None or name in program.member_readers or len(source.bindings) > 1:
+        name = codebase.fresh_values.get(source)
+        if name is None or name in codebase.member_readers or len(source.bindings) > 1:
             return None
-        is_only_unpacked = len(program.readers[source]) == unpacked[source]
+        is_only_unpacked = len(codebase.readers[source]) == unpacked[source]
         return _written_out(source.bindings[0].term) if is_only_unpacked else None
 
-    for call, sources in program.unpackings:
+    for call, sources in codebase.unpackings:
         known = [found for each in sources if (found := entries(each)) is not None]
         for found in known:
             call.keywords |= found

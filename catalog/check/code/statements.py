@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from catalog.check.code import idioms
 from catalog.check.code.bindings import assign, read_import, store
+from catalog.check.code.codebase import Position
 from catalog.check.code.expressions import alter, annotation, assume, enter_function, read, unpacked
-from catalog.check.code.program import Position
 from catalog.check.code.scopes import Changes, Kind, Scope, names_bound
 from catalog.check.code.terms import (
     NONE,
@@ -69,7 +69,7 @@ def _statement(node: ast.stmt, at: Position) -> Place | None:
             return None
         case ast.Raise(exception):
             _all_read([exception], at)
-            at.program.raises.extend(at.located(node, Unbound(idioms.last_name(exception))))
+            at.codebase.raises.extend(at.located(node, Unbound(idioms.last_name(exception))))
             return None
         case ast.Continue() | ast.Break():
             return None
@@ -78,7 +78,7 @@ def _statement(node: ast.stmt, at: Position) -> Place | None:
         case ast.Assert(test):
             term = read(test, at)
             failing = at.moved(at.place.then(Branch(term, False)))
-            at.program.raises.extend(failing.located(node, Unbound("AssertionError")))
+            at.codebase.raises.extend(failing.located(node, Unbound("AssertionError")))
             assume(test, True, at)
             return at.place.then(Branch(term, insisted=True))
         case ast.Import() | ast.ImportFrom():
@@ -163,9 +163,9 @@ def _attempts(
     """Reads a block whose failure is caught. Each statement runs only if those before it did."""
     attempts, place = [], at.place.then(catching)
     for statement in statements:
-        mentions, bindings = len(at.program.mentions), len(at.scope.history)
+        mentions, bindings = len(at.codebase.mentions), len(at.scope.history)
         end = _statement(statement, at.moved(place))
-        attempts.append(Attempt(place, at.program.mentions[mentions:]))
+        attempts.append(Attempt(place, at.codebase.mentions[mentions:]))
         if end is None:
             return attempts, None
         after = end.then(Branch(attempts[-1]))
@@ -180,11 +180,11 @@ def _try(node: ast.Try | ast.TryStar, at: Position) -> Place | None:
     handlers = [each for each in node.handlers if not idioms.fails(each.body)]
     caught = idioms.exception_names(each.type for each in handlers)
     catching = Catching(caught, any(map(idioms.falls_back, handlers)))
-    opened, first_raise = at.scope.open(names_bound(node.body), at.place), len(at.program.raises)
+    opened, first_raise = at.scope.open(names_bound(node.body), at.place), len(at.codebase.raises)
     with at.scope.branch() as changes:
         attempts, end = _attempts(node.body, catching, at) if caught else ([], block(node.body, at))
         at.scope.close(opened)
-        raises = [each.place for each in at.program.raises[first_raise:]]
+        raises = [each.place for each in at.codebase.raises[first_raise:]]
         end = end and block(node.orelse, at.moved(end))
     ends: Ends = [(changes, end)] if end else []
     for handler in node.handlers:
@@ -303,20 +303,20 @@ def _function(node: Function, at: Position) -> None:
             function.exits.append(Binding(NONE, end))
         inner.scope.finish()
 
-    at.program.postponed.append(read_body)
+    at.codebase.postponed.append(read_body)
 
 
 def _class(node: ast.ClassDef, at: Position) -> None:
     own_class = OwnClass(node.name, bases=_all_read(node.bases, at))
-    at.program.bodies.append(own_class)
+    at.codebase.bodies.append(own_class)
     _define(own_class, node.decorator_list, at)
     # A metaclass may change a class as a decorator may.
     own_class.decorators |= {each.arg or "" for each in node.keywords}
     _all_read([each.value for each in node.keywords], at)
-    scope, first = Scope(Kind.CLASS, at.scope), len(at.program.bodies)
+    scope, first = Scope(Kind.CLASS, at.scope), len(at.codebase.bodies)
     block(node.body, at._replace(scope=scope, own_class=own_class))
     # The class's body runs where it is defined, but its methods only where it is used.
-    for method in at.program.bodies[first:]:
+    for method in at.codebase.bodies[first:]:
         if method.defined_at and method.defined_at.body is at.place.body:
             method.defined_at = Place(method.defined_at, None, own_class)
     own_class.attributes.update(scope.variables)

@@ -4,8 +4,9 @@ Terms are noted while reading, and are given a meaning or a value once all files
 """
 
 import ast
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar, cast
 
 from catalog.check.code.files import Location
 
@@ -17,6 +18,7 @@ class Term:
 
 
 OPAQUE = Term()
+_T = TypeVar("_T")
 
 
 @dataclass(eq=False, slots=True)
@@ -29,6 +31,17 @@ class Place:
 
     def then(self, step: "Step") -> "Place":
         return Place(self, step, self.body)
+
+    def folded(self, known: "dict[Place, _T]", start: _T, after: "Callable[[_T, Place], _T]") -> _T:
+        """Apply `after` to each place on the way here. `known` keeps the result at each."""
+        way, outer = [], cast("Place | None", self)
+        while outer and outer not in known:
+            way.append(outer)
+            outer = outer.outer
+        result = known[outer] if outer else start
+        for each in reversed(way):
+            result = known[each] = after(result, each)
+        return result
 
 
 @dataclass(eq=False, slots=True)

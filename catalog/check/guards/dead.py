@@ -4,12 +4,12 @@ import ast
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 
-from catalog.check.code.program import Located
+from catalog.check.code.codebase import Located
 from catalog.check.code.terms import Binding, Called, Constant, Hinted, Operation, Term, Variable
-from catalog.check.guards.evaluating import GuardEvaluator
+from catalog.check.guards.evaluator import GuardEvaluator
 from catalog.check.guards.probes import Installation
-from catalog.check.guards.values import DOUBT, GuardValue
-from catalog.check.meaning.things import Target
+from catalog.check.guards.values import UNKNOWN_GUARD, GuardValue
+from catalog.compat.reference import Reference
 from catalog.model.releases.versions import pep440
 
 _EXTREMES = ("0.0.1", "999.99.9")
@@ -24,13 +24,13 @@ class _Hypothetical:
     def version(self, package: str) -> str | None:
         return self._version if package in self._packages else None
 
-    def has(self, target: Target) -> GuardValue:
-        return GuardValue(True, True) if target.path in self._packages else DOUBT
+    def has(self, ref: Reference) -> GuardValue:
+        return GuardValue(True, True) if ref.path in self._packages else UNKNOWN_GUARD
 
-    def is_object(self, target: Target) -> bool:
-        return target.path in self._packages
+    def is_object(self, ref: Reference) -> bool:
+        return ref.path in self._packages
 
-    def parameters(self, target: Target) -> None:
+    def parameters(self, ref: Reference) -> None:
         return None
 
     def failure(self, mention: object) -> None:
@@ -52,7 +52,7 @@ def dead_guards(
         return {each.data if isinstance(each.data, bool) else None for each in values}
 
     for test in tests:
-        if on(versions[0])[0].value(test.term).telling:
+        if on(versions[0])[0].value(test.term).by_release:
             named = [*_EXTREMES, *_versions_named(test.term)]
             admitted = outcomes(test.term, [*versions, *filter(admits, named)])
             if admitted in ({True}, {False}) and outcomes(test.term, named) - {None} - admitted:

@@ -13,6 +13,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from catalog.check.guards.values import GuardValue, bounded, unknown
+from catalog.frameworks import PACKAGES
 
 Function = Callable[..., Any]
 
@@ -91,7 +92,7 @@ _FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(("version.parse", "version.Version", "pkg_resources.parse_version"), Version),
     **dict.fromkeys(("version.LooseVersion", "looseversion.LooseVersion"), _loose),
     "version.StrictVersion": Version,
-    "torch_version.TorchVersion": ComparingText,
+    **{each.version_class[0]: ComparingText for each in PACKAGES.values() if each.version_class},
     **dict.fromkeys(("specifiers.SpecifierSet", "specifiers.Specifier"), SpecifierSet),
     **{f"re.{name}": function for name, function in _MATCHERS.items()},
     "re.compile": _pattern,
@@ -139,7 +140,7 @@ def attribute_of(owner: GuardValue, name: str) -> GuardValue:
     if isinstance(owner.data, Version) and name in _PARTS_OF_A_VERSION:
         return bounded(getattr(owner.data, name), owner)
     if isinstance(owner.data, Record) and name in owner.data.attributes:
-        return GuardValue(owner.data.attributes[name], owner.telling)
+        return GuardValue(owner.data.attributes[name], owner.by_release)
     return unknown(owner)
 
 
@@ -170,10 +171,10 @@ def tried(
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, re.error):
         return unknown(*given)
     if isinstance(data, GuardValue):
-        return GuardValue(data.data, data.telling or any(each.telling for each in given))
+        return GuardValue(data.data, data.by_release or any(each.by_release for each in given))
     if data is NotImplemented:
         return unknown(*given)
-    return bounded(data, *(GuardValue(None, each.telling) for each in given))
+    return bounded(data, *(GuardValue(None, each.by_release) for each in given))
 
 
 def tried_method(

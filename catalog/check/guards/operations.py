@@ -7,41 +7,40 @@ from packaging.version import Version
 
 from catalog.check.code.terms import Operation, Term
 from catalog.check.guards import library
-from catalog.check.guards.evaluation import Evaluation
-from catalog.check.guards.probes import Members
-from catalog.check.guards.values import ORDINARY, GuardValue, agreed, bounded, negated, unknown
-from catalog.check.meaning.things import Target
+from catalog.check.guards.probes import Evaluator, Members
+from catalog.check.guards.values import UNKNOWN, GuardValue, agreed, bounded, negated, unknown
+from catalog.compat.reference import Reference
 
 _MOST_OPERANDS = 100
 _PYTHONS = ((3, 6, 0), (3, 99, 0))
 """The range that any of the frameworks runs on."""
 
 
-def operate(evaluation: Evaluation, term: Operation) -> GuardValue:
+def operate(evaluator: Evaluator, term: Operation) -> GuardValue:
     kind = None if term.altered else term.operator
     if kind in (ast.And, ast.Or):
-        return _short_circuit(evaluation, term.operands, ends_on=kind is ast.Or)
+        return _short_circuit(evaluator, term.operands, ends_on=kind is ast.Or)
     if len(term.operands) > _MOST_OPERANDS:
-        return ORDINARY
-    values = [evaluation.value(each) for each in term.operands]
+        return UNKNOWN
+    values = [evaluator.value(each) for each in term.operands]
     match kind, values:
         case ast.Not, [operand]:
-            return negated(evaluation.truth_of(operand))
+            return negated(evaluator.truth_of(operand))
         case ast.Tuple | ast.List | ast.Set | ast.Dict, _:
             return _display(kind, values)
         case ast.Is | ast.IsNot, [left, right]:
-            same = _is(evaluation, left, right)
+            same = _is(evaluator, left, right)
             return same if kind is ast.Is else negated(same)
         case ast.In | ast.NotIn, [name, GuardValue(Members() as members)]:
-            there = evaluation.probes.contains(members, name)
+            there = evaluator.probes.contains(members, name)
             return there if kind is ast.In else negated(there)
         case ast.In | ast.NotIn, [item, table] if type(table.data) is dict:
-            values = [item, GuardValue(list(table.data), table.telling)]
+            values = [item, GuardValue(list(table.data), table.by_release)]
         case ast.Subscript, [owner, index] if type(owner.data) in (tuple, list, dict):
             if library.is_plain(index.data):
                 return library.tried(library.OPERATORS[kind], values, {})
         case ast.Lt | ast.LtE | ast.Gt | ast.GtE, [
-            GuardValue(Target(("sys", "version_info"))),
+            GuardValue(Reference(("sys", "version_info"))),
             bound,
         ]:
             compare = library.OPERATORS[kind]
@@ -50,15 +49,13 @@ def operate(evaluation: Evaluation, term: Operation) -> GuardValue:
     return library.applied(function, values, {}) if function else unknown(*values)
 
 
-def _short_circuit(
-    evaluation: Evaluation, operands: Sequence[Term], *, ends_on: bool
-) -> GuardValue:
+def _short_circuit(evaluator: Evaluator, operands: Sequence[Term], *, ends_on: bool) -> GuardValue:
     """A guard that is known and does not decide leaves an ordinary condition ordinary."""
     passed: list[GuardValue] = []
     unsure: list[GuardValue] = []
     for operand in operands:
-        value = evaluation.value(operand)
-        truth = evaluation.truth_of(value)
+        value = evaluator.value(operand)
+        truth = evaluator.truth_of(value)
         if truth.data is ends_on:
             return truth if unsure else value.given(*passed)
         (passed if truth.known else unsure).append(truth)
@@ -78,45 +75,45 @@ def _display(kind: object, values: Sequence[GuardValue]) -> GuardValue:
     return bounded(dict(zip(keys, items[1::2], strict=True)), *causes)
 
 
-def _is(evaluation: Evaluation, left: GuardValue, right: GuardValue) -> GuardValue:
-    if isinstance(left.data, Target):
-        truth = evaluation.truth_of(left)
+def _is(evaluator: Evaluator, left: GuardValue, right: GuardValue) -> GuardValue:
+    if isinstance(left.data, Reference):
+        truth = evaluator.truth_of(left)
         return negated(truth) if right.data is None else unknown(left, right)
     if left.known and (right.data is None or isinstance(right.data, bool)):
-        return GuardValue(left.data is right.data).given(GuardValue(None, left.telling), right)
+        return GuardValue(left.data is right.data).given(GuardValue(None, left.by_release), right)
     return unknown(left, right)
 
 
 def foreign_call(
-    evaluation: Evaluation,
+    evaluator: Evaluator,
     function: GuardValue,
     given: Sequence[GuardValue],
     named: dict[str, GuardValue],
 ) -> GuardValue:
-    callee: Target = function.data
-    if probed := evaluation.probes.call(callee, given):
+    callee: Reference = function.data
+    if probed := evaluator.probes.call(callee, given):
         return probed
     match callee.names, given:
         case ("map",), [mapped, items] if type(items.data) in (tuple, list):
             values = [
                 each if isinstance(each, GuardValue) else GuardValue(each) for each in items.data
             ]
-            results = [evaluation.called(mapped, [each.given(items)], {}) for each in values]
+            results = [evaluator.called(mapped, [each.given(items)], {}) for each in values]
             return _display(ast.List, results)
         case ("bool",), [subject]:
-            return evaluation.truth_of(subject)
-        case ("isinstance",), [subject, GuardValue(Target(names))] if library.is_plain(
+            return evaluator.truth_of(subject)
+        case ("isinstance",), [subject, GuardValue(Reference(names))] if library.is_plain(
             subject.data
         ):
             kind = Version if names[-1] == "Version" else library.TYPES.get(".".join(names))
-            return GuardValue(isinstance(subject.data, kind)) if kind else ORDINARY
+            return GuardValue(isinstance(subject.data, kind)) if kind else UNKNOWN
     if known := library.function_at(callee.names):
         return library.applied(known, given, named)
-    if evaluation.resolver.is_framework(callee):
+    if evaluator.resolver.is_framework(callee):
         # What a framework computes is data, whatever guard chose the function or its options.
-        return ORDINARY
-    for package in evaluation.resolver.results.packages:
+        return UNKNOWN
+    for package in evaluator.resolver.results.packages:
         if callee.names[-1] == f"is_{package}_available":
-            there = evaluation.probes.installation.has(Target((package,)))
+            there = evaluator.probes.installation.has(Reference((package,)))
             return there if there.known else unknown(there)
     return unknown(function, *given, *named.values())

@@ -6,13 +6,14 @@ from typing import Protocol
 
 from packaging.version import Version
 
-from catalog.check import frameworks
 from catalog.check.code.idioms import names_a_guard
-from catalog.check.code.terms import Mention
+from catalog.check.code.terms import Mention, Place, Term
 from catalog.check.guards.library import ComparingText, Record
-from catalog.check.guards.values import DOUBT, ORDINARY, GuardValue, unknown
+from catalog.check.guards.values import UNKNOWN, UNKNOWN_GUARD, GuardValue, unknown
 from catalog.check.meaning.resolving import Resolver
-from catalog.check.meaning.things import Target
+from catalog.compat.reference import Reference
+from catalog.frameworks import framework_of
+from catalog.model.ops.paths import parent
 from catalog.model.releases.versions import pep440
 
 _LOOKING_INSIDE = frozenset({"__dict__", "__all__", "__code__", "__doc__", "_schema", "overloads"})
@@ -27,13 +28,13 @@ class Installation(Protocol):
 
     def version(self, package: str) -> str | None: ...
 
-    def has(self, target: Target) -> GuardValue:
-        """Ordinary for an attribute that only a subclass can have."""
+    def has(self, ref: Reference) -> GuardValue:
+        """UNKNOWN for an attribute that only a subclass can have."""
 
-    def is_object(self, target: Target) -> bool:
+    def is_object(self, ref: Reference) -> bool:
         """It is a module, class or function, and so neither None nor false."""
 
-    def parameters(self, target: Target) -> Sequence[str] | None: ...
+    def parameters(self, ref: Reference) -> Sequence[str] | None: ...
 
     def failure(self, mention: Mention) -> GuardValue | None:
         """The names of the exceptions that it raises, if any. None if it is no framework's."""
@@ -46,63 +47,61 @@ class Members(Record):
 class Probes:
     def __init__(self, installation: Installation, resolver: Resolver, build: str = "") -> None:
         """`build` is added to versions that may have one: `+cpu`."""
-        self._installation = installation
-        self._resolver = resolver
-        self._build = build
-        self.asked = 0
-        """Goes up with each answer that may differ for another release."""
-
-    @property
-    def installation(self) -> Installation:
-        self.asked += 1
-        return self._installation
+        self.installation, self._resolver, self._build = installation, resolver, build
 
     def attribute(self, owner: GuardValue, name: str) -> GuardValue:
-        target: Target = owner.data
-        if self._resolver.is_framework(target) and not target.owner:
-            if name == "__version__" and target.names[1:] in ((), ("version",), ("torch_version",)):
-                return self._version(target.names[0], compares=target.names[1:] != ("version",))
+        ref: Reference = owner.data
+        if self._resolver.is_framework(ref) and not ref.owner:
+            module, (version_class, _) = ref.names[1:], ref.framework.version_class or ("", "")
+            if name == "__version__" and module in ((), ("version",), (parent(version_class),)):
+                return self._version(ref.names[0], compares=module != ("version",))
             if name in _LOOKING_INSIDE:
-                return DOUBT
-        onward = self._resolver.step(target, name)
+                return UNKNOWN_GUARD
+        onward = self._resolver.step(ref, name)
         if onward is None or self._resolver.is_framework(onward):
-            return GuardValue(onward) if onward else ORDINARY
+            return GuardValue(onward) if onward else UNKNOWN
         return GuardValue(
-            onward, owner.telling or (names_a_guard(name) and target.names[0] != "sys")
+            onward, owner.by_release or (names_a_guard(name) and ref.names[0] != "sys")
         )
 
     def contains(self, members: Members, name: GuardValue) -> GuardValue:
         owner = members.attributes["of"]
-        assert isinstance(owner, Target)
+        assert isinstance(owner, Reference)
         onward = self._resolver.step(owner, name.data) if isinstance(name.data, str) else None
-        return self.installation.has(onward) if onward else ORDINARY if owner.owner else DOUBT
+        return (
+            self.installation.has(onward) if onward else UNKNOWN if owner.owner else UNKNOWN_GUARD
+        )
 
-    def call(self, function: Target, arguments: Sequence[GuardValue]) -> GuardValue | None:
+    def call(self, function: Reference, arguments: Sequence[GuardValue]) -> GuardValue | None:
         """None if it is no probe of a framework."""
         name, subject = ".".join(function.names[-2:]), arguments[0].data if arguments else None
-        if isinstance(subject, Target) and self._resolver.is_framework(subject):
+        if isinstance(subject, Reference) and self._resolver.is_framework(subject):
             return self._of_object(name, subject, arguments[1:])
         if not isinstance(subject, str):
             return None
         names = tuple(subject.replace("-", "_").split("."))
         if re.split(r"\W", names[0])[0] not in self._resolver.results.packages:
-            return DOUBT if name in _VERSION_OF + _DISTRIBUTION else None
+            return UNKNOWN_GUARD if name in _VERSION_OF + _DISTRIBUTION else None
         if name in _VERSION_OF:
             return self._version(names[0])
         if name in _DISTRIBUTION:
             version = self._version(names[0])
             parsed = pep440(version.data) if version.known else None
             known = Record({"version": version.data, "parsed_version": parsed})
-            return GuardValue(known, True) if parsed else DOUBT
+            return GuardValue(known, True) if parsed else UNKNOWN_GUARD
         if name in _IMPORTING:
-            return GuardValue(Target(names if name != "__import__" else names[:1]))
+            return GuardValue(Reference(names if name != "__import__" else names[:1]))
         if name == "util.find_spec":
-            there = self.installation.has(Target(names))
-            return GuardValue(Record({}) if there.data else None, True) if there.known else DOUBT
-        return DOUBT
+            there = self.installation.has(Reference(names))
+            return (
+                GuardValue(Record({}) if there.data else None, True)
+                if there.known
+                else UNKNOWN_GUARD
+            )
+        return UNKNOWN_GUARD
 
     def _of_object(
-        self, function: str, subject: Target, rest: Sequence[GuardValue]
+        self, function: str, subject: Reference, rest: Sequence[GuardValue]
     ) -> GuardValue | None:
         match function, rest:
             case "hasattr", [name]:
@@ -117,21 +116,39 @@ class Probes:
             case "callable", []:
                 return GuardValue(True) if self.installation.is_object(subject) else None
             case "isinstance", _ if not subject.owner:
-                return DOUBT
+                return UNKNOWN_GUARD
             case name, [] if name in _SIGNATURE:
                 parameters = self.installation.parameters(subject)
                 if parameters is None:
-                    return DOUBT
+                    return UNKNOWN_GUARD
                 return GuardValue(Record({"parameters": dict.fromkeys(parameters, True)}), True)
         return None
 
     def _version(self, package: str, *, compares: bool = False) -> GuardValue:
         version = self.installation.version(package)
         if version is None:
-            return DOUBT
-        if package in frameworks.BUILT_WITH_LOCAL_VERSION and "+" not in version:
+            return UNKNOWN_GUARD
+        framework = framework_of(package)
+        if framework.local_versions and "+" not in version:
             version += self._build
-        first, parsed = frameworks.COMPARES_AS_A_VERSION.get(package), pep440(version)
-        if compares and first and parsed and parsed >= Version(first):
+        first, parsed = framework.version_class, pep440(version)
+        if compares and first and parsed and parsed >= Version(first[1]):
             return GuardValue(ComparingText(version), True)
         return GuardValue(version, True)
+
+
+class Evaluator(Protocol):
+    """What the parts of the guard evaluator ask of it."""
+
+    probes: Probes
+    resolver: Resolver
+
+    def value(self, term: Term) -> GuardValue: ...
+
+    def truth_of(self, value: GuardValue) -> GuardValue: ...
+
+    def passing(self, place: Place) -> tuple[GuardValue, Place | None]: ...
+
+    def called(
+        self, function: GuardValue, given: Sequence[GuardValue], named: dict[str, GuardValue]
+    ) -> GuardValue: ...

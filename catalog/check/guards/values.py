@@ -9,8 +9,8 @@ _HEAVIEST = 400
 
 class GuardValue(NamedTuple):
     data: Any
-    """Plain data, or a Thing. A tuple, list or dict may hold a Value for what is not known."""
-    telling: bool = False
+    """Plain data, or a Symbol. A tuple, list or dict may hold a GuardValue for the unknown."""
+    by_release: bool = False
     """It depends on the release of a framework."""
 
     @property
@@ -18,26 +18,33 @@ class GuardValue(NamedTuple):
         return self.data is not _UNKNOWN
 
     @property
-    def in_doubt(self) -> bool:
+    def is_unknown_guard(self) -> bool:
         """It belongs to a guard that cannot be evaluated."""
-        return self.telling and self.data is _UNKNOWN
+        return self.by_release and self.data is _UNKNOWN
 
     def given(self, *others: "GuardValue") -> "GuardValue":
-        return self if self.telling or not any(map(tells, others)) else GuardValue(self.data, True)
+        return (
+            self
+            if self.by_release or not any(map(depends_on_release, others))
+            else GuardValue(self.data, True)
+        )
 
 
-ORDINARY = GuardValue(_UNKNOWN)
-DOUBT = GuardValue(_UNKNOWN, True)
+UNKNOWN = GuardValue(_UNKNOWN)
+"""A value that is no guard: the same on every release, as far as can be told."""
+UNKNOWN_GUARD = GuardValue(_UNKNOWN, True)
 TRUE = GuardValue(True)
 FALSE = GuardValue(False)
 
 
-def tells(value: GuardValue) -> bool:
-    return value.telling or any(isinstance(e, GuardValue) and e.telling for e in _items(value.data))
+def depends_on_release(value: GuardValue) -> bool:
+    return value.by_release or any(
+        isinstance(e, GuardValue) and e.by_release for e in _items(value.data)
+    )
 
 
 def unknown(*causes: GuardValue) -> GuardValue:
-    return DOUBT if any(map(tells, causes)) else ORDINARY
+    return UNKNOWN_GUARD if any(map(depends_on_release, causes)) else UNKNOWN
 
 
 def bounded(data: object, *causes: GuardValue) -> GuardValue:
@@ -46,7 +53,7 @@ def bounded(data: object, *causes: GuardValue) -> GuardValue:
 
 
 def negated(truth: GuardValue) -> GuardValue:
-    return GuardValue(not truth.data, truth.telling) if truth.known else truth
+    return GuardValue(not truth.data, truth.by_release) if truth.known else truth
 
 
 def all_of(truths: Iterable[GuardValue]) -> GuardValue:
@@ -55,7 +62,7 @@ def all_of(truths: Iterable[GuardValue]) -> GuardValue:
     for truth in truths:
         if truth.data is False:
             return truth
-        if truth.in_doubt or (result.known and not truth.known):
+        if truth.is_unknown_guard or (result.known and not truth.known):
             result = truth
         elif result.known:
             result = result.given(truth)
@@ -65,15 +72,15 @@ def all_of(truths: Iterable[GuardValue]) -> GuardValue:
 def agreed(values: list[GuardValue], *, decided: bool = False) -> GuardValue:
     """One of several values. `decided`: a guard has a say in which."""
     if not values:
-        return ORDINARY
+        return UNKNOWN
     first = values[0]
     if first.known and all(_same(first.data, each.data) for each in values[1:]):
         return GuardValue(first.data, decided).given(*values)
     # `version = "N/A"`, set before the real one is looked up.
     real = [each for each in values if not _is_placeholder(each)]
-    if len(real) == 1 and real[0].telling and isinstance(real[0].data, str):
+    if len(real) == 1 and real[0].by_release and isinstance(real[0].data, str):
         return real[0]
-    return DOUBT if decided and values[1:] else unknown(*values)
+    return UNKNOWN_GUARD if decided and values[1:] else unknown(*values)
 
 
 def _same(one: object, other: object) -> bool:
@@ -82,7 +89,7 @@ def _same(one: object, other: object) -> bool:
 
 def _is_placeholder(value: GuardValue) -> bool:
     is_text = isinstance(value.data, str) and not any(c in "123456789" for c in value.data)
-    return not value.telling and (is_text or value.data is None)
+    return not value.by_release and (is_text or value.data is None)
 
 
 def _items(data: object) -> Iterable[object]:

@@ -1,36 +1,19 @@
 """What the code shows of a call's arguments."""
 
 import ast
-from typing import NamedTuple
 
 from catalog.check.code.terms import Binding, Called, Constant, Operation, Term, Variable
-from catalog.model.ops.binding import Call
+from catalog.compat.reference import Arguments
 
 _DISPLAYS: dict[object, str] = {ast.List: "list", ast.Tuple: "tuple", ast.JoinedStr: "str"}
 
 
-class Arguments(NamedTuple):
-    call: Call
-    """Those that are written out."""
-    more_positional: bool = False
-    more_keywords: bool = False
-    types: tuple[str | None, ...] = ()
-    """The class of each literal among them, positional ones first."""
-
-    @property
-    def whole(self) -> bool:
-        return not (self.more_positional or self.more_keywords)
-
-
 def arguments_of(call: Called) -> Arguments:
-    given = (*call.positional, *call.keywords.values())
-    return Arguments(
-        Call(len(call.positional), tuple(call.keywords)),
-        call.more_positional,
-        call.more_keywords,
-        # Unpacked positional arguments hide the places of the others.
-        () if call.more_positional else tuple(map(literal_type, given)),
-    )
+    positional = tuple(map(literal_type, call.positional))
+    keywords = tuple((name, literal_type(each)) for name, each in call.keywords.items())
+    arguments = Arguments(positional, keywords, call.more_positional, call.more_keywords)
+    # Unpacked positional arguments hide the places of the others.
+    return arguments.untyped() if call.more_positional else arguments
 
 
 def literal_type(term: Term) -> str | None:

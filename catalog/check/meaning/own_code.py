@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from catalog.check.code.program import Program
+from catalog.check.code.codebase import Codebase
 from catalog.check.code.terms import (
     OPAQUE,
     Attribute,
@@ -15,16 +15,17 @@ from catalog.check.code.terms import (
     Term,
     Variable,
 )
-from catalog.check.meaning.things import Target, Thing
+from catalog.check.meaning.symbols import Symbol
+from catalog.compat.reference import Reference
 from catalog.runtime.pacing import pace
 
 _WITHOUT_MEMBERS = frozenset({"object", "ABC", "Generic", "Protocol"})
 
 
 class Modules:
-    def __init__(self, program: Program, frameworks: Iterable[str]) -> None:
+    def __init__(self, codebase: Codebase, frameworks: Iterable[str]) -> None:
         self._by_name: dict[str, dict[str, OwnModule]] = defaultdict(dict)
-        own = [each for each in program.modules if each.name.partition(".")[0] not in frameworks]
+        own = [each for each in codebase.modules if each.name.partition(".")[0] not in frameworks]
         for module in own:
             self._by_name[module.name].setdefault(module.root, module)
         for module in own:
@@ -33,7 +34,7 @@ class Modules:
                 self._by_name[name].setdefault(module.root, OwnModule(name, root=module.root))
         self._starred: dict[tuple[OwnModule, str], Term] = {}
         self._groups: dict[tuple[str, str], tuple[str, str]] = {}
-        for dotted, place in program.imports:
+        for dotted, place in codebase.imports:
             importer = place.body.module
             if other := self.find(dotted.partition(".")[0], importer.root):
                 first, second = self.group(importer), self.group(other)
@@ -77,18 +78,18 @@ class Classes:
     def __init__(self) -> None:
         self._bases: dict[OwnClass, list[OwnClass]] = defaultdict(list)
         self._subclasses: dict[OwnClass, list[OwnClass]] = defaultdict(list)
-        self._foreign: dict[OwnClass, list[Target | None]] = defaultdict(list)
+        self._foreign: dict[OwnClass, list[Reference | None]] = defaultdict(list)
         self._members: dict[tuple[OwnClass, str, bool], Variable | None] = {}
 
-    def relate(self, bases: Mapping[OwnClass, Sequence[Thing]]) -> None:
+    def relate(self, bases: Mapping[OwnClass, Sequence[Symbol]]) -> None:
         self._members.clear()
-        for own_class, things in bases.items():
-            for base in things:
+        for own_class, symbols in bases.items():
+            for base in symbols:
                 if isinstance(base, OwnClass):
                     self._bases[own_class].append(base)
                     self._subclasses[base].append(own_class)
-                elif not (isinstance(base, Target) and base.names[-1] in _WITHOUT_MEMBERS):
-                    self._foreign[own_class].append(base if isinstance(base, Target) else None)
+                elif not (isinstance(base, Reference) and base.names[-1] in _WITHOUT_MEMBERS):
+                    self._foreign[own_class].append(base if isinstance(base, Reference) else None)
 
     def family(self, own_class: OwnClass) -> Iterator[OwnClass]:
         """The class, its subclasses, and the bases of either."""
@@ -110,14 +111,14 @@ class Classes:
             self._members[key] = Variable(found) if found else None
         return self._members[key]
 
-    def foreign_base(self, own_class: OwnClass) -> Target | None:
+    def foreign_base(self, own_class: OwnClass) -> Reference | None:
         """The class from outside that it derives from, if there is just one."""
         lineage = _reached([own_class], self._bases)
         found = {base and base.names for each in lineage for base in self._foreign.get(each, ())}
         names = found.pop() if len(found) == 1 else None
-        return Target(names) if names else None
+        return Reference(names) if names else None
 
-    def constructor(self, own_class: OwnClass) -> Target | None:
+    def constructor(self, own_class: OwnClass) -> Reference | None:
         """The class from outside whose constructor it keeps."""
         for each in _reached([own_class], self._bases):
             if each.decorators or each.attributes.keys() & {"__init__", "__new__"}:

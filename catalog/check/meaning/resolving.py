@@ -3,8 +3,7 @@
 import ast
 from collections.abc import Callable, Iterable
 
-from catalog.check import frameworks
-from catalog.check.code.program import Program
+from catalog.check.code.codebase import Codebase
 from catalog.check.code.terms import (
     NONE,
     Annotated,
@@ -30,7 +29,9 @@ from catalog.check.code.terms import (
 from catalog.check.meaning.arguments import arguments_of, is_literal, literal_type
 from catalog.check.meaning.own_code import Classes, Modules
 from catalog.check.meaning.results import SEQUENCES, Results
-from catalog.check.meaning.things import UNKNOWN, Meaning, Option, Target, Thing, only
+from catalog.check.meaning.symbols import UNRESOLVED, Meaning, Option, Symbol, only
+from catalog.compat.reference import Reference
+from catalog.frameworks import MOUNTS
 from catalog.runtime.pacing import pace
 
 PROPERTIES = frozenset({"property", "cached_property"})
@@ -44,14 +45,14 @@ _NUMBERS = ("int", "float", "bool")
 
 
 class Resolver:
-    def __init__(self, program: Program, results: Results) -> None:
+    def __init__(self, codebase: Codebase, results: Results) -> None:
         self.results = results
-        self.modules = Modules(program, results.packages)
+        self.modules = Modules(codebase, results.packages)
         self.classes = Classes()
         self._meanings: dict[Term, Meaning] = {}
         self._instances: dict[tuple[OwnClass, bool], OwnInstance] = {}
         self._depth = self._assumptions = 0
-        own = (each for each in program.bodies if isinstance(each, OwnClass))
+        own = (each for each in codebase.bodies if isinstance(each, OwnClass))
         self.classes.relate({each: list(map(self._base, each.bases)) for each in own})
         self._meanings.clear()
 
@@ -59,24 +60,24 @@ class Resolver:
         found = self._meanings.get(term)
         if found is None:
             if self._depth > _DEEPEST:
-                return UNKNOWN
+                return UNRESOLVED
             pace()
-            self._meanings[term] = UNKNOWN
+            self._meanings[term] = UNRESOLVED
             self._depth += 1
             found = self._meanings[term] = self._resolve(term)
             self._depth -= 1
         return found
 
-    def is_framework(self, thing: Thing) -> bool:
-        return isinstance(thing, Target) and thing.names[0] in self.results.packages
+    def is_framework(self, symbol: Symbol) -> bool:
+        return isinstance(symbol, Reference) and symbol.names[0] in self.results.packages
 
-    def as_value(self, thing: Thing) -> Thing:
+    def as_value(self, symbol: Symbol) -> Symbol:
         """An attribute or constant whose class the catalog has is an instance of that."""
-        if isinstance(thing, Target) and thing.names[1:] and thing.owner < len(thing.names):
-            return self.results.of_attribute(thing.names) or thing
-        return thing
+        if isinstance(symbol, Reference) and symbol.names[1:] and symbol.owner < len(symbol.names):
+            return self.results.of_attribute(symbol.names) or symbol
+        return symbol
 
-    def own_member(self, owner: Thing, name: str) -> Term | None:
+    def own_member(self, owner: Symbol, name: str) -> Term | None:
         match owner:
             case OwnModule():
                 return self.modules.member(owner, name)
@@ -86,11 +87,11 @@ class Resolver:
                 return self.classes.member(own_class, name, inherited=through_super)
         return None
 
-    def step(self, target: Target, name: str) -> Target | None:
-        if target.several or len(target.names) >= _LONGEST_PATH:
+    def step(self, ref: Reference, name: str) -> Reference | None:
+        if ref.several or len(ref.names) >= _LONGEST_PATH:
             return None
-        onward = target.then(name)
-        mounted = frameworks.MOUNTS.get(onward.names)
+        onward = ref.then(name)
+        mounted = MOUNTS.get(onward.names)
         if mounted and mounted[0] in self.results.packages:
             return onward._replace(names=mounted)
         return onward
@@ -98,15 +99,15 @@ class Resolver:
     def _resolve(self, term: Term) -> Meaning:
         match term:
             case Attribute(owner, name):
-                return self._each(owner, lambda thing: self._attribute(thing, name))
+                return self._each(owner, lambda symbol: self._attribute(symbol, name))
             case Called(function):
-                return self._each(function, lambda thing: self._result(thing, term))
+                return self._each(function, lambda symbol: self._result(symbol, term))
             case Variable():
                 return self._variable(term)
             case Operation():
                 return (Option(self._operation(term)),)
             case Imported(name, root):
-                return (Option(self.modules.find(name, root) or Target((name,))),)
+                return (Option(self.modules.find(name, root) or Reference((name,))),)
             case OwnInstance(own_class, through_super):
                 return (Option(self._instances.setdefault((own_class, through_super), term)),)
             case OwnModule() | OwnClass() | OwnFunction():
@@ -119,7 +120,7 @@ class Resolver:
             case Narrowed(value, classes, holds):
                 before, tested = self.meaning(value), self._instance_of(classes)
                 if _same(only(before), tested):
-                    return before if holds else UNKNOWN
+                    return before if holds else UNRESOLVED
                 return (Option(tested),) if holds else before
             case Hinted(value):
                 return self.meaning(value)
@@ -127,31 +128,31 @@ class Resolver:
                 return (Option(self._element(iterable)),)
             case Starred():
                 return self._starred(term)
-        return () if term is NONE else UNKNOWN
+        return () if term is NONE else UNRESOLVED
 
-    def _each(self, term: Term, onward: Callable[[Thing], Meaning]) -> Meaning:
+    def _each(self, term: Term, onward: Callable[[Symbol], Meaning]) -> Meaning:
         meaning = self.meaning(term)
-        if meaning == UNKNOWN:
-            return UNKNOWN
+        if meaning == UNRESOLVED:
+            return UNRESOLVED
         return self._merged(
-            Option(result.thing, (*each.made_at, *result.made_at)[-3:])
+            Option(result.symbol, (*each.made_at, *result.made_at)[-3:])
             for each in meaning
-            for result in onward(each.thing)
+            for result in onward(each.symbol)
         )
 
     def _merged(self, options: Iterable[Option]) -> Meaning:
         """A tensor's class is plain only if every way leads to one."""
-        found = tuple(dict.fromkeys(each if each.thing else UNKNOWN[0] for each in options))
-        tensors = [each.thing for each in found if self._is_tensor(each.thing)]
+        found = tuple(dict.fromkeys(each if each.symbol else UNRESOLVED[0] for each in options))
+        tensors = [each.symbol for each in found if self._is_tensor(each.symbol)]
         if tensors and len(tensors) == len(found):
             return (Option(self._tensor(*tensors) if tensors[1:] else tensors[0]),)
         if found[_MOST_OPTIONS:]:
-            found = tuple(dict.fromkeys(Option(each.thing) for each in found))
-        return UNKNOWN if tensors or found[_MOST_OPTIONS:] else found
+            found = tuple(dict.fromkeys(Option(each.symbol) for each in found))
+        return UNRESOLVED if tensors or found[_MOST_OPTIONS:] else found
 
-    def _attribute(self, owner: Thing, name: str) -> Meaning:
-        if isinstance(target := self.as_value(owner), Target):
-            return (Option(self.step(target, name)),)
+    def _attribute(self, owner: Symbol, name: str) -> Meaning:
+        if isinstance(ref := self.as_value(owner), Reference):
+            return (Option(self.step(ref, name)),)
         if member := self.own_member(owner, name):
             found = only(meaning := self.meaning(member))
             if isinstance(found, OwnFunction) and found.decorators & PROPERTIES:
@@ -162,26 +163,26 @@ class Resolver:
             if base and self.is_framework(base):
                 inherited = base.instance()._replace(through_super=owner.through_super)
                 return (Option(inherited.then(name)),)
-        return UNKNOWN
+        return UNRESOLVED
 
-    def _result(self, callee: Thing, call: Called) -> Meaning:
+    def _result(self, callee: Symbol, call: Called) -> Meaning:
         if isinstance(callee, OwnClass):
             return self.meaning(OwnInstance(callee))
         if isinstance(callee, OwnFunction):
             return self._returned(callee)
-        if not (isinstance(callee, Target) and self.is_framework(callee)) or callee.several:
-            return UNKNOWN
+        if not (isinstance(callee, Reference) and self.is_framework(callee)) or callee.several:
+            return UNRESOLVED
         names, results = callee.names, self.results
-        if 0 < callee.owner == len(names) - 1 and names[-1] in frameworks.FLUENT:
+        if 0 < callee.owner == len(names) - 1 and names[-1] in callee.framework.fluent_methods:
             return (Option(callee._replace(names=names[:-1], configured=True)),)
         if not callee.owner and results.is_class(names):
             tensor = self._plain_tensor(callee)
-            exact = tensor.names == frameworks.TENSORS.get(names[0]) or (
+            exact = tensor.names == callee.framework.tensor or (
                 results.builds_itself(names) and not results.is_tensor(names)
             )
             return (Option(tensor.instance(exact=exact)),)
         result = results.of_call(names, callee.owner, arguments_of(call))
-        if result and result.names == frameworks.TENSORS.get(names[0]):
+        if result and result.names == callee.framework.tensor:
             # Given a subclass, a function returns one.
             compiled = callee.exact or (not callee.owner and len(names) == 2)
             given = (*call.positional, *call.keywords.values())
@@ -191,15 +192,17 @@ class Resolver:
         return (Option(result),)
 
     def _is_exact(self, term: Term) -> bool:
-        thing = only(self.meaning(term))
-        return is_literal(term) or (isinstance(thing, Target) and (thing.exact or not thing.owner))
+        symbol = only(self.meaning(term))
+        return is_literal(term) or (
+            isinstance(symbol, Reference) and (symbol.exact or not symbol.owner)
+        )
 
     def _returned(self, function: OwnFunction) -> Meaning:
         if not function.decorators <= TRANSPARENT:
-            return UNKNOWN
+            return UNRESOLVED
         if function.annotation:
             return self._annotated(function.annotation)
-        return self._bound(function.exits) or UNKNOWN
+        return self._bound(function.exits) or UNRESOLVED
 
     def _variable(self, variable: Variable) -> Meaning:
         if variable.carried and self._assumptions < 2:
@@ -213,25 +216,25 @@ class Resolver:
                 self._assumptions -= 1
                 while not holds and len(self._meanings) > before:
                     self._meanings.popitem()
-                return (Option(assumed),) if holds else UNKNOWN
+                return (Option(assumed),) if holds else UNRESOLVED
         return self._bound(variable.bindings)
 
     def _bound(self, bindings: Iterable[Binding]) -> Meaning:
         options = []
         for binding in bindings:
             always = binding.place.outer is None and isinstance(binding.place.body, OwnModule)
-            for thing, made_at in self.meaning(binding.term):
-                if isinstance(thing, Target):
-                    thing = thing._replace(held=len(thing.names))
-                keep = not always and not isinstance(thing, Body)
-                options.append(Option(thing, (*made_at[-2:], binding.place) if keep else made_at))
+            for symbol, made_at in self.meaning(binding.term):
+                if isinstance(symbol, Reference):
+                    symbol = symbol._replace(held=len(symbol.names))
+                keep = not always and not isinstance(symbol, Body)
+                options.append(Option(symbol, (*made_at[-2:], binding.place) if keep else made_at))
         return self._merged(options)
 
-    def _operation(self, term: Operation) -> Thing:
+    def _operation(self, term: Operation) -> Symbol:
         if term.operator is ast.Subscript:
             owner = self._value(term.operands[0])
             whole = isinstance(index := term.operands[1], Operation) and index.operator is ast.Slice
-            if whole and isinstance(owner, Target) and owner.several:
+            if whole and isinstance(owner, Reference) and owner.several:
                 return owner
             return self._element(term.operands[0])
         kind = term.operator or ast.AST
@@ -247,35 +250,39 @@ class Resolver:
         is_arithmetic = not issubclass(kind, ast.cmpop) and self._is_tensor(values[0])
         return self._tensor(values[0], None) if is_arithmetic else None
 
-    def _element(self, container: Term) -> Thing:
+    def _element(self, container: Term) -> Symbol:
         owner = self._value(container)
-        if isinstance(owner, Target) and owner.several:
+        if isinstance(owner, Reference) and owner.several:
             return owner._replace(several=False)
         return self._tensor(owner) if self._is_tensor(owner) else None
 
-    def _value(self, term: Term) -> Thing:
+    def _value(self, term: Term) -> Symbol:
         return self.as_value(only(self.meaning(term)))
 
-    def _is_tensor(self, thing: Thing) -> bool:
+    def _is_tensor(self, symbol: Symbol) -> bool:
         return (
-            isinstance(thing, Target) and thing.is_instance and self.results.is_tensor(thing.names)
+            isinstance(symbol, Reference)
+            and symbol.is_instance
+            and self.results.is_tensor(symbol.names)
         )
 
-    def _tensor(self, first: Thing, *others: Thing) -> Target:
-        assert isinstance(first, Target)
-        exact = all(isinstance(each, Target) and each.exact for each in (first, *others))
-        tensor = Target(frameworks.TENSORS[first.names[0]], annotated=first.annotated)
+    def _tensor(self, first: Symbol, *others: Symbol) -> Reference:
+        assert isinstance(first, Reference)
+        exact = all(isinstance(each, Reference) and each.exact for each in (first, *others))
+        tensor = Reference(first.framework.tensor, annotated=first.annotated)
         return tensor.instance(exact=exact)
 
-    def _plain_tensor(self, target: Target) -> Target:
-        is_alias = frameworks.TENSOR_ALIAS.fullmatch(target.path)
-        return Target(frameworks.TENSORS[target.names[0]]) if is_alias else target
+    def _plain_tensor(self, ref: Reference) -> Reference:
+        framework = ref.framework
+        return Reference(framework.tensor) if framework.tensor_aliases.fullmatch(ref.path) else ref
 
     def _annotated(self, annotation: Term) -> Meaning:
-        thing = self._instance_of(annotation)
-        return (Option(thing._replace(annotated=True) if isinstance(thing, Target) else thing),)
+        symbol = self._instance_of(annotation)
+        return (
+            Option(symbol._replace(annotated=True) if isinstance(symbol, Reference) else symbol),
+        )
 
-    def _instance_of(self, annotation: Term) -> Thing:
+    def _instance_of(self, annotation: Term) -> Symbol:
         members: tuple[Term, ...] = ()
         generic = ""
         match annotation:
@@ -285,22 +292,22 @@ class Resolver:
                 is_list = isinstance(index, Operation) and index.operator is ast.Tuple
                 members = index.operands if isinstance(index, Operation) and is_list else (index,)
             case _:
-                thing = only(self.meaning(annotation))
-                if isinstance(thing, OwnClass):
-                    return only(self.meaning(OwnInstance(thing)))
-                if isinstance(thing, Target) and not thing.owner:
-                    plain = self._plain_tensor(Target(thing.names))
+                symbol = only(self.meaning(annotation))
+                if isinstance(symbol, OwnClass):
+                    return only(self.meaning(OwnInstance(symbol)))
+                if isinstance(symbol, Reference) and not symbol.owner:
+                    plain = self._plain_tensor(Reference(symbol.names))
                     return plain.instance() if self.results.is_class(plain.names) else None
         stated = [each for each in members if literal_type(each) not in ("NoneType", "ellipsis")]
         found = only(tuple(Option(self._instance_of(each)) for each in stated))
-        if generic.lower() in SEQUENCES and isinstance(found, Target) and not found.several:
+        if generic.lower() in SEQUENCES and isinstance(found, Reference) and not found.several:
             return found._replace(several=True)
         return found if generic in ("", "Optional", "Union") else None
 
-    def _base(self, term: Term) -> Thing:
+    def _base(self, term: Term) -> Symbol:
         match term:
             case Unbound(name):
-                return Target((name,))
+                return Reference((name,))
             case Operation(ast.Subscript, (generic, _)):
                 return only(self.meaning(generic))
         return only(self.meaning(term))
@@ -316,19 +323,21 @@ class Resolver:
             options += self.meaning(self.modules.member(module, starred.name))
         for other in (each for each in modules if not isinstance(each, OwnModule)):
             if starred.earlier:
-                options = [each._replace(thing=_replaceable(each.thing)) for each in options]
-            elif isinstance(other, Target) and (onward := self.step(other, starred.name)):
+                options = [each._replace(symbol=_replaceable(each.symbol)) for each in options]
+            elif isinstance(other, Reference) and (onward := self.step(other, starred.name)):
                 options.append(Option(onward._replace(guessed=len(onward.names))))
             else:
-                options += UNKNOWN
-        return self._merged(options) or UNKNOWN
+                options += UNRESOLVED
+        return self._merged(options) or UNRESOLVED
 
 
-def _replaceable(thing: Thing) -> Thing:
-    return thing._replace(replaceable=len(thing.names)) if isinstance(thing, Target) else thing
+def _replaceable(symbol: Symbol) -> Symbol:
+    return (
+        symbol._replace(replaceable=len(symbol.names)) if isinstance(symbol, Reference) else symbol
+    )
 
 
-def _same(thing: Thing, other: Thing) -> bool:
-    if isinstance(thing, Target) and isinstance(other, Target):
-        return thing.names == other.names and thing.is_instance
-    return thing is not None and thing is other
+def _same(symbol: Symbol, other: Symbol) -> bool:
+    if isinstance(symbol, Reference) and isinstance(other, Reference):
+        return symbol.names == other.names and symbol.is_instance
+    return symbol is not None and symbol is other

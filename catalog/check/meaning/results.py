@@ -4,13 +4,10 @@ import ast
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 
-from catalog.check import frameworks
-from catalog.check.frameworks import Names
-from catalog.check.meaning.arguments import Arguments
-from catalog.check.meaning.things import Target
+from catalog.compat.calls import takes
+from catalog.compat.reference import Arguments, Reference
+from catalog.frameworks import Names, framework_of
 from catalog.model.log.inventory import Release
-from catalog.model.ops.argument_types import mistyped
-from catalog.model.ops.binding import bind
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.paths import parent, short_name
 from catalog.model.ops.signature import Signature, SignatureRole
@@ -50,23 +47,23 @@ class Results:
 
     def builds_itself(self, names: Names) -> bool:
         """A class with its own `__new__` may return an instance of another, as `Parameter` does."""
-        makers = {parent(each.defined_at) for each in self.definitions((*names, "__new__"))}
+        overriding = {parent(each.defined_at) for each in self.definitions((*names, "__new__"))}
         classes = self.definitions(names)
-        return not any("__new__" in each.names or each.defined_at in makers for each in classes)
+        return not any("__new__" in each.names or each.defined_at in overriding for each in classes)
 
     def _is_tensor(self, names: Names) -> bool:
-        tensor = frameworks.TENSORS.get(names[0])
-        if tensor is None or names == tensor:
-            return tensor is not None
+        tensor = framework_of(names[0]).tensor
+        if not tensor or names == tensor:
+            return bool(tensor)
         homes = {each.defined_at for each in self.definitions(tensor)}
         return any(homes & {each.defined_at, *each.mro} for each in self.definitions(names))
 
-    def _of_attribute(self, names: Names) -> Target | None:
-        if names[:2] == frameworks.DISPATCHER:
+    def _of_attribute(self, names: Names) -> Reference | None:
+        if (ref := Reference(names)).dispatched:
             return None
-        if frameworks.TENSOR_ATTRIBUTE.fullmatch(".".join(names)):
-            return Target(frameworks.TENSORS[names[0]]).instance()
-        found: set[Target | None] = set()
+        if ref.framework.tensor_attributes.fullmatch(ref.path):
+            return Reference(ref.framework.tensor).instance()
+        found: set[Reference | None] = set()
         for each in self.definitions(names):
             if each.kind not in (OpKind.CONSTANT, OpKind.PROPERTY):
                 return None
@@ -74,11 +71,11 @@ class Results:
             found |= {self._stated(text, each, None) for text in stated if text}
         return found.pop() if len(found) == 1 else None
 
-    def _of_call(self, names: Names, owner: int, arguments: Arguments) -> Target | None:
-        """`owner` is as in Target."""
-        if frameworks.TENSOR_FACTORY.fullmatch(".".join(names)):
-            return Target(frameworks.TENSORS[names[0]]).instance()
-        itself = Target(names[:owner]).instance() if 0 < owner < len(names) else None
+    def _of_call(self, names: Names, owner: int, arguments: Arguments) -> Reference | None:
+        """Return the class of what a call returns. `owner` is as in Reference."""
+        if (ref := Reference(names)).framework.tensor_factories.fullmatch(ref.path):
+            return Reference(ref.framework.tensor).instance()
+        itself = Reference(names[:owner]).instance() if 0 < owner < len(names) else None
         found = {
             self._stated(signature.returns, each, itself)
             for each in self.definitions(names)
@@ -88,15 +85,17 @@ class Results:
         }
         return found.pop() if len(found) == 1 else None
 
-    def _stated(self, annotation: str, owner: Definition, itself: Target | None) -> Target | None:
+    def _stated(
+        self, annotation: str, owner: Definition, itself: Reference | None
+    ) -> Reference | None:
         name, several = _class_named(annotation)
         found = itself if name in _ITSELF else self._class(name, owner) if name else None
         return found and found.instance()._replace(several=several)
 
-    def _class(self, name: str, owner: Definition) -> Target | None:
+    def _class(self, name: str, owner: Definition) -> Reference | None:
         package = owner.defined_at.partition(".")[0]
-        if short_name(name) == "Tensor" and package in frameworks.TENSORS:
-            return Target(frameworks.TENSORS[package])
+        if (tensor := framework_of(package).tensor) and short_name(name) == tensor[-1]:
+            return Reference(tensor)
         scope = parent(owner.defined_at)
         # Stubs import `dtype as _dtype` where an op has taken the plain name.
         for path in (name, f"{scope}.{name.lstrip('_')}", f"{parent(scope)}.{name.lstrip('_')}"):
@@ -104,18 +103,13 @@ class Results:
                 homes = {each.defined_at for each in self.definitions(names)}
                 public = (package, names[-1])
                 same = any(each.defined_at in homes for each in self.definitions(public))
-                return Target(public if same else names)
+                return Reference(public if same else names)
         return None
 
 
 def _taking(overloads: Sequence[Signature], arguments: Arguments) -> Sequence[Signature]:
-    """Those that may take the call; all, where that cannot be told."""
-    taking = [
-        each
-        for each in overloads
-        if isinstance(landings := bind(each, arguments.call), list)
-        and mistyped(landings, arguments.types) is None
-    ]
+    """Return those that may take the call, or all where that cannot be told."""
+    taking = [each for each in overloads if takes(each, arguments) is not False]
     return taking if taking and arguments.whole else overloads
 
 

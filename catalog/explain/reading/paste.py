@@ -9,7 +9,8 @@ from catalog.explain.reading.cleaning import clean
 from catalog.explain.reading.forms import FORMS
 from catalog.explain.reading.frames import Frame, frames
 from catalog.explain.reading.symptoms import DtypeRefused, NoKernel, NotOnNpu, Removed, Symptom
-from catalog.frameworks.chips import target_key
+from catalog.frameworks import FRAMEWORKS, Framework
+from catalog.frameworks.chips import CHIP_IN_TEXT, target_key
 from catalog.model.releases.versions import release_name
 from catalog.runtime.pacing import paced
 
@@ -28,8 +29,6 @@ _VERSION = (
     r"(\d{1,9}\.\d{1,9}\.(?:rc)?\d{1,9}(?:[.-]?[a-z]{1,5}\.?\d{1,12}){0,3})"
 )
 _WISHED_FOR = re.compile(r"\b(requires?|needs?|to|since|least|works?|worked|fine|from)\b")
-_ALSO_CALLED = {"torch": "(?:py)?torch", "cann": "(?:cann|ascend-toolkit)"}
-_CHIP = re.compile(r"(?i)\b(?:ascend ?)?(?:910[a-c_]\w*|310[pb]\d?)\b|\bascend ?950\w*|Atlas A[23]")
 _IMPORT = re.compile(r"(?m)^(?:❱ )?(?:\d+ )?(?:from ([\w.]+) )?import ([\w., ]+)$")
 
 
@@ -57,18 +56,18 @@ class Paste:
         self.lower = self.flat.lower()
         self._versions: dict[str, str | None] = {}
 
-    def sightings(self) -> list[PastedError]:
-        """Errors before warnings, and of each the last first. One that was handled is left out."""
+    def errors(self) -> list[PastedError]:
+        """Return the errors that were not handled, the last first, and then the warnings."""
         best: dict[Symptom, PastedError] = {}
         for found in paced(sorted(self._matches(), key=_order)):
             new = found.symptom not in best
             if (new and len(best) == _MOST_ERRORS) or self._was_handled(found):
                 continue
-            sighting = self._sighting(found)
+            error = self._error(found)
             # An error is often repeated: by other ranks, in a summary, or when raised again.
             names = set(re.findall(r"\w+(?=['\"(.])", self.flat[found.start : found.end]))
-            if new or _shows(sighting, names):
-                best[found.symptom] = sighting
+            if new or _shows(error, names):
+                best[found.symptom] = error
         if last := self._last_raise():
             best.setdefault(last.symptom, last)
         return list(best.values())
@@ -83,7 +82,7 @@ class Paste:
     @cached_property
     def chip(self) -> str | None:
         """If it names just one. People write `Ascend910B` for the family, not the old device."""
-        chips = {target_key(each.lower()) for each in _CHIP.findall(self.flat)}
+        chips = {target_key(each.lower()) for each in CHIP_IN_TEXT.findall(self.flat)}
         return chips.pop() if len(chips) == 1 else None
 
     @cached_property
@@ -98,11 +97,13 @@ class Paste:
         return bound
 
     def _versions_named(self, project: str) -> Iterator[str]:
-        name = _ALSO_CALLED.get(project) or "[-_]".join(map(re.escape, project.split("-")))
+        framework = FRAMEWORKS.get(project) or Framework(project, package=project)
+        spelt = "[-_]".join(map(re.escape, project.split("-")))
+        name = f"(?:{'|'.join([spelt, *framework.also_called])})"
         for found in paced(re.finditer(rf"(?<![a-z\d_-]){name}{_VERSION}", self.lower)):
             before = self.lower[max(found.start() - 15, 0) : found.start()]
             # The folder of an environment often outlives the release that it was named for.
-            in_path = before.endswith(("/", "\\")) and project != "cann"
+            in_path = before.endswith(("/", "\\")) and framework.package
             egg = self.lower.startswith(("-py", "+", ".dist-info"), found.end())
             if (egg or not in_path) and not _WISHED_FOR.search(before):
                 yield release_name(found[1])
@@ -122,7 +123,7 @@ class Paste:
                         taken.append(found.span())
                         yield _Match(*found.span(), form.symptom(found))
 
-    def _sighting(self, found: _Match) -> PastedError:
+    def _error(self, found: _Match) -> PastedError:
         before = self._traceback_before(found.start)
         after = self.text[found.start : found.start + _TRACEBACK_REACH].partition(_TRACEBACK)[0]
         in_graph = after.partition(_GRAPH_TRACEBACK)[2]
@@ -160,7 +161,7 @@ class Paste:
         """A function that only raises may say so in any words."""
         tail = max(len(self.text) - _TRACEBACK_REACH, 0)
         errors = [each.start() for each in _ERROR_TYPE.finditer(self.text, tail)]
-        return self._sighting(_Match(errors[-1], errors[-1], Removed())) if errors else None
+        return self._error(_Match(errors[-1], errors[-1], Removed())) if errors else None
 
 
 def _order(found: _Match) -> tuple[bool, int]:
@@ -170,7 +171,7 @@ def _order(found: _Match) -> tuple[bool, int]:
     return isinstance(found.symptom, NotOnNpu), aside - lead - found.start
 
 
-def _shows(sighting: PastedError, names: set[str]) -> bool:
+def _shows(error: PastedError, names: set[str]) -> bool:
     """Whether its frames have the code that the error is about."""
-    code = (frame.source for frame in sighting.frames if not _ERROR_TYPE.search(frame.source))
+    code = (frame.source for frame in error.frames if not _ERROR_TYPE.search(frame.source))
     return any(not names.isdisjoint(re.findall(r"\w+", line)) for line in code)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from catalog.model.ops.binding import Call
+from catalog.compat.reference import Arguments
 
 _STRING = re.compile(r"""("[^"]*"|'[^']*')|#.*""")
 _CHAIN = re.compile(r"(?<![\w.])[A-Za-z_][\w.]*+|(?<=[)\]\"])\.[\w.]++", re.ASCII)
@@ -18,31 +18,6 @@ _LITERALS = {
     r"\[[^\[\]]*\]": "list",
     r"\([^()]*,[^()]*\)": "tuple",
 }
-
-
-class Arguments(NamedTuple):
-    """The name of each one's type, where that is known."""
-
-    positional: tuple[str | None, ...] = ()
-    keywords: tuple[tuple[str, str | None], ...] = ()
-    more_positional: bool = False
-    more_keywords: bool = False
-
-    @property
-    def whole(self) -> bool:
-        return not (self.more_positional or self.more_keywords)
-
-    @property
-    def call(self) -> Call:
-        return Call(len(self.positional), tuple(name for name, _ in self.keywords))
-
-    @property
-    def types(self) -> list[str | None]:
-        return [*self.positional, *(given for _, given in self.keywords)]
-
-    def untyped(self) -> "Arguments":
-        keywords = tuple((name, None) for name, _ in self.keywords)
-        return self._replace(positional=(None,) * len(self.positional), keywords=keywords)
 
 
 class Chain(NamedTuple):

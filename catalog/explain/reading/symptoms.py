@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from catalog.explain.reading.source import Arguments
+from catalog.compat.reference import Arguments
 
 
 class UnexpectedKeyword(Struct, frozen=True):

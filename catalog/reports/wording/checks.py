@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from catalog.check.judging.outcome import Missing, Refused, WrongType
-from catalog.check.meaning.uses import SkipReason
 from catalog.check.report import (
     Changed,
     DeadGuard,
@@ -14,12 +12,13 @@ from catalog.check.report import (
     Mismatch,
     MovedArgument,
     Problem,
+    ProjectReport,
     RefusedCall,
     Rejected,
-    ReleaseReport,
     Report,
     Unmatched,
 )
+from catalog.compat.outcome import Missing, Refused, SkipReason, WrongType
 from catalog.model.changes.difference import Severity
 from catalog.model.ops.binding import Fault, positional_parameters
 from catalog.model.text import counted
@@ -27,7 +26,7 @@ from catalog.reports.wording.changes import summarise
 
 REASONS = {
     SkipReason.GUARDED: "guarded",
-    SkipReason.NOT_RUN: "kept from the release by a guard",
+    SkipReason.NOT_RUN: "in a branch that does not run on this release",
     SkipReason.SILENCED: "silenced",
     SkipReason.UNPACKED: "unpacked arguments",
     SkipReason.DYNAMIC: "dynamic name",
@@ -47,23 +46,25 @@ _OBSTACLES = {
 _LONGEST_QUOTE = 200
 
 
-def message(finding: Finding, verdict: ReleaseReport) -> str:
+def message(finding: Finding, part: ProjectReport) -> str:
     found = finding.explanation
     since = f" (since {found.since})" if found.since else ""
     release = f"{finding.project} {finding.release}"
     match found.cause:
         case Missing(path, None):
-            instead = f"; now at {found.replacement}" if found.replacement else ""
-            return f"{path} is not in {release}{instead}{_history(finding, verdict)}"
+            moved = found.replacement and found.moved
+            instead = f"; now at {found.replacement}" if moved else _advice(found.replacement, None)
+            return f"{path} is not in {release}{instead}{_history(finding, part)}"
         case Missing(path, removal):
             advice = _advice(found.replacement, removal.message if removal else None)
-            return f"{path} only raises in {release}{advice}{_history(finding, verdict)}"
+            return f"{path} only raises in {release}{advice}{_history(finding, part)}"
         case RefusedCall(refused, on_instance, change):
             callee = f"a call of {found.path}()" if on_instance else found.path
             typed = isinstance(refused.refusal, WrongType)
-            takes = f"takes {refused.signature.written(typed=typed)}"
+            advice = _advice(found.replacement, None)
+            takes = f"takes {refused.signature.written(typed=typed)}{advice}"
             cause = summarise(change, refused.definition) if change else takes
-            return f"{callee} {_fault(refused)}; {cause}{_history(finding, verdict)}"
+            return f"{callee} {_fault(refused)}; {cause}{_history(finding, part)}"
         case Rejected(exception):
             return f"the code itself raises {exception or 'an error'} on {release}"
         case MovedArgument(number, was, now):
@@ -74,18 +75,18 @@ def message(finding: Finding, verdict: ReleaseReport) -> str:
             subject = f"the argument {parameter} of {found.path}" if parameter else found.path
             return f"{subject} is deprecated in {release}{since}{_advice(found.replacement, said)}"
         case DeadGuard(outcome):
-            declared = verdict.declared.text if verdict.declared else finding.project
+            declared = part.declared.text if part.declared else finding.project
             return f"this test is always {str(outcome).lower()} for {declared}"
     raise AssertionError(found.cause)
 
 
-def label(finding: Finding, verdict: ReleaseReport) -> str:
+def label(finding: Finding, part: ProjectReport) -> str:
     found = finding.explanation
     if found.problem in (Problem.DEPRECATED, Problem.DEAD_GUARD):
         return found.problem.lower().replace("_", " ")
-    if verdict.declared:
+    if part.declared:
         return f"breaking on {finding.release}"
-    return found.severity.lower() if verdict.asked else f"rules out {finding.release}"
+    return found.severity.lower() if part.asked else f"rules out {finding.release}"
 
 
 def caution(found: Mismatch | Unmatched) -> str:
@@ -114,11 +115,11 @@ def fix_summary(report: Report, *, written: bool) -> str:
 
 
 def summary(report: Report) -> Iterator[str]:
-    for verdict in report.verdicts:
-        if verdict.declared:
-            yield from _on_declared(report, verdict)
+    for part in report.projects:
+        if part.declared:
+            yield from _on_declared(part)
         else:
-            yield from _on_one(report, verdict) if verdict.asked else _on_each(verdict)
+            yield from _on_one(part) if part.asked else _on_each(part)
     line = f"Checked {counted(report.checked, 'use')} in {counted(report.files, 'file')}."
     if report.skipped:
         reasons = ", ".join(f"{count:,} {REASONS[reason]}" for reason, count in report.reasons)
@@ -135,13 +136,13 @@ def _advice(replacement: str | None, said: str | None) -> str:
     return f": {words[:_LONGEST_QUOTE]}{'...' * bool(words[_LONGEST_QUOTE:])}" if words else ""
 
 
-def _history(finding: Finding, verdict: ReleaseReport) -> str:
+def _history(finding: Finding, part: ProjectReport) -> str:
     since, works_in = finding.explanation.since, finding.explanation.works_in
     if since:
         return f" (since {since}; works in {works_in})"
     if works_in:
         return f" (works from {works_in})"
-    return " (not known to work in any catalogued release)" if verdict.catalogued > 1 else ""
+    return " (not known to work in any catalogued release)" if part.catalogued > 1 else ""
 
 
 def _fault(refused: Refused) -> str:
@@ -159,65 +160,61 @@ def _fault(refused: Refused) -> str:
     return f"takes at most {counted(most, 'positional argument')}"
 
 
-def _on_one(report: Report, verdict: ReleaseReport) -> Iterator[str]:
-    ((release, breaking, unknown),) = verdict.standings
+def _on_one(part: ProjectReport) -> Iterator[str]:
+    ((release, breaking, unknown),) = part.counts
     words = [f"{breaking:,} breaking" if breaking else "nothing found that breaks"]
-    found = [each.explanation for each in report.findings if each.project == verdict.project]
+    found = [each.explanation for each in part.findings]
     deprecated = sum(each.problem is Problem.DEPRECATED for each in found)
-    if verdict.upgrading_from:
+    if part.upgrading_from:
         risky = sum(each.severity is Severity.RISKY for each in found) - deprecated
-        words.append(f"{risky:,} risky coming from {verdict.upgrading_from}")
+        words.append(f"{risky:,} risky coming from {part.upgrading_from}")
     if deprecated:
         words.append(f"{deprecated:,} deprecated")
     if unknown:
         words.append(f"not verified: the catalog cannot tell for {counted(unknown, 'use')}")
-    yield f"{verdict.project} {release}: {'; '.join(words)}."
+    yield f"{part.project} {release}: {'; '.join(words)}."
 
 
-def _on_each(verdict: ReleaseReport) -> Iterator[str]:
-    project, runs_on, standings = verdict.project, verdict.runs_on, verdict.standings
-    if verdict.failed:
-        counts = ", ".join(f"{each.breaking:,} on {each.release}" for each in standings)
-        yield f"Runs on no catalogued release of {project}. Breaking: {counts}."
+def _on_each(part: ProjectReport) -> Iterator[str]:
+    project, runs_on, counts = part.project, part.runs_on, part.counts
+    if part.failed:
+        listed = ", ".join(f"{each.breaking:,} on {each.release}" for each in counts)
+        yield f"Runs on no catalogued release of {project}. Breaking: {listed}."
     elif runs_on:
-        chosen = verdict.specifier or f" {', '.join(runs_on)}"
-        yield f"Runs on {project}{chosen} (the catalog has {_span(verdict)})."
-    yield from _unverified(verdict)
+        chosen = part.specifier or f" {', '.join(runs_on)}"
+        yield f"Runs on {project}{chosen} (the catalog has {_span(part)})."
+    yield from _unverified(part)
 
 
-def _on_declared(report: Report, verdict: ReleaseReport) -> Iterator[str]:
-    assert verdict.declared
-    declares = f"You declare {verdict.declared.text} in {verdict.declared.file}"
-    breaks = [
-        each
-        for each in report.findings
-        if each.project == verdict.project and each.explanation.severity is Severity.BREAKING
-    ]
+def _on_declared(part: ProjectReport) -> Iterator[str]:
+    assert part.declared
+    declares = f"You declare {part.declared.text} in {part.declared.file}"
+    breaks = [each for each in part.findings if each.explanation.severity is Severity.BREAKING]
     if not breaks:
-        yield f"{declares}: nothing found that breaks (of those, the catalog has {_span(verdict)})."
+        yield f"{declares}: nothing found that breaks (of those, the catalog has {_span(part)})."
     else:
-        order = [each.release for each in verdict.standings]
+        order = [each.release for each in part.counts]
         needs = [(order.index(e), each) for each in breaks if (e := _needed(each)) in order and e]
         finding = max(needs, key=lambda each: each[0])[1] if needs else breaks[0]
         place = f"line {finding.location.line} of {finding.location.file}"
         needed = _needed(finding)
         need = f"needs {needed}" if needed else f"breaks on {finding.release}"
         yield f"{declares}, but {place} {need}."
-        if verdict.possible_specifier:
-            yield f"Nothing is found to break on {verdict.project}{verdict.possible_specifier}."
-    yield from _unverified(verdict)
+        if part.possible_specifier:
+            yield f"Nothing is found to break on {part.project}{part.possible_specifier}."
+    yield from _unverified(part)
 
 
 def _needed(finding: Finding) -> str | None:
     return None if finding.explanation.since else finding.explanation.works_in
 
 
-def _span(verdict: ReleaseReport) -> str:
-    return " to ".join(dict.fromkeys([verdict.standings[0].release, verdict.standings[-1].release]))
+def _span(part: ProjectReport) -> str:
+    return " to ".join(dict.fromkeys([part.counts[0].release, part.counts[-1].release]))
 
 
-def _unverified(verdict: ReleaseReport) -> Iterator[str]:
-    if verdict.unverified:
-        counts = ", ".join(f"{each.unknown:,} on {each.release}" for each in verdict.unverified)
-        possible = f"{verdict.project}{verdict.possible_specifier or ''}"
-        yield f"May run on {possible}, not verified. Uses unknown to the catalog: {counts}."
+def _unverified(part: ProjectReport) -> Iterator[str]:
+    if part.unverified:
+        listed = ", ".join(f"{each.unknown:,} on {each.release}" for each in part.unverified)
+        possible = f"{part.project}{part.possible_specifier or ''}"
+        yield f"May run on {possible}, not verified. Uses unknown to the catalog: {listed}."

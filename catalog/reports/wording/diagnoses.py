@@ -1,4 +1,4 @@
-"""A diagnosis in words: what is wrong, since when, and the way out."""
+"""A diagnosis in words: what is wrong, since when, and what to do."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -60,7 +60,7 @@ def cause(diagnosis: Diagnosis) -> str:
         return " ".join(_on_chips(diagnosis))
     found = diagnosis.lifetime
     opening = _course(diagnosis, found) if found else _never(diagnosis)
-    return " ".join([opening, *_particulars(diagnosis), *_ways_out(diagnosis)])
+    return " ".join([opening, *_particulars(diagnosis), *_advice(diagnosis)])
 
 
 def diagnosis_record(diagnosis: Diagnosis) -> dict[str, str | None]:
@@ -117,7 +117,7 @@ def _particulars(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"You have {diagnosis.installed}."
 
 
-def _ways_out(diagnosis: Diagnosis) -> Iterator[str]:
+def _advice(diagnosis: Diagnosis) -> Iterator[str]:
     if diagnosis.removal:
         if diagnosis.lifetime:
             yield f"It now only raises{notice(diagnosis.removal)}"

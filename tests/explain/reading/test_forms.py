@@ -2,10 +2,10 @@
 
 import pytest
 
+from catalog.compat.reference import Arguments
 from catalog.explain.reading import symptoms as s
 from catalog.explain.reading.forms import FORMS
 from catalog.explain.reading.paste import Paste
-from catalog.explain.reading.source import Arguments
 
 KEYWORD = s.UnexpectedKeyword("verbose")
 PYTHON = {
@@ -163,7 +163,7 @@ EXAMPLES = PYTHON | PYTORCH | MINDSPORE | ASCEND
 
 @pytest.mark.parametrize(("text", "symptom"), EXAMPLES.items(), ids=[t[:50] for t in EXAMPLES])
 def test_an_error_is_read_as_one_symptom(text, symptom):
-    first, *others = (each.symptom for each in Paste(text).sightings())
+    first, *others = (each.symptom for each in Paste(text).errors())
     assert first == symptom
     assert others in ([], [s.Removed()])
 
@@ -175,4 +175,4 @@ def test_every_form_has_an_example():
 
 def test_source_that_raises_an_error_is_no_error():
     line = """raise AttributeError(f"module '{__name__}' has no attribute '{name}'")"""
-    assert Paste(line).sightings() == []
+    assert Paste(line).errors() == []

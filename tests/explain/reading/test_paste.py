@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
+from catalog.compat.reference import Arguments
 from catalog.explain.reading import symptoms as s
 from catalog.explain.reading.forms import FORMS
 from catalog.explain.reading.paste import Paste
-from catalog.explain.reading.source import Arguments, chains
+from catalog.explain.reading.source import chains
 
 ERROR = "TypeError: full() got an unexpected keyword argument 'names'"
 SYMPTOM = s.BadCall("full", s.UnexpectedKeyword("names"))
@@ -61,9 +62,9 @@ COPIES = {
 
 
 def last_call(text):
-    sighting = Paste(text).sightings()[0]
-    sources = [frame.source for frame in sighting.frames if frame.source]
-    return sighting.symptom, next(chain for chain in chains(sources[-1]) if chain.calls)
+    error = Paste(text).errors()[0]
+    sources = [frame.source for frame in error.frames if frame.source]
+    return error.symptom, next(chain for chain in chains(sources[-1]) if chain.calls)
 
 
 @pytest.mark.parametrize("text", COPIES.values(), ids=COPIES)
@@ -88,7 +89,7 @@ def test_richs_frames_are_read():
 
 def test_a_windows_path_names_its_module():
     text = f'File "C:\\env\\Lib\\site-packages\\torch\\nn\\init.py", line 1, in f\n  g()\n{ERROR}'
-    assert Paste(text).sightings()[0].frames[-1].module_in("torch") == "torch.nn.init"
+    assert Paste(text).errors()[0].frames[-1].module_in("torch") == "torch.nn.init"
 
 
 def test_an_error_that_was_handled_is_left_out_unless_the_handler_only_rewords_it():
@@ -98,7 +99,7 @@ def test_an_error_that_was_handled_is_left_out_unless_the_handler_only_rewords_i
             f'Traceback (most recent call last):\n  File "train.py", line 11, in <module>\n'
             f"    {handler}\nValueError: no"
         )
-        return SYMPTOM in [each.symptom for each in Paste(text).sightings()]
+        return SYMPTOM in [each.symptom for each in Paste(text).errors()]
 
     assert not chained("int('x')")
     assert chained("raise ValueError('no')")
@@ -131,6 +132,6 @@ PIECES = [form.cue for form in FORMS] + list("'\"()[]\\.:\n ❱") + TRACEBACK.sp
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=40))
 def test_any_text_is_read_without_failing(pieces):
-    for sighting in Paste(" ".join(pieces)).sightings():
-        for frame in sighting.frames:
+    for error in Paste(" ".join(pieces)).errors():
+        for frame in error.frames:
             assert all(chain.names for chain in chains(frame.source))

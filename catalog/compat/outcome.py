@@ -1,12 +1,27 @@
 """What becomes of one use in one release."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
-from catalog.check.meaning.uses import SkipReason
 from catalog.model.ops.binding import Refusal
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import Signature
+
+
+class SkipReason(Enum):
+    """Why it is not known whether a use works."""
+
+    GUARDED = auto()
+    NOT_RUN = auto()
+    SILENCED = auto()
+    UNPACKED = auto()
+    DYNAMIC = auto()
+    AMBIGUOUS = auto()
+    PATCHED = auto()
+    NOT_AN_OP = auto()
+    UNKNOWN = auto()
+    NO_SIGNATURE = auto()
 
 
 class Works(NamedTuple):
@@ -33,7 +48,7 @@ class Refused(NamedTuple):
     refusal: Refusal | WrongType
 
 
-class Unchecked(NamedTuple):
+class Unknown(NamedTuple):
     reason: SkipReason
     definition: Definition | None = None
 
@@ -47,22 +62,26 @@ class Foreign:
 
 
 Broken = Missing | Refused
-Outcome = Works | Broken | Unchecked | AlreadyFailed | Foreign
+Outcome = Works | Broken | Unknown | AlreadyFailed | Foreign
 
 
 def passes(outcome: Outcome) -> bool:
-    """As far as the code shows its arguments."""
+    """Return whether the use works, as far as the code shows its arguments."""
     return isinstance(outcome, Works) or (
-        isinstance(outcome, Unchecked) and outcome.reason is SkipReason.UNPACKED
+        isinstance(outcome, Unknown) and outcome.reason is SkipReason.UNPACKED
     )
 
 
 def is_there(outcome: Outcome) -> bool:
     return isinstance(outcome, Works | Refused) or (
-        isinstance(outcome, Unchecked) and outcome.reason is not SkipReason.UNKNOWN
+        isinstance(outcome, Unknown) and outcome.reason is not SkipReason.UNKNOWN
     )
 
 
+def is_mistyped(outcome: Outcome) -> bool:
+    return isinstance(outcome, Refused) and isinstance(outcome.refusal, WrongType)
+
+
 def definition_of(outcome: Outcome) -> Definition | None:
-    """Of a use that is not known to break."""
-    return outcome.definition if isinstance(outcome, Works | Unchecked) else None
+    """Return the definition behind a use that is not known to break."""
+    return outcome.definition if isinstance(outcome, Works | Unknown) else None

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from catalog.check.code.codebase import Codebase
 from catalog.check.code.idioms import names_a_guard, names_a_version
-from catalog.check.code.program import Program
 from catalog.check.code.terms import (
     Annotated,
     Attempt,
@@ -39,10 +39,10 @@ from catalog.check.code.terms import (
 from catalog.check.guards import attempts, library, operations
 from catalog.check.guards.probes import Probes
 from catalog.check.guards.values import (
-    DOUBT,
     FALSE,
-    ORDINARY,
     TRUE,
+    UNKNOWN,
+    UNKNOWN_GUARD,
     GuardValue,
     agreed,
     all_of,
@@ -51,7 +51,8 @@ from catalog.check.guards.values import (
     unknown,
 )
 from catalog.check.meaning.resolving import PROPERTIES, TRANSPARENT, Resolver
-from catalog.check.meaning.things import Target, only
+from catalog.check.meaning.symbols import only
+from catalog.compat.reference import Reference
 from catalog.runtime.pacing import pace
 
 _DEEPEST = 60
@@ -72,52 +73,42 @@ class Frame:
 
     bound: dict[Term, GuardValue] = field(default_factory=dict)
     values: dict[Term, GuardValue] = field(default_factory=dict)
-    passings: dict[Place, tuple[GuardValue, Place | None, bool]] = field(default_factory=dict)
-    """Each Passing, and whether it may differ on another release."""
+    passings: dict[Place, Passing] = field(default_factory=dict)
 
 
 class GuardEvaluator:
-    def __init__(self, program: Program, resolver: Resolver, probes: Probes, shared: Frame) -> None:
-        """`shared` keeps what is the same on every release."""
+    def __init__(self, codebase: Codebase, resolver: Resolver, probes: Probes) -> None:
         self.probes = probes
         self.resolver = resolver
-        self._program = program
-        self._shared = shared
+        self._codebase = codebase
         self._outermost = self._frame = Frame()
         self._depth = self._steps = 0
 
     def value(self, term: Term) -> GuardValue:
-        frame, asked = self._frame, self.probes.asked
-        outermost = frame is self._outermost
-        if outermost and term in self._shared.values:
-            return self._shared.values[term]
+        frame, outermost = self._frame, self._frame is self._outermost
         if term in frame.values:
-            self.probes.asked += outermost and frame.values[term] is not ORDINARY
             return frame.values[term]
         self._steps += not outermost
         if self._depth > _DEEPEST or (self._steps > _MOST_STEPS and not outermost):
-            return ORDINARY
+            return UNKNOWN
         pace()
-        frame.values[term] = ORDINARY
+        frame.values[term] = UNKNOWN
         self._depth += 1
-        value = frame.bound.get(term) or self._evaluate(term)
+        value = frame.values[term] = frame.bound.get(term) or self._evaluate(term)
         self._depth -= 1
-        frame.values[term] = GuardValue(*value)
-        if outermost and self.probes.asked == asked:
-            self._shared.values[term] = frame.values.pop(term)
         return value
 
     def truth(self, term: Term) -> GuardValue:
         return self.truth_of(self.value(term))
 
     def truth_of(self, value: GuardValue) -> GuardValue:
-        if isinstance(value.data, Target):
+        if isinstance(value.data, Reference):
             is_framework = self.resolver.is_framework(value.data)
             solid = (
-                value.telling and is_framework and self.probes.installation.is_object(value.data)
+                value.by_release and is_framework and self.probes.installation.is_object(value.data)
             )
             return GuardValue(True, True) if solid else unknown(value)
-        return GuardValue(bool(value.data), value.telling) if value.known else value
+        return GuardValue(bool(value.data), value.by_release) if value.known else value
 
     def step(self, step: Step | None) -> GuardValue:
         match step:
@@ -128,28 +119,22 @@ class GuardEvaluator:
                 open_ways = [each for each in truths if each.data is not False]
                 if not open_ways or (settled := [each for each in open_ways if each.known]):
                     return (settled if open_ways else truths)[0]
-                guarded = all(each.in_doubt for each in open_ways)
-                return DOUBT if guarded and not (every_way and open_ways[1:]) else ORDINARY
+                guarded = all(each.is_unknown_guard for each in open_ways)
+                return UNKNOWN_GUARD if guarded and not (every_way and open_ways[1:]) else UNKNOWN
             case Loop(item) if item not in self._frame.bound:
-                return ORDINARY
+                return UNKNOWN
         return TRUE
 
     def passing(self, place: Place) -> Passing:
-        known, way = self._frame.passings, []
-        outer: Place | None = place
-        while outer and outer not in known:
-            way.append(outer)
-            outer = outer.outer
-        truth, guard, varies = known[outer] if outer else (TRUE, None, False)
-        asked = self.probes.asked
-        self.probes.asked += varies
-        for each in reversed(way):
-            if truth.data is not False:
-                step = self.step(each.step)
-                truth = all_of([truth, step])
-                guard = each if step.telling and isinstance(each.step, Branch) else guard
-            known[each] = truth, guard, self.probes.asked != asked
-        return truth, guard
+        return place.folded(self._frame.passings, (TRUE, None), self._after)
+
+    def _after(self, before: Passing, place: Place) -> Passing:
+        truth, guard = before
+        if truth.data is False:
+            return before
+        step = self.step(place.step)
+        is_guard = step.by_release and isinstance(place.step, Branch)
+        return all_of([truth, step]), place if is_guard else guard
 
     def called(
         self, function: GuardValue, given: Sequence[GuardValue], named: dict[str, GuardValue]
@@ -157,10 +142,10 @@ class GuardEvaluator:
         callee, arguments = function.data, [*given, *named.values()]
         if isinstance(callee, OwnFunction):
             result = self._own_call(callee, given, named)
-            return DOUBT if not result.known and names_a_version(callee.name) else result
-        if isinstance(callee, OwnClass) and not any(each.telling for each in arguments):
+            return UNKNOWN_GUARD if not result.known and names_a_version(callee.name) else result
+        if isinstance(callee, OwnClass) and not any(each.by_release for each in arguments):
             return GuardValue(OwnInstance(callee))
-        if isinstance(callee, Target):
+        if isinstance(callee, Reference):
             return operations.foreign_call(self, function, given, named)
         return unknown(function, *arguments)
 
@@ -179,14 +164,14 @@ class GuardEvaluator:
             case ParameterTerm():
                 return self._parameter(term)
             case Unbound(name):
-                return DOUBT if names_a_guard(name) else GuardValue(Target((name,)))
+                return UNKNOWN_GUARD if names_a_guard(name) else GuardValue(Reference((name,)))
             case Imported() | Body() | OwnInstance():
                 return GuardValue(only(self.resolver.meaning(term)))
             case Annotated(inner) | Narrowed(inner):
                 return self.value(inner)
             case Hinted(inner):
                 value = self.value(inner)
-                return value if value.known else DOUBT
+                return value if value.known else UNKNOWN_GUARD
             case Item(iterable):
                 return unknown(self.value(iterable))
             case Comprehension():
@@ -195,12 +180,12 @@ class GuardEvaluator:
                 return self._starred(term)
             case Returns(function):
                 truths = [self.passing(each.place)[0] for each in function.exits]
-                return agreed(truths) if truths else ORDINARY
+                return agreed(truths) if truths else UNKNOWN
             case Attempt():
                 return attempts.succeeds(self, term)
             case Handled():
                 return attempts.is_entered(self, term)
-        return ORDINARY
+        return UNKNOWN
 
     def _within(self, frame: Frame, term: Term) -> GuardValue:
         before, self._frame = self._frame, frame
@@ -226,40 +211,44 @@ class GuardEvaluator:
     def _attribute(self, owner: GuardValue, name: str) -> GuardValue:
         if name == "TYPE_CHECKING":
             return FALSE
-        if isinstance(owner.data, Target):
+        if isinstance(owner.data, Reference):
             return self.probes.attribute(owner, name)
         if not isinstance(owner.data, Term):
             found = library.attribute_of(owner, name)
             may_be_flag = not found.known and (names_a_guard(name) or self._holds_a_guard(name))
-            return DOUBT if may_be_flag else found
+            return UNKNOWN_GUARD if may_be_flag else found
         member = self.resolver.own_member(only(self.resolver.meaning(owner.data)), name)
-        value = self._outside(member) if member else ORDINARY
+        value = self._outside(member) if member else UNKNOWN
         if isinstance(value.data, OwnFunction) and value.data.decorators & PROPERTIES:
             value = self.called(value, [], {})
         if not isinstance(member, Variable) and not value.known and names_a_guard(name):
-            return DOUBT
-        if isinstance(owner.data, OwnInstance) and not value.telling and self._holds_a_guard(name):
-            return DOUBT
+            return UNKNOWN_GUARD
+        if (
+            isinstance(owner.data, OwnInstance)
+            and not value.by_release
+            and self._holds_a_guard(name)
+        ):
+            return UNKNOWN_GUARD
         # Anything may set an instance's attribute, so only what a guard gave it is relied on.
-        trusted = isinstance(owner.data, OwnModule) or isinstance(value.data, Body | Target)
-        return value if trusted or value.telling or isinstance(owner.data, OwnClass) else ORDINARY
+        trusted = isinstance(owner.data, OwnModule) or isinstance(value.data, Body | Reference)
+        return value if trusted or value.by_release or isinstance(owner.data, OwnClass) else UNKNOWN
 
     def _holds_a_guard(self, attribute: str) -> bool:
         """Some object keeps the outcome of one under that name."""
-        values = map(self._outside, self._program.attributes.get(attribute, [])[:_MOST_SOURCES])
-        return any(each.telling and isinstance(each.data, bool) for each in values)
+        values = map(self._outside, self._codebase.attributes.get(attribute, [])[:_MOST_SOURCES])
+        return any(each.by_release and isinstance(each.data, bool) for each in values)
 
     def _parameter(self, parameter: ParameterTerm) -> GuardValue:
-        """Outside any one call: in doubt if the outcome of a guard may be passed for it."""
+        """Evaluate it outside any one call: an unknown guard if a guard may be passed for it."""
         function, given = parameter.function, [parameter.default]
         home = function.defined_at.body if function.defined_at else function
         name = home.name if function.name == "__init__" else function.name
-        for call in self._program.calls.get(name, [])[:_MOST_SOURCES]:
+        for call in self._codebase.calls.get(name, [])[:_MOST_SOURCES]:
             given.append(call.keywords.get(parameter.name))
             pairs = zip(function.positional, call.positional, strict=False)
             given += (term for each, term in pairs if each is parameter)
         if names_a_version(parameter.name):
-            return DOUBT
+            return UNKNOWN_GUARD
         return unknown(*(self._outside(each) for each in given if each))
 
     def _starred(self, starred: Starred) -> GuardValue:
@@ -268,7 +257,7 @@ class GuardEvaluator:
                 return self._outside(module.variables[starred.name])
         if starred.earlier:
             return self.value(starred.earlier)
-        return DOUBT if names_a_guard(starred.name) else ORDINARY
+        return UNKNOWN_GUARD if names_a_guard(starred.name) else UNKNOWN
 
     def _call(self, call: Called) -> GuardValue:
         given = [self.value(each) for each in call.positional]
@@ -279,19 +268,23 @@ class GuardEvaluator:
             owner = self.value(call.function.owner)
             if method := library.method_of(owner.data, call.function.name):
                 return library.tried_method(method, owner, given, named)
-        if given and not isinstance(given[0].data, Target) and isinstance(call.function, Unbound):
+        if (
+            given
+            and not isinstance(given[0].data, Reference)
+            and isinstance(call.function, Unbound)
+        ):
             given[0] = self._instance(call.positional[0], call.function.name) or given[0]
         return self.called(self.value(call.function), given, named)
 
     def _instance(self, term: Term, probe: str) -> GuardValue | None:
         """For `hasattr(x, ...)`, the framework's class of `x`."""
-        thing = (
+        symbol = (
             only(self.resolver.meaning(term)) if probe in ("hasattr", "getattr", "dir") else None
         )
-        if isinstance(thing, OwnInstance):
-            base = self.resolver.classes.foreign_base(thing.of)
-            thing = base and base.instance()
-        return GuardValue(thing) if self.resolver.is_framework(thing) else None
+        if isinstance(symbol, OwnInstance):
+            base = self.resolver.classes.foreign_base(symbol.of)
+            symbol = base and base.instance()
+        return GuardValue(symbol) if self.resolver.is_framework(symbol) else None
 
     def _own_call(
         self, function: OwnFunction, given: Sequence[GuardValue], named: dict[str, GuardValue]
@@ -305,7 +298,7 @@ class GuardEvaluator:
         frame = Frame(dict(zip(function.positional, given, strict=False)))
         for each in parameters:
             if each not in frame.bound:
-                default = self._outside(each.default) if each.default else ORDINARY
+                default = self._outside(each.default) if each.default else UNKNOWN
                 frame.bound[each] = named.get(each.name, default)
         before, steps, self._frame = self._frame, self._steps, frame
         self._steps = 0 if before is self._outermost else steps
@@ -319,11 +312,11 @@ class GuardEvaluator:
 
     def _returned(self, exits: Sequence[Binding]) -> GuardValue:
         values, decided = [], False
-        for way_out in self._in_order(exits):
-            truth, guard = self.passing(way_out.place)
+        for returned in self._in_order(exits):
+            truth, guard = self.passing(returned.place)
             decided = decided or guard is not None
             if truth.data is not False:
-                values.append(self.value(way_out.term))
+                values.append(self.value(returned.term))
             if truth.data is True:
                 break
         return agreed(values, decided=decided)
@@ -332,10 +325,10 @@ class GuardEvaluator:
         """With those in a loop over known items once for each, while the frame holds that item."""
         frame, done = self._frame, set()
         loops = [_loop_around(each.place) for each in exits]
-        for way_out, loop in zip(exits, loops, strict=True):
+        for returned, loop in zip(exits, loops, strict=True):
             items = self._items(loop.item) if loop and not loop.breaks else None
             if loop is None or items is None:
-                yield way_out
+                yield returned
             elif loop not in done:
                 done.add(loop)
                 for item in items:
@@ -349,7 +342,7 @@ class GuardEvaluator:
             return None
         self._steps += len(iterable.data)
         return [
-            e if isinstance(e, GuardValue) else GuardValue(e, iterable.telling)
+            e if isinstance(e, GuardValue) else GuardValue(e, iterable.by_release)
             for e in iterable.data
         ]
 

@@ -6,8 +6,8 @@ from enum import IntEnum
 from functools import cache
 from typing import NamedTuple
 
+from catalog.check.code.codebase import Codebase
 from catalog.check.code.idioms import ANYTHING, CALLED_BY_THE_FRAMEWORK
-from catalog.check.code.program import Program
 from catalog.check.code.terms import (
     Body,
     Branch,
@@ -20,9 +20,9 @@ from catalog.check.code.terms import (
     Term,
 )
 from catalog.check.guards.attempts import IMPORT_ERRORS
-from catalog.check.guards.evaluating import GuardEvaluator
+from catalog.check.guards.evaluator import GuardEvaluator
 from catalog.check.meaning.resolving import Resolver
-from catalog.check.meaning.things import only
+from catalog.check.meaning.symbols import only
 from catalog.runtime.pacing import pace
 
 _LONGEST_TRY = 5
@@ -52,13 +52,13 @@ class _Local(NamedTuple):
     """On no release, as under `TYPE_CHECKING`."""
 
 
-class Entrances:
+class EntryPoints:
     """For each body, the places that import, build or call it. With none, anyone may."""
 
-    def __init__(self, program: Program, resolver: Resolver) -> None:
-        self._program, self._resolver = program, resolver
+    def __init__(self, codebase: Codebase, resolver: Resolver) -> None:
+        self._codebase, self._resolver = codebase, resolver
         self._imports: dict[Body, list[Place]] = defaultdict(list)
-        for dotted, place in program.imports:
+        for dotted, place in codebase.imports:
             name, importer = "", place.body.module
             for part in dotted.split(".", 32):
                 name = f"{name}.{part}" if name else part
@@ -74,24 +74,24 @@ class Entrances:
 
     def _readers(self, body: Body) -> Iterator[Place]:
         assert body.kept_in and body.defined_at
-        yield from self._program.readers.get(body.kept_in, ())
-        home, members = body.defined_at.body, self._program.member_readers.get(body.name, ())
+        yield from self._codebase.readers.get(body.kept_in, ())
+        home, members = body.defined_at.body, self._codebase.member_readers.get(body.name, ())
         if isinstance(home, OwnModule | OwnClass) and len(members) <= _MOST_CALLERS:
             for owner, reader in members:
                 if self._may_lead_to(owner, body):
-                    readers = self._program.readers
+                    readers = self._codebase.readers
                     yield from [reader] if isinstance(reader, Place) else readers.get(reader, ())
         elif members[_MOST_CALLERS:]:
             yield body.defined_at
 
     def _may_lead_to(self, owner: Term, body: Body) -> bool:
-        thing = only(self._resolver.meaning(owner))
-        if thing is None:
+        symbol = only(self._resolver.meaning(owner))
+        if symbol is None:
             return isinstance(body.defined_at and body.defined_at.body, OwnClass)
-        if not isinstance(thing, OwnModule | OwnClass | OwnInstance):
+        if not isinstance(symbol, OwnModule | OwnClass | OwnInstance):
             return False
-        member = self._resolver.own_member(thing, body.name)
-        return member is not None and any(e.thing is body for e in self._resolver.meaning(member))
+        member = self._resolver.own_member(symbol, body.name)
+        return member is not None and any(e.symbol is body for e in self._resolver.meaning(member))
 
 
 def _is_within(place: Place | None, body: Body) -> bool:
@@ -100,10 +100,10 @@ def _is_within(place: Place | None, body: Body) -> bool:
     return place is not None
 
 
-class Reaches:
-    def __init__(self, entrances: Entrances, evaluators: Sequence[GuardEvaluator]) -> None:
-        """`evaluators` are for a release's builds. A guard that they differ on is in doubt."""
-        self._entrances, self._evaluators = entrances, evaluators
+class Reachability:
+    def __init__(self, entry_points: EntryPoints, evaluators: Sequence[GuardEvaluator]) -> None:
+        """`evaluators` are for a release's builds. A guard that they differ on is unknown."""
+        self._entry_points, self._evaluators = entry_points, evaluators
         self._locals: dict[Place, _Local] = {}
         self._bodies: dict[Body, Reach] = {}
         self._dependents: dict[Body, dict[Body, None]] = defaultdict(dict)
@@ -129,7 +129,7 @@ class Reaches:
         """A function of a few lines, called only where every error is caught."""
         if not isinstance(body, OwnFunction) or body.lines > _LONGEST_TRY or body.name == "main":
             return False
-        stacks = (self._local(each).catchings for each in self._entrances.of(body))
+        stacks = (self._local(each).catchings for each in self._entry_points.of(body))
         caught = (any(each.exceptions & ANYTHING for each in stack) for stack in stacks)
         return next(caught, False) and all(caught)
 
@@ -145,7 +145,7 @@ class Reaches:
         level, found = Level.RUNS, None
         if home := body.defined_at:
             level = min(self._local(home).level, self._so_far(home.body, body).level)
-        for place in self._entrances.of(body):
+        for place in self._entry_points.of(body):
             local, outer = self._local(place), self._so_far(place.body, body)
             # A lazy package imports its modules only under `TYPE_CHECKING`.
             if local.never:
@@ -165,15 +165,7 @@ class Reaches:
         return found._replace(level=min(found.level, level))
 
     def _local(self, place: Place) -> _Local:
-        way = []
-        outer: Place | None = place
-        while outer and outer not in self._locals:
-            way.append(outer)
-            outer = outer.outer
-        local = self._locals[outer] if outer else _Local()
-        for each in reversed(way):
-            local = self._locals[each] = self._after(local, each)
-        return local
+        return place.folded(self._locals, _Local(), self._after)
 
     def _after(self, local: _Local, place: Place) -> _Local:
         step = place.step
@@ -182,13 +174,11 @@ class Reaches:
         if isinstance(step, Catching):
             stack = (*local.catchings, step) if step.exceptions else local.catchings[:-1]
             return local._replace(catchings=stack)
-        first, *others = self._evaluators
-        asked = first.probes.asked
-        truth = first.step(step)
-        differs = first.probes.asked != asked and any(e.step(step) != truth for e in others)
+        truth, *others = (each.step(step) for each in self._evaluators)
+        differs = any(each != truth for each in others)
         if truth.data is False and not differs:
-            return local._replace(level=Level.NOT_RUN, never=not truth.telling)
-        if not (truth.in_doubt or differs):
+            return local._replace(level=Level.NOT_RUN, never=not truth.by_release)
+        if not (truth.is_unknown_guard or differs):
             return local
         if not (isinstance(step, Branch) and step.insisted):
             return local._replace(level=min(local.level, Level.GUARDED))

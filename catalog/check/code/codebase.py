@@ -41,7 +41,7 @@ class Located(NamedTuple):
 
 
 @dataclass
-class Program:
+class Codebase:
     files: int = 0
     unreadable: list[Unreadable] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
@@ -80,7 +80,7 @@ class Program:
 
 
 class Position(NamedTuple):
-    program: Program
+    codebase: Codebase
     passage: Passage
     scope: Scope
     place: Place
@@ -101,7 +101,7 @@ class Position(NamedTuple):
         mention = Mention(self.passage.locate(node), span, term, self.place, written, call)
         mention.silenced = self.passage.silences(node)
         if not self.quiet:
-            self.program.mentions.append(mention)
+            self.codebase.mentions.append(mention)
         return mention
 
     def located(self, node: ast.expr | ast.stmt, term: Term) -> list[Located]:

@@ -1,1 +1,0 @@
-"""What becomes of each use on a release, and why."""
