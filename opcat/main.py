@@ -40,6 +40,7 @@ COMMANDS = {
     "import": "catalog.cli.audit:import_",
     "publish": "catalog.cli.mirror:publish",
     "pull": "catalog.cli.mirror:pull",
+    "detach": "catalog.cli.mirror:detach",
     "migrate": "catalog.cli.audit:migrate",
 }
 

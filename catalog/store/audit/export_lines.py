@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from operator import itemgetter
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 from sqlalchemy import Connection
@@ -14,7 +15,9 @@ from catalog.model.log.events import Event
 from catalog.model.log.payloads import is_path_change
 from catalog.store.audit.chain import Broken
 from catalog.store.read import queries
+from catalog.store.write.appending import LONGEST_RECORD
 
+_LONGEST_LINE = LONGEST_RECORD + 1000
 _HASHED_FIELDS = Event._fields[:-1]
 _hashed_fields = itemgetter(*_HASHED_FIELDS)
 _DEFINITION_AS_WRITTEN = re.compile(r'\{"digest":"([0-9a-f]{64})","definition":(.*)\}\n')
@@ -30,6 +33,11 @@ _decode_event_line = msgspec.json.Decoder(_EventLine).decode
 _DATA = _HASHED_FIELDS.index("data")
 
 
+def bounded_lines(text: IO[str]) -> Iterator[str]:
+    """Return the lines, cutting one that is too long where `ExportLines` refuses it."""
+    return iter(partial(text.readline, _LONGEST_LINE + 1), "")
+
+
 class ExportLines:
     def __init__(self, lines: Iterable[str], first_number: int) -> None:
         self._numbered = enumerate(lines, first_number)
@@ -39,6 +47,10 @@ class ExportLines:
     def rows(self) -> Iterator[list[Any]]:
         position = 1
         for number, line in self._numbered:
+            if len(line) > _LONGEST_LINE:
+                raise Broken(
+                    position, f"line {number} is past the limit of {LONGEST_RECORD:,} bytes"
+                )
             try:
                 row = None if line.isspace() else self._read(line)
             except (ValueError, LookupError, TypeError, RecursionError):

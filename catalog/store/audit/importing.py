@@ -12,12 +12,13 @@ from catalog.model.decoding import decoded_stream
 from catalog.model.errors import BadInput, Tampered
 from catalog.model.log.events import FORMAT_VERSION, Checkpoint, Event
 from catalog.store.audit.chain import Broken
-from catalog.store.audit.export_lines import ExportLines
+from catalog.store.audit.export_lines import ExportLines, bounded_lines
 from catalog.store.audit.exporting import HEADER_START
 from catalog.store.audit.walking import checked_acts
 from catalog.store.db.database import Database
 from catalog.store.read import queries
 from catalog.store.write.appending import keep_definitions, write_act
+from catalog.store.write.origin import refuse_if_pulled
 from catalog.store.write.projection import Act
 
 _LONGEST_HEADER = 1000
@@ -36,7 +37,7 @@ def import_log(database: Database, stream: IO[bytes], name: str) -> Imported:
         lines = decoded_stream(stream, "replace")
         checkpoint = _read_header(lines.readline(_LONGEST_HEADER), name)
         with database.appending() as connection:
-            return _take(connection, ExportLines(lines, first_number=2), checkpoint)
+            return _take(connection, ExportLines(bounded_lines(lines), first_number=2), checkpoint)
     except Tampered as error:
         raise Tampered(f"{name} is refused: {error}\nNothing was imported.") from None
 
@@ -83,6 +84,7 @@ def _take(connection: Connection, export: ExportLines, checkpoint: object) -> Im
             if act.events[0].position <= held:
                 _check_same(connection, act)
             else:
+                refuse_if_pulled(connection)
                 keep_definitions(connection, introduced)
                 write_act(connection, act)
             end = Checkpoint(act.events[-1].position, act.events[-1].hash)

@@ -1,4 +1,4 @@
-"""The tables. `events` and `definitions` are the log; the others are projections of it."""
+"""The tables. `events` and `definitions` are the log; most others are projections of it."""
 
 from sqlalchemy import (
     BigInteger,
@@ -14,7 +14,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 """The newest migration, known here so that Alembic is loaded only when one is due."""
 
 metadata = MetaData()
@@ -96,6 +96,15 @@ calls = Table(
     metadata,
     Column("callee", Key, primary_key=True),
     Column("position", Position, primary_key=True, autoincrement=False),
+)
+
+# No part of the log: where this copy of it is pulled from. The last row counts, since a writer
+# may only insert, and its `url` is null once the catalog is detached.
+pulled_from = Table(
+    "pulled_from",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("url", Text),
 )
 
 LOG = (events, definitions)

@@ -3,8 +3,9 @@
 import gzip
 import os
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from itertools import chain, dropwhile, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +25,7 @@ from catalog.store.read import queries
 
 _EVENTS_A_SEGMENT = 50_000
 """A segment ends with the act that reaches this, so that no one file is very large."""
+_LOCK_SECONDS = 10
 
 
 class Published(NamedTuple):
@@ -32,11 +34,20 @@ class Published(NamedTuple):
 
 
 def publish(database: Database, folder: Path, key: Path) -> Published:
+    """Begins again whenever another publish into the folder ends first."""
+    while (published := _try_publishing(database, folder, key)) is None:
+        pass
+    return published
+
+
+def _try_publishing(database: Database, folder: Path, key: Path) -> Published | None:
+    # Read before the log, so that the log has all that another publish of it had.
+    before = _checkpoint_in(folder)
     with database.frozen() as connection, dialects.any_text(connection):
         head = queries.checkpoint(connection)
         if head is None:
             raise BadInput("the catalog is empty: there is nothing to publish")
-        kept = _published_before(connection, folder, head)
+        kept = [] if before is None else _published_before(connection, folder, before, head)
         done = kept[-1].last if kept else 0
         (folder / "log").mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".publishing-", dir=folder) as name:
@@ -45,19 +56,49 @@ def publish(database: Database, folder: Path, key: Path) -> Published:
             new = list(_new_segments(connection, done, staging)) if done < head.position else []
             line = site.signed_line(Listing(site.SITE_VERSION, [*kept, *new]))
             (staging / CHECKPOINT_FILE).write_bytes(line + sign(line, key))
-            for file in [*(each.file for each in new), CHECKPOINT_FILE]:
-                _move(staging / file, folder / file)
+            files = [*(each.file for each in new), CHECKPOINT_FILE]
+            for file in files:
+                _flush(staging / file)
+            with _locked(folder):
+                if _checkpoint_in(folder) != before:
+                    return None
+                for file in files:
+                    (staging / file).replace(folder / file)
     return Published(head.position - done, head)
 
 
-def _published_before(connection: Connection, folder: Path, head: Checkpoint) -> list[Segment]:
+def _checkpoint_in(folder: Path) -> bytes | None:
+    try:
+        return (folder / CHECKPOINT_FILE).read_bytes()
+    except FileNotFoundError:
+        return None
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Hold a lock file, as git does: that also works where machines share the folder."""
+    lock, deadline = folder / ".publishing.lock", time.monotonic() + _LOCK_SECONDS
+    while True:
+        try:
+            lock.touch(exist_ok=False)
+            break
+        except FileExistsError:
+            if time.monotonic() > deadline:
+                raise BadInput(f"{lock} exists; if no other publish runs, delete it") from None
+            time.sleep(0.05)
+    try:
+        yield
+    finally:
+        lock.unlink()
+
+
+def _published_before(
+    connection: Connection, folder: Path, checkpoint: bytes, head: Checkpoint
+) -> list[Segment]:
     """Up to the first segment that is lost or damaged, from which all is written again."""
-    file = folder / CHECKPOINT_FILE
-    if not file.exists():
-        return []
     refused = f"{folder} is left as it is"
     try:
-        listing = site.read_listing(site.split_checkpoint(file.read_bytes())[0])
+        listing = site.read_listing(site.split_checkpoint(checkpoint)[0])
     except Tampered as error:
         raise Tampered(f"{refused}: {error}\nDelete that file to publish afresh.") from None
     position, published = listing.checkpoint
@@ -91,7 +132,6 @@ def _write_segment(acts: Iterator[CheckedAct], staging: Path) -> Segment:
     return segment
 
 
-def _move(source: Path, target: Path) -> None:
-    with source.open("r+b") as file:
+def _flush(path: Path) -> None:
+    with path.open("r+b") as file:
         os.fsync(file.fileno())
-    source.replace(target)

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from catalog.model.errors import BadInput, Tampered
 from catalog.model.log.events import Checkpoint
+from catalog.store.audit.export_lines import bounded_lines
 from catalog.store.audit.importing import Imported, continue_log
 from catalog.store.db.database import Database
 from catalog.store.mirror import site
@@ -17,6 +18,13 @@ from catalog.store.mirror.fetching import Site
 from catalog.store.mirror.signing import check_signature, public_keys
 from catalog.store.mirror.site import CHECKPOINT_FILE, Listing, Segment
 from catalog.store.read import queries
+from catalog.store.write.appending import LONGEST_RECORD
+from catalog.store.write.origin import set_origin
+
+_MOST_EXPANSION = 200
+"""Real segments unpack to about ten times their size; gzip can reach a thousand."""
+_SHORTEST_LINE = 100
+"""Every line has a hash, so a shorter one counts as this long."""
 
 
 def pull(database: Database, url: str, signer: Path) -> Imported:
@@ -30,6 +38,7 @@ def pull(database: Database, url: str, signer: Path) -> Imported:
             files = [_fetch(origin, segment, Path(folder)) for segment in wanted]
             with database.appending() as connection:
                 _missing_segments(connection, listing)  # The catalog may have grown meanwhile.
+                set_origin(connection, origin.name)
                 return continue_log(connection, _lines(files), listing.checkpoint)
     except Tampered as error:
         raise Tampered(f"{origin.name} is refused: {error}\nNothing was pulled.") from None
@@ -53,7 +62,8 @@ def _missing_segments(connection: Connection, listing: Listing) -> list[Segment]
     shared = [each.checkpoint for each in listing.segments if each.last <= held]
     if shared and not _holds(connection, shared[-1]):
         raise Tampered(
-            f"its history forks from this catalog's, at or before position {shared[-1].position}"
+            f"its history forks from this catalog's, at or before position {shared[-1].position}; "
+            "to follow it, pull into an empty catalog"
         )
     if listing.checkpoint.position < held:
         raise Tampered(
@@ -82,9 +92,14 @@ def _fetch(origin: Site, segment: Segment, folder: Path) -> Path:
 
 
 def _lines(files: Sequence[Path]) -> Iterator[str]:
+    left = 2 * LONGEST_RECORD + _MOST_EXPANSION * sum(file.stat().st_size for file in files)
     for file in files:
         try:
-            with gzip.open(file, "rt", encoding="ascii", errors="replace") as lines:
-                yield from lines
+            with gzip.open(file, "rt", encoding="ascii", errors="replace") as text:
+                for line in bounded_lines(text):
+                    left -= max(len(line), _SHORTEST_LINE)
+                    if left < 0:
+                        raise Tampered(f"it unpacks to over {_MOST_EXPANSION} times its size")
+                    yield line
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise Tampered(f"a segment cannot be unpacked: {error}") from None

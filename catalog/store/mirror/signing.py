@@ -13,10 +13,14 @@ _LONGEST_KEY_FILE = 100_000
 
 
 def sign(message: bytes, key: Path) -> bytes:
-    done = _ssh_keygen(message, "-Y", "sign", "-n", NAMESPACE, "-f", key.absolute())
-    if done.returncode:
-        raise BadInput(f"cannot sign with {key}: {_complaint(done)}")
-    return done.stdout
+    # From a file: ssh-keygen asks for a passphrase on the terminal only if that is its input.
+    with tempfile.TemporaryDirectory(prefix="opcat-") as folder:
+        file = Path(folder, "checkpoint")
+        file.write_bytes(message)
+        done = _ssh_keygen(None, "-Y", "sign", "-n", NAMESPACE, "-f", key.absolute(), file)
+        if done.returncode:
+            raise BadInput(f"cannot sign with {key}: {_complaint(done)}")
+        return file.with_suffix(".sig").read_bytes()
 
 
 def public_keys(file: Path) -> list[str]:
@@ -45,7 +49,9 @@ def check_signature(message: bytes, signature: bytes, keys: list[str]) -> None:
     raise Tampered(f"its checkpoint is from another signer, whose key is {fingerprint}")
 
 
-def _ssh_keygen(given: bytes, *arguments: str | Path) -> "subprocess.CompletedProcess[bytes]":
+def _ssh_keygen(
+    given: bytes | None, *arguments: str | Path
+) -> "subprocess.CompletedProcess[bytes]":
     try:
         return subprocess.run(["ssh-keygen", *arguments], input=given, capture_output=True)
     except FileNotFoundError:

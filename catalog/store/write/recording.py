@@ -34,6 +34,7 @@ from catalog.store.write import deltas
 from catalog.store.write.appending import Author, Draft, append, keep_definitions
 from catalog.store.write.bases import choose_base, platform_warnings
 from catalog.store.write.deltas import Digested
+from catalog.store.write.origin import refuse_if_pulled
 from catalog.store.write.projection import indexed_facts
 
 __all__ = ["Author", "Receipt", "Recorder", "current_actor"]
@@ -68,6 +69,8 @@ class Recorder:
             validity.check_reason(author.reason)
         except ValueError as error:
             raise BadInput(str(error)) from None
+        with database.reading() as connection:
+            refuse_if_pulled(connection)  # Before any source is read.
         self._database = database
         self._author = author
         # Releases usually arrive in order, each the base of the next.
