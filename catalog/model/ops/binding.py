@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
-from catalog.model.ops.signature import Parameter, ParameterKind, Signature
+from catalog.model.ops.signature import Doubt, Parameter, ParameterKind, Signature
 
 
 class Call(NamedTuple):
@@ -22,6 +22,16 @@ class Fault(Enum):
 class Refusal(NamedTuple):
     fault: Fault
     name: str | None = None
+    certain: bool = True
+    """False where code that was not followed may still take the call."""
+
+
+_DOUBTS = {
+    Fault.TOO_MANY_POSITIONAL: Doubt.POSITIONS,
+    Fault.GIVEN_TWICE: Doubt.POSITIONS,
+    Fault.UNEXPECTED_KEYWORD: Doubt.KEYWORDS,
+    Fault.MISSING: Doubt.REQUIRED,
+}
 
 
 def positional_parameters(signature: Signature) -> list[Parameter]:
@@ -34,27 +44,44 @@ def variadic(signature: Signature, kind: ParameterKind) -> Parameter | None:
 
 def bind(signature: Signature, call: Call) -> list[Parameter] | Refusal:
     """The parameter that takes each argument, positional ones first."""
+    landings: list[Parameter] = []
+    doubted = None
+    for found in _landings(signature, call):
+        if isinstance(found, Parameter):
+            landings.append(found)
+        elif _DOUBTS[found.fault] in signature.doubts:
+            doubted = doubted or found._replace(certain=False)
+        else:
+            return found
+    return doubted or landings
+
+
+def _landings(signature: Signature, call: Call) -> Iterator[Parameter | Refusal]:
     landings = positional_parameters(signature)[: call.positional]
+    yield from landings
     if extra := call.positional - len(landings):
         rest = variadic(signature, ParameterKind.VAR_POSITIONAL)
-        if rest is None:
-            return Refusal(Fault.TOO_MANY_POSITIONAL)
-        landings += [rest] * extra
+        yield from [rest] * extra if rest else [Refusal(Fault.TOO_MANY_POSITIONAL)]
     by_keyword = {each.name: each for each in signature.parameters if each.keyword}
-    filled = set(landings)
+    filled = {each.name for each in landings}
     for keyword in call.keywords:
         taker = by_keyword.get(keyword) or variadic(signature, ParameterKind.VAR_KEYWORD)
         taker = taker or _documented_sequence(signature, keyword)
         if taker is None:
-            return Refusal(Fault.UNEXPECTED_KEYWORD, keyword)
-        if taker.keyword and taker in filled:
-            return Refusal(Fault.GIVEN_TWICE, keyword)
-        landings.append(taker)
-        filled.add(taker)
+            yield Refusal(Fault.UNEXPECTED_KEYWORD, keyword)
+        elif taker.keyword and taker.name in filled:
+            yield Refusal(Fault.GIVEN_TWICE, keyword)
+        else:
+            yield taker
+            filled.add(taker.name)
+    filled.update(
+        each.alias_of
+        for each in by_keyword.values()
+        if each.alias_of and each.name in call.keywords
+    )
     for parameter in signature.parameters:
-        if parameter.required and parameter not in filled:
-            return Refusal(Fault.MISSING, parameter.name)
-    return landings
+        if parameter.required and parameter.name not in filled:
+            yield Refusal(Fault.MISSING, parameter.name)
 
 
 def _documented_sequence(signature: Signature, name: str) -> Parameter | None:

@@ -85,6 +85,10 @@ class Definition(Value, frozen=True):
     """Sorted: the paths, in any project, that this may call one layer down the stack."""
     unsupported: tuple[str, ...] | None = None
     """Sorted: targets that the source rules out. Where known, a target in neither is not stated."""
+    abstract: bool = False
+    """Subclasses have to override it: a method, a property, or the method of a class's CALL."""
+    on_instances: bool = False
+    """Of a CONSTANT: it is an attribute that the constructor sets on `self`."""
 
     def dtypes_on(self, target: str) -> Dtypes | None:
         wanted = target_key(target)

@@ -21,6 +21,31 @@ class SignatureRole(StrEnum):
     CALL = "CALL"
 
 
+class Derivation(StrEnum):
+    """What makes a signature other than one `def` spells it."""
+
+    DECORATOR = "DECORATOR"
+    FIELDS = "FIELDS"
+    """Those of a dataclass or its like."""
+    METACLASS = "METACLASS"
+    """Its `__call__`, as an enum's."""
+    IMPLEMENTATION = "IMPLEMENTATION"
+    """It stands beside overloads, and takes any number of arguments."""
+    STUB = "STUB"
+    """A stub's `__x` is a positional-only `x`."""
+
+
+class Doubt(StrEnum):
+    """A way in which code that was not followed may take a call that the signature refuses."""
+
+    KEYWORDS = "KEYWORDS"
+    """It may take other keywords."""
+    POSITIONS = "POSITIONS"
+    """It may take more positional arguments, or give them to other parameters."""
+    REQUIRED = "REQUIRED"
+    """It may supply a required argument."""
+
+
 _POSITIONAL = frozenset({ParameterKind.POSITIONAL_ONLY, ParameterKind.POSITIONAL_OR_KEYWORD})
 _KEYWORD = frozenset({ParameterKind.POSITIONAL_OR_KEYWORD, ParameterKind.KEYWORD_ONLY})
 _STARS = {ParameterKind.VAR_POSITIONAL: "*", ParameterKind.VAR_KEYWORD: "**"}
@@ -37,6 +62,8 @@ class Parameter(Value, frozen=True):
     default_value: str | None = None
     """The literal that a default such as `EPS` stands for, where that is known."""
     deprecation: Deprecation | None = None
+    alias_of: str | None = None
+    """The parameter to which this keyword's argument is passed on, as after a rename."""
 
     @property
     def positional(self) -> bool:
@@ -72,6 +99,10 @@ class Signature(Value, frozen=True):
     """From a docstring or a stub. The code that it describes may take more than it says."""
     declared: bool = False
     """Of a `documented` one: a stub or a schema gives it, rather than prose."""
+    derived_from: Derivation | None = None
+    doubts: tuple[Doubt, ...] = ()
+    unfollowed: tuple[str, ...] = ()
+    """The decorators, or bases in other projects, that give rise to the `doubts`."""
 
     @property
     def text(self) -> str:

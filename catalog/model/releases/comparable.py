@@ -33,6 +33,8 @@ def comparable(old: State, new: State) -> tuple[State, State]:
             return UNKNOWN, UNKNOWN
         old = old._replace(definition=_as_built(before, after))
         new = new._replace(definition=_as_built(after, before))
+    if Fact.DERIVED_SIGNATURES in uneven:
+        old, new = _less_derived(old, new), _less_derived(new, old)
     return _without(old, uneven), _without(new, uneven)
 
 
@@ -81,11 +83,24 @@ def _as_built(found: Definition, other: Definition) -> Definition:
     return found
 
 
+def _less_derived(state: State, other: State) -> State:
+    """Without the roles that `other` has a derived signature for, which an older reader misread."""
+    found, theirs = state.definition, other.definition and other.definition.signatures
+    roles = {each.role for each in theirs or () if each.derived_from}
+    if found is None or found.signatures is None or not roles:
+        return state
+    kept = tuple(each for each in found.signatures if each.role not in roles)
+    unknown = tuple(sorted(roles.union(found.unknown_roles)))
+    return state._replace(definition=found.changed(signatures=kept, unknown_roles=unknown))
+
+
 def _fact_behind(state: State) -> Fact | None:
     """What a reader has to look for in order to find this state."""
     found = state.definition
     if found is None:
         return Fact.TOMBSTONES if state.removal else None
+    if found.on_instances:
+        return Fact.INSTANCE_ATTRIBUTES
     if found.kind in _FACT_OF_KIND:
         return _FACT_OF_KIND[found.kind]
     if is_level_zero(found.defined_at):
@@ -122,6 +137,8 @@ def _without(state: State, facts: frozenset[Fact]) -> State:
             for each in found.signatures
         )
         found = found.changed(deprecated=None, deprecation=None, signatures=signatures)
+    if Fact.ABSTRACT_METHODS in facts and found.abstract:
+        found = found.changed(abstract=False)
     if Fact.REGISTRATIONS in facts:
         found = _as_both_read_it(found)
     return state._replace(definition=found)

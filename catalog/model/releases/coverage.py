@@ -24,6 +24,11 @@ class Fact(StrEnum):
     """aclnn functions."""
     UNBUILT = "UNBUILT"
     """Kernels and chips that the sources define and one build leaves out."""
+    ABSTRACT_METHODS = "ABSTRACT_METHODS"
+    INSTANCE_ATTRIBUTES = "INSTANCE_ATTRIBUTES"
+    """Those that a constructor sets on `self`."""
+    DERIVED_SIGNATURES = "DERIVED_SIGNATURES"
+    """What decorators, metaclasses and fields make of a signature."""
 
 
 @dataclass(frozen=True)

@@ -124,6 +124,8 @@ class ClassSummary(NamedTuple):
     options: tuple[tuple[str, Expression], ...] = ()
     """The keywords after its bases."""
     notes: object = None
+    is_abc: bool = False
+    """It names `ABCMeta` as its metaclass."""
 
 
 class Import(NamedTuple):

@@ -7,6 +7,7 @@ from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.python import standard_library
 from ingest.readers.python.describing import records, roles
+from ingest.readers.python.describing.abstract import is_abstract
 from ingest.readers.python.describing.constants import Constants, is_op_name
 from ingest.readers.python.describing.conventions import Conventions
 from ingest.readers.python.describing.deprecations import Deprecations
@@ -85,6 +86,7 @@ class Describer:
             deprecated=deprecation is not None,
             deprecation=deprecation,
             instance_of=gives,
+            abstract=owner is not None and is_abstract(function, self.hierarchy.order(owner)),
         )
         return self._amended(definition, function, owner, self)
 
@@ -115,6 +117,7 @@ class Describer:
             bases=None if "?" in bases else tuple(map(self._name, bases)),
             mro=tuple(self.homes.of(each) for each in order[1:] if isinstance(each, Class)),
             names=dict.fromkeys(sorted(_other_names(order, bases) - members.keys())),
+            abstract=call.owner is cls and is_abstract(cls.names.get(call.method or ""), order),
             open=cls.open or _has_unread_members(cls, bases),
         )
         return Described(self._amended(definition, cls, None, self), members)

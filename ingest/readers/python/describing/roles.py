@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog.model.ops.signature import Signature, SignatureRole
+from catalog.model.ops.signature import Derivation, ParameterKind, Signature, SignatureRole
 from ingest.readers.python.describing import records
 from ingest.readers.python.linking import functions
 from ingest.readers.python.linking.inheritance import Ancestor
@@ -27,6 +27,8 @@ def signatures_of(
 ) -> tuple[Signature, ...] | None:
     """With `trusts_prose`, a docstring speaks for a function that takes anything."""
     found = function.signatures
+    if found and function.is_declared:
+        found = tuple(map(_as_a_stub_means_it, found))
     if found and in_class and function.binding is not Binding.STATIC:
         found = tuple(map(functions.without_self, found))
     is_vague = trusts_prose and (not found or functions.passes_through(found[0].parameters))
@@ -36,6 +38,23 @@ def signatures_of(
     elif found and function.is_declared:
         found = tuple(each.changed(documented=True, declared=True) for each in found)
     return functions.in_order(found) if found and len(found) > 1 else found
+
+
+def _as_a_stub_means_it(signature: Signature) -> Signature:
+    """`__x` is the older spelling of a positional-only `x`, as are all the parameters before it."""
+    parameters = list(signature.parameters)
+    names = {each.name for each in parameters}
+    marked = [
+        index
+        for index, each in enumerate(parameters)
+        if each.positional and each.name.startswith("__") and not each.name.endswith("__")
+    ]
+    if not marked:
+        return signature
+    for index, each in enumerate(parameters[: marked[-1] + 1]):
+        name = each.name[2:] if index in marked and each.name[2:] not in names else each.name
+        parameters[index] = each.changed(name=name, kind=ParameterKind.POSITIONAL_ONLY)
+    return signature.changed(parameters=tuple(parameters), derived_from=Derivation.STUB)
 
 
 def init_role(order: Sequence[Ancestor], trusts_prose: bool) -> Role:

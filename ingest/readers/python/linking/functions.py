@@ -39,7 +39,7 @@ def passes_through(parameters: Sequence[Parameter]) -> bool:
 def without_self(signature: Signature) -> Signature:
     parameters = signature.parameters
     if parameters and parameters[0].positional:
-        return Signature(signature.role, parameters[1:], signature.returns)
+        return signature.changed(parameters=parameters[1:])
     return signature
 
 

@@ -195,10 +195,11 @@ class _Statements:
         body = inner.block(node.body, nested=True)
         keywords = {each.arg: each.value for each in node.keywords if each.arg}
         metaclass = keywords.pop("metaclass", None)
+        is_abc = metaclass is not None and last_name(metaclass) == "ABCMeta"
         return ClassSummary(
             node.name,
             tuple(expression_of(each) for each in node.bases),
-            (expression_of(metaclass),) if metaclass and last_name(metaclass) != "ABCMeta" else (),
+            (expression_of(metaclass),) if metaclass and not is_abc else (),
             _decorators(node.decorator_list),
             ast.get_docstring(node, clean=False) or "",
             body,
@@ -206,6 +207,7 @@ class _Statements:
             tuple(sorted(name for name in inner._attributes_set if not name.startswith("__"))),
             tuple((name, expression_of(value)) for name, value in keywords.items()),
             self._notes and self._notes(node, _initialising(node)),
+            is_abc,
         )
 
 
