@@ -7,7 +7,7 @@ from msgspec import field
 
 from catalog.frameworks.chips import target_key
 from catalog.model.ops.deprecation import Deprecation
-from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.dtypes import Dtypes, ParameterDtypes
 from catalog.model.ops.signature import Signature, SignatureRole
 from catalog.model.value import Value
 
@@ -85,6 +85,10 @@ class Definition(Value, frozen=True):
     """Sorted: the paths, in any project, that this may call one layer down the stack."""
     unsupported: tuple[str, ...] | None = None
     """Sorted: targets that the source rules out. Where known, a target in neither is not stated."""
+    parameter_dtypes: dict[str, tuple[ParameterDtypes, ...]] | None = None
+    """An aclnn function's, by chip. Of a chip or a parameter that is left out, none are stated."""
+    only_built: tuple[str, ...] | None = None
+    """Sorted: those of a kernel's targets that its build list names and its definition does not."""
     abstract: bool = False
     """Subclasses have to override it: a method, a property, or the method of a class's CALL."""
     on_instances: bool = False

@@ -16,6 +16,10 @@ _ALSO_WRITTEN = {
     "complex32": ("chalf",),
     "complex64": ("cfloat",),
     "complex128": ("cdouble",),
+    # CANN's names for these leave out PyTorch's suffixes.
+    "float8_e8m0": ("float8_e8m0fnu",),
+    "float4_e2m1": ("float4_e2m1fn_x2", "float4_e2m1fn"),
+    "float4_e1m2": ("float4_e1m2fn_x2", "float4_e1m2fn"),
 }
 _NAMES = {other: name for name, others in _ALSO_WRITTEN.items() for other in others}
 
@@ -27,6 +31,22 @@ class Dtypes(Value, frozen=True):
     """The inputs, then the outputs."""
     combinations: tuple[tuple[str, ...], ...]
     """Sorted and each once, with a `dtype_name` for each parameter."""
+
+
+class ParameterDtypes(Value, frozen=True):
+    """What one parameter of an aclnn function takes on one chip. It refuses any other dtype."""
+
+    parameter: str
+    dtypes: tuple[str, ...]
+    """Sorted."""
+    unsure: tuple[str, ...] = ()
+    """Those on which its sources disagree, or say something that was not understood."""
+    output: bool = False
+    checked: bool = False
+    """Its code was followed to the list. Otherwise the list is that of its docs."""
+
+    def takes(self, dtype: str) -> bool | None:
+        return None if dtype in self.unsure else dtype in self.dtypes
 
 
 def dtype_name(text: str) -> str:
