@@ -8,6 +8,7 @@ from catalog.model.errors import NotFound
 from catalog.query.catalog import AsOf
 from catalog.query.lifetimes import About
 from catalog.query.results import Result, results_of
+from catalog.query.search import Wanted
 from catalog.query.view import View
 from catalog.reports.records import Record, lifetime_record
 from catalog.reports.wording.lifetimes import brief
@@ -26,7 +27,7 @@ def search(
     """Find ops by name, by parameter, by both, or by a pasted Python error."""
     wanted = " ".join(text)
     with reading(as_of) as view:
-        hits = view.search(wanted, project)
+        hits = view.search(_sought(wanted) if " " in wanted else wanted, project)
         shown = results_of(view, hits[:limit])
         causes = _causes(view, wanted, project) if output == "text" and " " in wanted else []
     if not (hits or causes):
@@ -39,6 +40,12 @@ def search(
     say_table([_row(each) for each in shown])
     if len(hits) > limit:
         say(f"and {len(hits) - limit:,} more; raise --limit to see them")
+
+
+def _sought(text: str) -> Wanted | str:
+    from catalog.explain.searching import sought  # slow to import, and one word is no error
+
+    return sought(text)
 
 
 def _causes(view: View, text: str, project: str | None) -> list[str]:

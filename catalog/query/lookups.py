@@ -1,15 +1,13 @@
 """Finding ops without their path: by their last name, or by what they raise."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 
-from catalog.model.log.inventory import Project
 from catalog.model.ops.paths import short_name
+from catalog.query.names import Projects
 from catalog.query.ops import Op, newest_row
 from catalog.query.view import View
 from catalog.store.read import queries, terms
 from catalog.store.read.rows import term
-
-Projects = Mapping[str, Project]
 
 
 def ops_named(view: View, projects: Projects, name: str, kinds: Collection[str]) -> list[Op]:

@@ -1,5 +1,6 @@
 """Finding ops by name or parameter, forgiving case, underscores and a typo."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
@@ -16,21 +17,21 @@ from catalog.model.ops.paths import (
     parent,
     parts,
     short_name,
+    without_overload,
     written_path,
 )
 from catalog.model.releases.versions import project_name
 from catalog.query.loading.loader import Loader
 from catalog.query.loading.vocabulary import Vocabulary, misspelt
-from catalog.query.names import best_matches, plausible
+from catalog.query.names import Projects, best_matches, plausible
 from catalog.query.ops import Op, newest_row, timelines
-from catalog.query.pasted import Wanted, in_two_parts, understand, unwrapped
 from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
 from catalog.store.read.terms import NAMES, PARAMETERS
 
-Projects = Mapping[str, Project]
-
+LONGEST_TEXT = 2000
+_MOST_WORDS = 5
 _MOST_NAMES = 300
 """Of the names that contain a short text, only the shortest are of any use."""
 _SUGGESTIONS = 5
@@ -50,6 +51,14 @@ class Match(IntEnum):
     PARAMETER_TYPO = 7
 
 
+class Wanted(NamedTuple):
+    name: str
+    owner: str = ""
+    """What came before the name: a module, a class or a namespace."""
+    parameter: str | None = None
+    from_error: bool = False
+
+
 class Hit(NamedTuple):
     op: Op
     kind: str
@@ -60,20 +69,22 @@ class Hit(NamedTuple):
     """The parameter, target or dtype that was asked for, as it was typed."""
 
 
-def hits(loader: Loader, projects: Projects, vocabulary: Vocabulary, text: str) -> list[Hit]:
+def hits(
+    loader: Loader, projects: Projects, vocabulary: Vocabulary, text: Wanted | str
+) -> list[Hit]:
     """One hit for each definition, under the path that fits best."""
-    wanted = understand(text)
-    if wanted.from_error:
-        names = _near_names(loader, wanted, exact_is_enough=True)
-        return _ranked(loader, projects, wanted, names, _near_parameters(loader, wanted))
-    text = unwrapped(text)
+    if isinstance(text, Wanted):
+        names = _near_names(loader, text, exact_is_enough=True)
+        return _ranked(loader, projects, text, names, _near_parameters(loader, text))
+    text = _unwrapped(text)
+    wanted = _named(text)
     exact = _at_path(loader, projects, text)
     names = _near_names(loader, wanted)
     if Match.NAME not in names.values() and not exact:
-        for name, subject in in_two_parts(text):
+        for name, subject in _in_two_parts(text):
             if found := _with_subject(loader, projects, name, subject):
                 return found
-    if not exact and len(part := term(wanted.name or "")) > 2:
+    if not exact and len(part := term(wanted.name)) > 2:
         inside = _shortest(vocabulary.containing(loader.connection, part), _MOST_NAMES)
         names |= {each: Match.NAME_PART for each in inside if not each.startswith(part)}
     return _ranked(loader, projects, wanted, names, _near_parameters(loader, wanted), exact)
@@ -84,13 +95,13 @@ def suggestions(loader: Loader, projects: Projects, name: str) -> list[Op]:
     name = next(iter(meanings(name)), name)
     if not plausible(name):
         return []
-    wanted = understand(name)
+    wanted = _named(_unwrapped(name))
     # One project may add a module to another's package, as `torch.npu`.
     holders = best_matches(loader, projects, parent(name)) if parent(parent(name)) else []
     holders = [op for op in holders if op.path == parent(name)]
     owning = [op.project for op in holders] or owners(loader, projects, name)
     names = _near_names(loader, wanted, most=_SUGGESTIONS)
-    if not names and len(part := term(wanted.name or "")) > 2:
+    if not names and len(part := term(wanted.name)) > 2:
         inside = _shortest(NAMES.containing(loader.connection, part), _SUGGESTIONS)
         names = dict.fromkeys(inside, Match.NAME_PART)
     chosen = {each.name: each for each in owning} if wanted.owner and owning else projects
@@ -135,10 +146,29 @@ def near_spelling(loader: Loader, op: Op) -> str | None:
     return min(found, key=lambda path: (len(parts(path)), path), default=None)
 
 
+def _unwrapped(text: str) -> str:
+    """Return a name that was copied from code or prose: quoted, imported, or about to be called."""
+    return text.strip()[-LONGEST_TEXT:].strip("`'\"").removeprefix("import ").removesuffix("(")
+
+
+def _named(text: str) -> Wanted:
+    path = without_overload("".join(text.split()).removesuffix("()"))
+    name = short_name(path)
+    return Wanted(name, path.removesuffix(name).rstrip(".:"))
+
+
+def _in_two_parts(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each way to read a few words as an op and something about it: `Abs Atlas A2`."""
+    words = re.split(r"[\s,(]+", text.strip().rstrip("=)").strip(), maxsplit=_MOST_WORDS)
+    cuts = range(1, len(words)) if len(words) <= _MOST_WORDS and all(words) else ()
+    yield from (("".join(words[:cut]), " ".join(words[cut:])) for cut in reversed(cuts))
+    yield from (("".join(words[cut:]), " ".join(words[:cut])) for cut in cuts)
+
+
 def _near_names(
     loader: Loader, wanted: Wanted, most: int = _MOST_NAMES, *, exact_is_enough: bool = False
 ) -> dict[str, Match]:
-    text = term(wanted.name or "")
+    text = term(wanted.name)
     if not text:
         return {}
     names = dict.fromkeys(misspelt(loader.connection, NAMES, text), Match.NAME_TYPO)
@@ -153,7 +183,7 @@ def _shortest(terms: Iterable[str], most: int) -> list[str]:
 
 
 def _near_parameters(loader: Loader, wanted: Wanted) -> dict[str, Match]:
-    text = term(wanted.parameter or wanted.name or "")
+    text = term(wanted.parameter or wanted.name)
     if not text or (wanted.parameter is None and (wanted.owner or wanted.from_error)):
         return {}
     near = misspelt(loader.connection, PARAMETERS, text)
@@ -176,8 +206,8 @@ def _at_path(loader: Loader, projects: Projects, text: str) -> dict[Hit, str | N
 
 def _with_subject(loader: Loader, projects: Projects, name: str, subject: str) -> list[Hit]:
     """The ops of that name that ever had such a parameter, target or dtype."""
-    wanted, exact = understand(name), _at_path(loader, projects, name)
-    text = term(wanted.name or "")
+    wanted, exact = _named(_unwrapped(name)), _at_path(loader, projects, name)
+    text = term(wanted.name)
     near = misspelt(loader.connection, NAMES, text) if text and not exact else []
     names = {text: Match.NAME} if text in near else dict.fromkeys(near, Match.NAME_TYPO)
     named = _ranked(loader, projects, wanted, names, {}, exact)

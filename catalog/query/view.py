@@ -24,7 +24,7 @@ from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.query.loading.memo import Batch
 from catalog.query.loading.vocabulary import Vocabulary
 from catalog.query.ops import Op, Timeline
-from catalog.query.search import Hit, hits, suggestions
+from catalog.query.search import Hit, Wanted, hits, suggestions
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow
 
@@ -76,7 +76,7 @@ class View:
             raise Ambiguous(f"{name} could be {listed}; give more of the path, or a project", tied)
         return first
 
-    def search(self, text: str, project: str | None = None) -> list[Hit]:
+    def search(self, text: Wanted | str, project: str | None = None) -> list[Hit]:
         vocabulary = self.loader.caches.vocabularies.obtain(self._key, Vocabulary)
         return hits(self.loader, self.inventory.chosen(project), vocabulary, text)
 

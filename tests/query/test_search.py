@@ -2,6 +2,7 @@
 
 import pytest
 
+from catalog.explain.searching import sought
 from catalog.model.errors import NotFound
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.dtypes import Dtypes
@@ -76,11 +77,12 @@ def test_search_takes_a_pasted_error(view):
         keyword: ["p.ops.gen.EmptyLike", "p.mint.empty_like"],
         "AttributeError: module 'p.b' has no attribute 'tie'": ["p.b.tie"],
         "AttributeError: 'Cell' object has no attribute 'train'": ["p.Cell.train"],
+        "object has no attribute 'train'": ["aten::train"],
         "ImportError: cannot import name 'tie' from 'p.a' (/lib/p/a.py)": ["p.a.tie"],
     }
     for text, paths in found.items():
-        assert [hit.op.path for hit in view.search(text)][: len(paths)] == paths
-    answer = results_of(view, view.search(keyword))[0].answer
+        assert [hit.op.path for hit in view.search(sought(text))][: len(paths)] == paths
+    answer = results_of(view, view.search(sought(keyword)))[0].answer
     assert (answer.subject, answer.lifetime.releases) == ("pin_memory", ["1"])
 
 

@@ -12,6 +12,7 @@ from catalog.api.graph.ops import Match, Op, Project, match_node, op_node, proje
 from catalog.api.graph.paging import Connection, Edge, connect, start
 from catalog.api.graph.scalars import Position
 from catalog.api.limits import MAX_PAGE
+from catalog.explain.searching import sought
 from catalog.model.errors import LimitExceeded
 from catalog.query.log import EventFilter
 from catalog.query.names import resolve
@@ -81,7 +82,7 @@ class Query:
             begin.view.expect_ops([hit.op for hit in hits])
             return [op_node(begin.view, hit.op) for hit in hits]
 
-        return connect(begin, begin.view.search(text, project), first, wrap)
+        return connect(begin, begin.view.search(sought(text), project), first, wrap)
 
     explain = strawberry.field(
         resolver=diagnoses.explain,

@@ -39,6 +39,7 @@ from catalog.check.code.terms import (
 from catalog.check.guards import attempts, library, operations
 from catalog.check.guards.probes import Probes
 from catalog.check.guards.values import (
+    COLLECTIONS,
     FALSE,
     TRUE,
     UNKNOWN,
@@ -267,7 +268,7 @@ class GuardEvaluator:
         if isinstance(call.function, Attribute):
             owner = self.value(call.function.owner)
             if method := library.method_of(owner.data, call.function.name):
-                return library.tried_method(method, owner, given, named)
+                return library.applied(method, [owner, *given], named, skip=1)
         if (
             given
             and not isinstance(given[0].data, Reference)
@@ -338,7 +339,7 @@ class GuardEvaluator:
 
     def _items(self, item: Item) -> list[GuardValue] | None:
         iterable = self.value(item.iterable)
-        if type(iterable.data) not in (str, tuple, list) or self._steps > _MOST_STEPS:
+        if type(iterable.data) not in (str, *COLLECTIONS) or self._steps > _MOST_STEPS:
             return None
         self._steps += len(iterable.data)
         return [

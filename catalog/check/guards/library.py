@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from catalog.check.guards.values import GuardValue, bounded, unknown
+from catalog.check.guards.values import COLLECTIONS, GuardValue, bounded, unknown
 from catalog.frameworks import PACKAGES
 
 Function = Callable[..., Any]
@@ -87,7 +87,7 @@ _FUNCTIONS: dict[str, Function] = {
     "zip": lambda *sequences: list(zip(*sequences, strict=False)),
     "enumerate": lambda sequence: list(enumerate(sequence)),
     "range": lambda *bounds: list(range(*bounds)[:401]),
-    "set": list,
+    "set": frozenset,
     **{f"operator.{name}": getattr(operator, name) for name in _COMPARISONS},
     **dict.fromkeys(("version.parse", "version.Version", "pkg_resources.parse_version"), Version),
     **dict.fromkeys(("version.LooseVersion", "looseversion.LooseVersion"), _loose),
@@ -144,28 +144,24 @@ def attribute_of(owner: GuardValue, name: str) -> GuardValue:
     return unknown(owner)
 
 
-def is_plain(data: object) -> bool:
+def is_plain(data: Any) -> bool:
     if type(data) is dict:
         return all(map(is_plain, data.values()))
-    if isinstance(data, tuple | list):
-        return type(data) in (tuple, list) and all(map(is_plain, data))
+    if type(data) in COLLECTIONS:
+        return all(map(is_plain, data))
     return isinstance(data, _PLAIN)
 
 
 def applied(
-    function: Function, values: Sequence[GuardValue], keywords: Mapping[str, GuardValue]
+    function: Function,
+    values: Sequence[GuardValue],
+    keywords: Mapping[str, GuardValue],
+    skip: int = 0,
 ) -> GuardValue:
-    """Not known if an argument is not, or if the function raises."""
+    """Call it if the arguments are plain data, but for the first `skip`. Unknown if it raises."""
     given = [*values, *keywords.values()]
-    if not all(is_plain(each.data) for each in given):
+    if not all(is_plain(each.data) for each in given[skip:]):
         return unknown(*given)
-    return tried(function, values, keywords)
-
-
-def tried(
-    function: Function, values: Sequence[GuardValue], keywords: Mapping[str, GuardValue]
-) -> GuardValue:
-    given = [*values, *keywords.values()]
     try:
         data = function(*(each.data for each in values), **{k: v.data for k, v in keywords.items()})
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, re.error):
@@ -175,15 +171,3 @@ def tried(
     if data is NotImplemented:
         return unknown(*given)
     return bounded(data, *(GuardValue(None, each.by_release) for each in given))
-
-
-def tried_method(
-    method: Function,
-    owner: GuardValue,
-    values: Sequence[GuardValue],
-    keywords: Mapping[str, GuardValue],
-) -> GuardValue:
-    """The owner may be a table of functions, which are not plain data."""
-    if not all(is_plain(each.data) for each in (*values, *keywords.values())):
-        return unknown(owner, *values, *keywords.values())
-    return tried(method, [owner, *values], keywords)

@@ -8,7 +8,15 @@ from packaging.version import Version
 from catalog.check.code.terms import Operation, Term
 from catalog.check.guards import library
 from catalog.check.guards.probes import Evaluator, Members
-from catalog.check.guards.values import UNKNOWN, GuardValue, agreed, bounded, negated, unknown
+from catalog.check.guards.values import (
+    COLLECTIONS,
+    UNKNOWN,
+    GuardValue,
+    agreed,
+    bounded,
+    negated,
+    unknown,
+)
 from catalog.compat.reference import Reference
 
 _MOST_OPERANDS = 100
@@ -26,7 +34,9 @@ def operate(evaluator: Evaluator, term: Operation) -> GuardValue:
     match kind, values:
         case ast.Not, [operand]:
             return negated(evaluator.truth_of(operand))
-        case ast.Tuple | ast.List | ast.Set | ast.Dict, _:
+        case ast.Set, _:
+            return library.applied(lambda *items: frozenset(items), values, {})
+        case ast.Tuple | ast.List | ast.Dict, _:
             return _display(kind, values)
         case ast.Is | ast.IsNot, [left, right]:
             same = _is(evaluator, left, right)
@@ -36,9 +46,8 @@ def operate(evaluator: Evaluator, term: Operation) -> GuardValue:
             return there if kind is ast.In else negated(there)
         case ast.In | ast.NotIn, [item, table] if type(table.data) is dict:
             values = [item, GuardValue(list(table.data), table.by_release)]
-        case ast.Subscript, [owner, index] if type(owner.data) in (tuple, list, dict):
-            if library.is_plain(index.data):
-                return library.tried(library.OPERATORS[kind], values, {})
+        case ast.Subscript, [owner, _] if type(owner.data) in (tuple, list, dict):
+            return library.applied(library.OPERATORS[kind], values, {}, skip=1)
         case ast.Lt | ast.LtE | ast.Gt | ast.GtE, [
             GuardValue(Reference(("sys", "version_info"))),
             bound,
@@ -50,7 +59,7 @@ def operate(evaluator: Evaluator, term: Operation) -> GuardValue:
 
 
 def _short_circuit(evaluator: Evaluator, operands: Sequence[Term], *, ends_on: bool) -> GuardValue:
-    """A guard that is known and does not decide leaves an ordinary condition ordinary."""
+    """Evaluate `and` or `or`. A known guard that does not decide leaves no trace in it."""
     passed: list[GuardValue] = []
     unsure: list[GuardValue] = []
     for operand in operands:
@@ -63,7 +72,7 @@ def _short_circuit(evaluator: Evaluator, operands: Sequence[Term], *, ends_on: b
 
 
 def _display(kind: object, values: Sequence[GuardValue]) -> GuardValue:
-    """Each item keeps to itself what it tells, unless all are plain."""
+    """Build a tuple, list or dict. Unless all its items are plain, each stays a GuardValue."""
     plain = all(library.is_plain(each.data) for each in values)
     items = [each.data if plain else each for each in values]
     causes = values if plain else ()
@@ -94,7 +103,7 @@ def foreign_call(
     if probed := evaluator.probes.call(callee, given):
         return probed
     match callee.names, given:
-        case ("map",), [mapped, items] if type(items.data) in (tuple, list):
+        case ("map",), [mapped, items] if type(items.data) in COLLECTIONS:
             values = [
                 each if isinstance(each, GuardValue) else GuardValue(each) for each in items.data
             ]

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 _UNKNOWN = object()
 _HEAVIEST = 400
+COLLECTIONS = (tuple, list, frozenset)
 
 
 class GuardValue(NamedTuple):
@@ -92,10 +93,10 @@ def _is_placeholder(value: GuardValue) -> bool:
     return not value.by_release and (is_text or value.data is None)
 
 
-def _items(data: object) -> Iterable[object]:
+def _items(data: Any) -> Iterable[object]:
     if type(data) is dict:
         return [*data, *data.values()]
-    return data if isinstance(data, tuple | list) and type(data) in (tuple, list) else ()
+    return data if type(data) in COLLECTIONS else ()
 
 
 def _weight(data: object) -> int:

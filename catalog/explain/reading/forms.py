@@ -132,6 +132,9 @@ _NAMES = [
         rf"(?:'(?P<owner>[\w.]+)' (?:object )?|External object )~:? '?(?P<name>\w+)'?{_HINT}",
         lambda m: s.NoMember(m["name"], m["owner"] or "", m["hint"] or ""),
     ),
+    # A part of the message, as people type it into a search.
+    Form("has no attribute", r"^(?:object )?~ '(?P<name>\w+)'", lambda m: s.NoMember(m["name"])),
+    Form("cannot import name", r"~ '(?P<name>\w+)'(?! from)", lambda m: s.NoMember(m["name"])),
     # PyTorch's `config` modules.
     Form(
         " does not exist",

@@ -8,6 +8,7 @@ from starlette.responses import RedirectResponse, Response
 
 from catalog.explain import explain
 from catalog.explain.diagnosis import Diagnosis, Doubt, Obstacle
+from catalog.explain.searching import sought
 from catalog.model.ops.definition import Definition
 from catalog.query.ops import Op
 from catalog.query.results import Result, results_of
@@ -48,7 +49,8 @@ def results(request: Request, view: View) -> Response:
     if posted and len(address) <= _LONGEST_ADDRESS and "\n" not in text:
         return RedirectResponse(address, 303)
     project = view.inventory.project(project).name if project else None
-    paged = parameters.page_of(request, view.search(text, project) if text else [], _HITS_A_PAGE)
+    hits = view.search(sought(text), project) if text else []
+    paged = parameters.page_of(request, hits, _HITS_A_PAGE)
     found = explain(view, text, project) if paged.first == 1 else []
     doubt = found if isinstance(found, Doubt) else None
     context = {

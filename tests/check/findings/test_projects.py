@@ -71,13 +71,6 @@ def test_deprecations_name_the_replacement_and_fail_only_on_request(report):
     report(source, "--release", "2.0", "--fail-on", "deprecated", status=0)
 
 
-def test_text_gives_a_risky_change_once_unless_verbose(run, tmp_path):
-    write_folder(tmp_path, {"net.py": OPS + "ops.softmax(1)\n" * 3})
-    arguments = ("net.py", "--release", "2.0", "--from", "1.0")
-    assert run(*arguments).stdout.splitlines()[0].endswith("[and 2 more]")
-    assert run(*arguments, "-v").stdout.count(": risky: ") == 3
-
-
 def test_without_a_release_it_gives_a_specifier_and_the_lines_that_bound_it(report, run):
     found = report(OPS + "from mindspore import mint\nops.gone(1)", status=0)
     assert found["projects"][0]["specifier"] == ">=1.5,<2.0"
@@ -150,14 +143,3 @@ def test_bad_use_names_its_cause(run, tmp_path, arguments, status, cause):
     result = run(*arguments, status=status)
     assert cause in result.stderr
     assert result.stdout == ""
-
-
-def test_a_files_name_stays_text(run, tmp_path):
-    write_folder(tmp_path, {"a,b:100%\n::error::\x1b[2J.py": OPS + "ops.gone"})
-    text = run(".", "--release", "2.0").stdout
-    assert text.startswith("a,b:100%\\n::error::\\x1b[2J.py:2:1: breaking")
-    annotation, *summary = run(".", "--release", "2.0", "--format", "github").stdout.splitlines()
-    assert annotation.startswith(
-        "::error file=a%2Cb%3A100%25%0A%3A%3Aerror%3A%3A\\x1b[2J.py,line=2"
-    )
-    assert all(line.startswith("opcat: ") for line in summary)

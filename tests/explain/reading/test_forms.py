@@ -24,6 +24,8 @@ PYTHON = {
     "module 'torch' has no attribute 'xpu' (consider renaming '/a/torch.py' if it has the same "
     "name as a library you intended to import)": s.HalfImported("torch"),
     "module 'torch' has no attribute 'xpu'. Did you mean: 'cpu'?": s.NoName("torch", "xpu"),
+    "has no attribute 'names'": s.NoMember("names"),
+    "cannot import name 'GradScaler'": s.NoMember("GradScaler"),
     "'Tensor' object has no attribute 'names'": s.NoMember("names", "Tensor"),
     "type object 'Module' has no attribute 'mtia'. Did you mean: 'meta'?": s.NoMember(
         "mtia", "Module", "meta"

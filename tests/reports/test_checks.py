@@ -1,0 +1,30 @@
+"""How a check's report reads."""
+
+from tests.support.wheels import write_folder
+
+OPS = "from mindspore import nn, ops\n"
+
+
+def test_text_gives_a_risky_change_once_unless_verbose(run, tmp_path):
+    write_folder(tmp_path, {"net.py": OPS + "ops.softmax(1)\n" * 3})
+    arguments = ("net.py", "--release", "2.0", "--from", "1.0")
+    assert run(*arguments).stdout.splitlines()[0].endswith("[and 2 more]")
+    assert run(*arguments, "-v").stdout.count(": risky: ") == 3
+
+
+def test_a_files_name_stays_text(run, tmp_path):
+    write_folder(tmp_path, {"a,b:100%\n::error::\x1b[2J.py": OPS + "ops.gone"})
+    text = run(".", "--release", "2.0").stdout
+    assert text.startswith("a,b:100%\\n::error::\\x1b[2J.py:2:1: breaking")
+    annotation, *summary = run(".", "--release", "2.0", "--format", "github").stdout.splitlines()
+    assert annotation.startswith(
+        "::error file=a%2Cb%3A100%25%0A%3A%3Aerror%3A%3A\\x1b[2J.py,line=2"
+    )
+    assert all(line.startswith("opcat: ") for line in summary)
+
+
+def test_a_skipped_branch_is_named_in_plain_words(run, tmp_path):
+    source = "import mindspore as ms\nif ms.__version__ < '2':\n    ms.ops.gone(1)\n"
+    write_folder(tmp_path, {"net.py": source})
+    text = run(".", "--release", "2.0", "-v", status=0).stdout
+    assert "not checked: in a branch that does not run on this release: mindspore.ops.gone" in text
