@@ -32,9 +32,9 @@ def takes(signature: Signature, arguments: Arguments) -> bool | None:
 
 
 def refuses(bound: Bound, arguments: Arguments) -> bool:
-    """Return whether the call fails whatever the arguments are that it does not write out."""
+    """Return whether the call fails, whatever unpacked arguments or unfollowed code may do."""
     if isinstance(bound, Refusal):
-        return arguments.whole or bound.fault is not Fault.MISSING
+        return bound.certain and (arguments.whole or bound.fault is not Fault.MISSING)
     return isinstance(bound, WrongType)
 
 
@@ -44,18 +44,22 @@ def call_outcome(ref: Reference, definition: Definition) -> Works | Refused | Un
     known_kinds = {OpKind.PRIMITIVE} if ref.configured else CLASS_KINDS
     if kind in (OpKind.PROPERTY, OpKind.MODULE) or (ref.is_instance and kind not in known_kinds):
         return Unknown(SkipReason.NOT_AN_OP)
-    refusals = []
+    refusals, doubted = [], False
     for signature, bound in bindings(ref, definition):
         if names_inputs_only(definition, signature) and not isinstance(bound, list):
             if not arguments.keywords:
                 return Unknown(SkipReason.NO_SIGNATURE, definition)
             bound = Refusal(Fault.UNEXPECTED_KEYWORD, arguments.call.keywords[0])
-        if isinstance(bound, list) or not refuses(bound, arguments):
+        if isinstance(bound, Refusal) and not bound.certain:
+            doubted = True
+        elif isinstance(bound, list) or not refuses(bound, arguments):
             whole = arguments.whole
             return Works(definition) if whole else Unknown(SkipReason.UNPACKED, definition)
-        refusals.append(Refused(definition, signature, bound))
-    nearest = min(refusals, key=lambda each: _distance(each, arguments), default=None)
-    return nearest or Unknown(SkipReason.NO_SIGNATURE, definition)
+        else:
+            refusals.append(Refused(definition, signature, bound))
+    if doubted or not refusals:
+        return Unknown(SkipReason.NO_SIGNATURE, definition)
+    return min(refusals, key=lambda each: _distance(each, arguments))
 
 
 def bindings(ref: Reference, definition: Definition) -> Iterator[tuple[Signature, Bound]]:

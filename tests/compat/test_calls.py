@@ -2,6 +2,12 @@
 
 import pytest
 
+from catalog.compat.calls import call_outcome, takes
+from catalog.compat.outcome import Refused, SkipReason, Unknown
+from catalog.compat.reference import Arguments, Reference
+from catalog.model.ops.signature import Doubt
+from tests.support.snapshots import function, signature
+
 CASES = {
     "each way that binding fails": """
         ops.add(1, y=2)
@@ -143,3 +149,13 @@ def test_sizes_given_one_by_one_are_whole_numbers(breaks_as_marked):
         torch.ones(2, 3.0)  # breaks
         """
     )
+
+
+def test_a_refusal_that_unfollowed_code_may_lift_is_not_known():
+    wrapped = function("p.f", "x", "y, z")
+    doubted = signature("x", doubts=(Doubt.KEYWORDS,))
+    call = Reference(("p", "f"), Arguments((None,), (("extra", None),)))
+    assert isinstance(call_outcome(call, wrapped), Refused)
+    wrapped = wrapped.changed(signatures=(doubted, wrapped.signatures[1]))
+    assert call_outcome(call, wrapped) == Unknown(SkipReason.NO_SIGNATURE, wrapped)
+    assert takes(doubted, call.arguments) is None

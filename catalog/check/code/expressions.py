@@ -24,6 +24,7 @@ from catalog.check.code.terms import (
     Place,
     Starred,
     Term,
+    Unbound,
     Variable,
     imported,
 )
@@ -120,8 +121,10 @@ def _compound(node: ast.expr, at: Position) -> Term:
                 lambda: function.exits.append(Binding(read(body, inner), inner.place))
             )
             return function
-        case ast.ListComp(item, loops) | ast.SetComp(item, loops) | ast.GeneratorExp(item, loops):
+        case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
             return _comprehension([item], loops, at)
+        case ast.SetComp(item, loops):
+            return Called(Unbound("set"), (_comprehension([item], loops, at),))
         case ast.DictComp(key, value_node, loops):
             return _comprehension([key, value_node], loops, at)
     operands = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))

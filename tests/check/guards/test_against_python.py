@@ -46,6 +46,7 @@ TESTS = [
     "{{True: {number}, False: 1}}[PARTS {op} {parts}]",
     "{{ms.__version__, {text}}} {op} {{{text2}, {text}}}",
     "len(set([ms.__version__, {text}])) {op} {number}",
+    "len({{each > 5 for each in PARTS}}) {op} {number}",
     "PARTS[0] {isin} {{{number}, 5}}",
     "{fold}(each {op} {number} for each in PARTS if each {op2} 1)",
     "max(PARTS, {parts}) == PARTS",
