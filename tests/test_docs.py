@@ -16,7 +16,6 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TEXT = "\n".join(page.read_text() for page in PAGES)
 QUERIES = [
     *re.findall(r"(?s)```graphql\n(.*?)```\n(?:\n```json\n(.*?)```)?", TEXT),
-    ((ROOT / "catalog/api/examples.graphql").read_text(), ""),
 ]
 
 

@@ -11,6 +11,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from catalog.model.errors import BadInput
 
 _OPEN_PATHS = frozenset({"/healthz", "/readyz"})
+_HOW_TO_GIVE_IT = """This catalog needs its token.
+
+In a browser: reload, and sign in with any user name, and the token as the password.
+From a program: send the header Authorization: Bearer TOKEN
+"""
 
 
 def check_token(token: str) -> None:
@@ -50,9 +55,7 @@ class RequireToken:
         if not needs_token or grants(self._token, Headers(scope=scope).get("authorization")):
             await self._app(scope, receive, send)
             return
-        refusal = PlainTextResponse(
-            "This catalog needs its token: Authorization: Bearer TOKEN", 401
-        )
+        refusal = PlainTextResponse(_HOW_TO_GIVE_IT, 401)
         for scheme in ("Bearer", "Basic"):
             refusal.headers.append("WWW-Authenticate", f'{scheme} realm="opcat"')
         await refusal(scope, receive, send)

@@ -79,7 +79,11 @@ class Admission(SchemaExtension):
     def on_parse(self) -> Iterator[None]:
         request = self.execution_context
         self._examined = examine(request.schema._schema, request.query or "", self._service.limits)
-        request.graphql_document = self._examined.document
+        request.graphql_document = document = self._examined.document
+        operations = [each for each in document.definitions if each.kind == "operation_definition"]
+        # Strawberry would run the first, which `operation_name` falls back to.
+        if len(operations) > 1 and request._provided_operation_name is None:
+            raise BadInput("the query has several operations; give the name of the one to run")
         yield
 
     def on_validate(self) -> Iterator[None]:

@@ -13,15 +13,20 @@ from catalog.api.access import RequireToken
 from catalog.api.context import Service
 from catalog.api.endpoint import Endpoint
 from catalog.api.errors import UNAVAILABLE, logger
-from catalog.api.load.attending import Attend, overloaded_response
+from catalog.api.hosts import Hosts, RequireHost
+from catalog.api.load.middleware import LimitRequests
 from catalog.api.metrics import CountRequests, Metrics
+from catalog.api.responses import overloaded_response
 from catalog.model.errors import OpcatError
 from catalog.runtime.pacing import Overloaded
 from catalog.web.routes import routes as page_routes
 
 
 def create_app(
-    service: Service, token: str | None = None, origins: Sequence[str] = ()
+    service: Service,
+    token: str | None = None,
+    origins: Sequence[str] = (),
+    hosts: Hosts | None = None,
 ) -> Starlette:
     """`origins` are the sites whose scripts may call the API; by default, none."""
     metrics = Metrics(service)
@@ -41,6 +46,8 @@ def create_app(
         return PlainTextResponse("ok")
 
     middleware = [Middleware(CountRequests, metrics)]
+    if hosts:
+        middleware.append(Middleware(RequireHost, hosts))
     if origins:
         # Before the token, which a preflight request cannot carry.
         middleware.append(
@@ -55,7 +62,7 @@ def create_app(
         )
     if token:
         middleware.append(Middleware(RequireToken, token))
-    middleware.append(Middleware(Attend, service))
+    middleware.append(Middleware(LimitRequests, service))
     routes = [
         Route("/graphql", endpoint),
         WebSocketRoute("/graphql", endpoint),

@@ -9,7 +9,13 @@ from catalog.api.limits import Limits
 from catalog.api.load.lanes import Lanes
 from catalog.api.load.memory import Memory
 from catalog.api.subscribers import Subscribers
+from catalog.frameworks.chips import target_key
+from catalog.model.releases.versions import pep440, version_key
 from catalog.query.catalog import Catalog, Session
+from catalog.store.read.rows import term
+
+_CACHED_BY_ARGUMENT = (pep440, version_key, term, target_key)
+"""Their caches are bounded in entries, not in bytes, and keyed by what clients send."""
 
 
 class Service:
@@ -19,8 +25,13 @@ class Service:
         self.catalog = catalog
         self.limits = limits or Limits()
         self.stopping = Event()
-        self.lanes = Lanes(self.limits, Memory(self.limits.memory_bytes, catalog.empty_caches))
+        self.lanes = Lanes(self.limits, Memory(self.limits.memory_bytes, self._empty_caches))
         self.subscribers = Subscribers(self.limits.subscribers, self.head_position, self.stopping)
+
+    def _empty_caches(self) -> None:
+        self.catalog.empty_caches()
+        for function in _CACHED_BY_ARGUMENT:
+            function.cache_clear()
 
     async def head_position(self) -> int:
         def read() -> int:

@@ -1,32 +1,40 @@
-"""/graphql: queries over HTTP, subscriptions over WebSocket and SSE, and GraphiQL."""
+"""/graphql: queries over HTTP, subscriptions over WebSocket and SSE, and the page for a browser."""
 
 import json
-import re
 from collections.abc import Sequence
-from importlib.resources import files
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
 from cross_web import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.websockets import WebSocket
 from strawberry.asgi import GraphQL
 from strawberry.exceptions import ConnectionRejectionError
-from strawberry.http import GraphQLHTTPResponse, GraphQLRequestData, process_result
+from strawberry.http import GraphQLHTTPResponse, GraphQLRequestData
 from strawberry.http.streaming import SSETransport
 from strawberry.subscriptions import GRAPHQL_SSE_PROTOCOL, GRAPHQL_TRANSPORT_WS_PROTOCOL
 from strawberry.types import ExecutionResult
 
 from catalog.api.access import grants
+from catalog.api.console.page import console_page
 from catalog.api.context import Caller, Service
-from catalog.api.load.attending import overloaded_response
 from catalog.api.metrics import Metrics
-from catalog.api.schema import schema
+from catalog.api.responses import (
+    JSON,
+    error_response,
+    json_response,
+    media_type,
+    names_json,
+    overloaded_response,
+)
+from catalog.api.schema import RequestError, response_body, schema
+from catalog.model.errors import BadInput, LimitExceeded
 from catalog.runtime.pacing import Overloaded
+from catalog.web.failures import failure_page
 
-_JSON = re.compile(r"application/([\w-]+\+)?json\b")
-_REFUSED = re.compile(r";q=0(\.0*)?(;|$)")
+_SERVER_FAULTS = {"INTERNAL": 500, "UNAVAILABLE": 503}
 _OPTIONAL = ("variables", "extensions", "operationName")
 
 
@@ -58,34 +66,41 @@ class Endpoint(GraphQL[Caller, None]):
     async def run(self, request: Any, *arguments: Any, **options: Any) -> Any:
         """Strawberry would stream whenever Accept allows it, and encode once for each client."""
         if isinstance(request, Request):
-            adapter = self.request_adapter_class(request)
-            if self.is_request_allowed(adapter) and not self.should_render_graphql_ide(adapter):
-                data = await self.parse_http_body(adapter)
+            adapter, accept = self.request_adapter_class(request), request.headers.get("accept", "")
+            if not self.is_request_allowed(adapter):
+                return _refusal(accept, 405, "Use GET or POST.", {"Allow": "GET, POST"})
+            if not self.should_render_graphql_ide(adapter):
                 try:
-                    if not await self._wants_stream(request, data):
-                        return await self._answer(request, data)
+                    data = await self.parse_http_body(adapter)
+                    if not await self._wants_stream(accept, data):
+                        return await self._answer(request, accept, data)
+                except HTTPException as error:
+                    return _refusal(accept, error.status_code, error.reason)
                 except Overloaded as error:
                     self._count([error.code])
-                    return overloaded_response(error)
+                    return overloaded_response(error, accept)
         return await super().run(request, *arguments, **options)
 
-    async def _wants_stream(self, request: Request, data: GraphQLRequestData) -> bool:
+    async def _wants_stream(self, accept: str, data: GraphQLRequestData) -> bool:
         if data.protocol == "http":
             return False
-        offers = request.headers["accept"].lower().replace(" ", "").split(",")
-        if not any(_JSON.match(offer) and not _REFUSED.search(offer) for offer in offers):
+        if not names_json(accept):
             return True
         return await schema.subscribes(self._service, data.query, data.operation_name)
 
-    async def _answer(self, request: Request, data: GraphQLRequestData) -> Response:
-        def work() -> tuple[bytes, list[str]]:
+    async def _answer(self, request: Request, accept: str, data: GraphQLRequestData) -> Response:
+        def work() -> tuple[bytes, list[str], bool]:
             result = schema.answer(self._service, data.query, data.variables, data.operation_name)
-            return self.encode_json_string(process_result(result)).encode(), _codes(result)
+            body = self.encode_json_string(response_body(result)).encode()
+            return body, _codes(result), isinstance(result, RequestError)
 
         key = (request.method, request.scope["query_string"], await request.body())
-        body, codes = await self._service.lanes.run(key, work)
+        body, codes, refused = await self._service.lanes.run(key, work)
         self._count(codes)
-        return Response(body, media_type="application/json")
+        # Clients of plain JSON take any other status for a failure of the transport.
+        if refused and media_type(accept) != JSON:
+            return json_response(accept, body, _SERVER_FAULTS.get(codes[0], 400))
+        return json_response(accept, body)
 
     def _count(self, codes: list[str]) -> None:
         for code in codes:
@@ -120,6 +135,9 @@ class Endpoint(GraphQL[Caller, None]):
         return super().parse_query_params({k: v for k, v in params.items() if k not in absent})
 
     async def parse_http_body(self, request: Any) -> GraphQLRequestData:
+        sent = (request.content_type or "").partition(";")[0].strip().lower()
+        if request.method == "POST" and sent != JSON:
+            raise HTTPException(415, f"Send the request as {JSON}.")
         data = await super().parse_http_body(request)
         if isinstance(data, list) or not isinstance(data.operation_name, str | None):
             raise HTTPException(400, "`operationName` must be a string or null.")
@@ -133,16 +151,26 @@ class Endpoint(GraphQL[Caller, None]):
         self, request: Request, result: ExecutionResult
     ) -> GraphQLHTTPResponse:
         self._count(_codes(result))
-        return await super().process_result(request, result)
+        return response_body(result)
 
     async def render_graphql_ide(self, request: Request) -> Response:
-        examples = json.dumps(files("catalog.api").joinpath("examples.graphql").read_text())
-        page = re.sub(
-            r"(?s)(const EXAMPLE_QUERY = )`.*?`;",
-            lambda found: f"{found[1]}{examples};",
-            self.graphql_ide_html,
-        )
-        return HTMLResponse(page, headers={"Content-Security-Policy": "frame-ancestors 'none'"})
+        if request.query_params.get("ide") == "graphiql":
+            framing = {"Content-Security-Policy": "frame-ancestors 'none'"}
+            return HTMLResponse(self.graphql_ide_html, headers=framing)
+        make = partial(console_page, self._service, request.query_params)
+        try:
+            return await self._service.lanes.run(object(), make)
+        except Overloaded as error:
+            return failure_page(error)
+
+
+def _refusal(
+    accept: str, status: int, message: str, headers: dict[str, str] | None = None
+) -> Response:
+    if media_type(accept) == JSON:
+        return PlainTextResponse(message, status, headers)
+    code = LimitExceeded.code if status == 413 else BadInput.code
+    return error_response(accept, message, code, status, headers)
 
 
 def _codes(result: ExecutionResult) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import strawberry
 from graphql import GraphQLError
+from strawberry.http import GraphQLHTTPResponse, process_result
 from strawberry.schema.config import StrawberryConfig
 from strawberry.schema.exceptions import CannotGetOperationTypeError, InvalidOperationTypeError
 from strawberry.schema.schema import StrawberryGraphQLCoreExecutionContext
@@ -20,6 +21,17 @@ from catalog.api.graph.roots import Query, Subscription
 from catalog.api.graph.scalars import POSITION_SCALAR, Position
 from catalog.model.errors import LimitExceeded, OpcatError
 from catalog.runtime.pacing import Overloaded, pace, paced
+
+
+class RequestError(ExecutionResult):
+    """The result of a request that was refused before any field ran."""
+
+
+def response_body(result: ExecutionResult) -> GraphQLHTTPResponse:
+    body = process_result(result)
+    if isinstance(result, RequestError):
+        del body["data"]
+    return body
 
 
 class PacedExecution(StrawberryGraphQLCoreExecutionContext):
@@ -53,6 +65,8 @@ class CatalogSchema(strawberry.Schema):
                 result = _refusal(error.as_http_error_reason())
             except InvalidOperationTypeError:
                 result = _refusal("the API only reads, and a subscription needs WebSocket or SSE")
+        if result.data is None and not any(error.path for error in result.errors or ()):
+            result = RequestError(None, result.errors)
         if _size([result.data, *(e.message for e in result.errors or ())]) > most_bytes:
             too_long = f"the answer is past the limit of {most_bytes:,} bytes; ask for less"
             result = _failure(LimitExceeded(too_long))
@@ -110,7 +124,7 @@ def _failure(error: OpcatError) -> ExecutionResult:
 
 
 def _refusal(message: str) -> ExecutionResult:
-    return ExecutionResult(None, [GraphQLError(message)])
+    return RequestError(None, [GraphQLError(message)])
 
 
 def _for_client(service: Service, result: ExecutionResult) -> ExecutionResult:

@@ -16,6 +16,7 @@ from strawberry.http.exceptions import WebSocketDisconnected
 from catalog.api.access import check_token
 from catalog.api.app import create_app
 from catalog.api.context import Service
+from catalog.api.hosts import hosts_for
 from catalog.api.limits import Limits
 from catalog.api.load.heads import BoundedHeads
 from catalog.model.errors import BadInput
@@ -55,6 +56,15 @@ class Server(uvicorn.Server):
     show_envvar=True,
     help="Let scripts of this site call the API. May be repeated.",
 )
+@click.option(
+    "--allowed-host",
+    "allowed_hosts",
+    multiple=True,
+    metavar="NAME",
+    envvar="OPCAT_ALLOWED_HOSTS",
+    show_envvar=True,
+    help="Answer to this name, such as a proxy's, beside the local ones. May be repeated.",
+)
 @click.option("--max-cost", default=Limits.cost, type=click.IntRange(1), show_default=True)
 @click.option(
     "--statement-timeout",
@@ -83,6 +93,7 @@ def serve(
     port: int,
     token: str | None,
     origins: tuple[str, ...],
+    allowed_hosts: tuple[str, ...],
     max_cost: int,
     statement_timeout: float,
     request_timeout: float,
@@ -100,8 +111,9 @@ def serve(
     logging.getLogger("strawberry.ws.task").addFilter(_is_no_departure)
     with open_database(None, statement_timeout) as database, _listen(host, port) as listener:
         service = Service(Catalog(database), limits)
+        hosts = hosts_for(host, listener.getsockname()[0], allowed_hosts)
         config = uvicorn.Config(
-            create_app(service, token, origins),
+            create_app(service, token, origins, hosts),
             http=BoundedHeads,
             log_config=None,
             access_log=access_log,

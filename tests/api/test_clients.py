@@ -8,6 +8,7 @@ from catalog.api.context import Service
 from catalog.query.catalog import Catalog
 from tests.support.story import record_story
 
+OWN_TYPE = "application/graphql-response+json"
 URQL = (
     "application/graphql-response+json, application/graphql+json, application/json, "
     "text/event-stream, multipart/mixed"
@@ -37,11 +38,13 @@ def test_a_page_has_all_that_relay_asks_for(database, ask, field):
 @pytest.mark.parametrize(
     ("accept", "query", "expected"),
     [
-        (URQL, "{__typename}", "application/json"),
-        (URQL, "query subscription{__typename}", "application/json"),
+        (URQL, "{__typename}", OWN_TYPE),
+        (URQL, "query subscription{__typename}", OWN_TYPE),
         (URQL, 'subscription{events(after:"x"){cursor}}', "text/event-stream"),
         ("text/event-stream", "{__typename}", "text/event-stream"),
         ("application/json; q=0, text/event-stream", "{__typename}", "text/event-stream"),
+        (f"{OWN_TYPE};q=0.5, application/json", "{__typename}", "application/json"),
+        (f"application/json;q=0.9, {OWN_TYPE.upper()}", "{__typename}", OWN_TYPE),
         ("*/*", "{__typename}", "application/json"),
     ],
 )
@@ -79,3 +82,34 @@ def test_an_allowed_site_may_send_its_clients_headers_and_read_retry_after(datab
     assert (allowed.status_code, allowed.headers["access-control-allow-headers"]) == (200, asked)
     answer = client.get("/graphql?query={__typename}", headers={"origin": site})
     assert answer.headers["access-control-expose-headers"] == "Retry-After"
+
+
+@pytest.mark.parametrize(("accept", "status"), [(OWN_TYPE, 400), ("application/json", 200)])
+def test_a_request_error_has_no_data_and_the_status_of_its_media_type(client, accept, status):
+    def post(**body):
+        return client.post("/graphql", json=body, headers={"accept": accept})
+
+    two = "query A{a:__typename} query B{b:__typename}"
+    for response in (
+        post(query="{"),
+        post(query="{nothing}"),
+        post(query="mutation{x}"),
+        post(query="query($n:Int!){events(first:$n){totalCount}}", variables={"n": "x"}),
+        post(query="{events(first:1001){totalCount}}"),
+        post(query=two),
+        post(query=two, operationName="C"),
+    ):
+        assert (response.status_code, list(response.json())) == (status, ["errors"])
+        assert response.headers["content-type"].startswith(accept)
+    assert post(query=two, operationName="B").json() == {"data": {"b": "Query"}}
+    for field_error in ('{op(name:"x"){path}}', '{projects(asOf:"9"){name}}'):
+        response = post(query=field_error)
+        assert (response.status_code, list(response.json())) == (200, ["data", "errors"])
+
+
+def test_what_is_no_graphql_request_is_refused_with_its_own_status(client):
+    put = client.put("/graphql", json={"query": "{__typename}"})
+    assert (put.status_code, put.headers["allow"]) == (405, "GET, POST")
+    assert client.post("/graphql", data={"query": "{__typename}"}).status_code == 415
+    empty = client.post("/graphql", json={}, headers={"accept": OWN_TYPE})
+    assert (empty.status_code, list(empty.json())) == (400, ["errors"])

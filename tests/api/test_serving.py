@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import shutil
 
 import httpx2
 import pytest
@@ -16,6 +17,7 @@ from catalog.query.catalog import Catalog
 from catalog.query.view import View
 from catalog.store.db.opening import open_database
 from tests.support.server import server_process
+from tests.support.snapshots import function, record, snapshot
 from tests.support.story import record_story
 
 IN_A_RELEASE = '{project(name:"x"){release(version:"1"){%s}}}'
@@ -38,7 +40,7 @@ DOUBLING = " ".join(f"fragment F{n} on Query{{...F{n + 1} ...F{n + 1}}}" for n i
 )
 def test_a_query_past_a_limit_is_refused_before_it_runs(post, query, cause):
     response = post(query)
-    assert response["data"] is None
+    assert "data" not in response
     assert cause in response["errors"][0]["message"]
     assert response["errors"][0]["extensions"]["code"] == "LIMIT_EXCEEDED"
 
@@ -136,6 +138,7 @@ def test_a_token_guards_everything_but_the_probes(guarded):
         assert guarded.get(path, headers={"authorization": "Bearer wrong"}).status_code == 401
         assert guarded.get(path, headers={"authorization": "Bearer sesame"}).status_code == 200
         assert guarded.get(path, auth=("anyone", "sesame")).status_code == 200
+    assert "token as the password" in guarded.get("/").text
     assert [guarded.get(path).status_code for path in ("/healthz", "/readyz")] == [200, 200]
 
 
@@ -177,8 +180,34 @@ def test_metrics_count_requests_and_errors(client, post):
     assert "opcat_head_position 0.0" in text
 
 
-def test_graphiql_opens_with_the_examples(client):
-    assert "WhenDidItGainAParameter" in client.get("/graphql", headers={"accept": "text/html"}).text
+def test_a_server_follows_a_sqlite_file_that_is_deleted_and_made_again(tmp_path):
+    def projects():
+        answer = http.post("/graphql", json={"query": "{projects{name}}"}).json()
+        return answer["data"] and [each["name"] for each in answer["data"]["projects"]]
+
+    def make(url, project):
+        with open_database(url) as database:
+            record(database, snapshot("1.0", function(f"{project}.f", "x"), project=project))
+
+    file, other = tmp_path / "catalog.db", tmp_path / "other.db"
+    url = f"sqlite:///{file}"
+    with server_process(url) as (base, _), httpx2.Client(base_url=base, trust_env=False) as http:
+        assert projects() == []
+        make(url, "first")
+        assert projects() == ["first"]
+        file.unlink()
+        make(url, "second")
+        assert projects() == ["second"]
+        make(url, "third")
+        assert projects() == ["second", "third"]
+        shutil.copy(file, other)  # Without its write-ahead log.
+        file.unlink()
+        assert (projects(), http.get("/readyz").status_code, file.exists()) == (None, 503, False)
+        other.rename(file)
+        assert projects() == ["second", "third"]
+        make(f"sqlite:///{other}", "fourth")
+        other.replace(file)
+        assert projects() == ["fourth"]
 
 
 def test_a_signal_ends_open_streams_and_the_server_exits_cleanly(database_url):

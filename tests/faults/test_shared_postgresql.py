@@ -196,7 +196,7 @@ def test_a_statement_is_cancelled_when_its_client_leaves(database, database_url)
     with serving(database_url, "--statement-timeout", "600") as url, database.appending() as holder:
         holder.exec_driver_sql("LOCK TABLE events")
         with socket.create_connection(("127.0.0.1", httpx2.URL(url).port)) as visitor:
-            visitor.sendall(b"GET /log HTTP/1.1\r\nHost: opcat\r\n\r\n")
+            visitor.sendall(b"GET /log HTTP/1.1\r\nHost: localhost\r\n\r\n")
             eventually(blocked)
         eventually(lambda: not blocked())
 

@@ -6,13 +6,11 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from catalog.api.limits import COSTLY
+from catalog.api.load.memory import Memory
 from catalog.runtime.pacing import PACER, Overloaded, Stopped
-
-if TYPE_CHECKING:
-    from catalog.api.load.lanes import Lanes
 
 
 class Lane(NamedTuple):
@@ -57,10 +55,22 @@ class Job:
                 client.set_result(value)
 
 
+class Scheduler(Protocol):
+    """What a running job asks of the lanes."""
+
+    memory: Memory
+
+    def move_on(self, job: Job) -> bool: ...
+
+    def is_cheaper_waiting(self, job: Job) -> bool: ...
+
+    def give_way(self, job: Job) -> None: ...
+
+
 class Attempt:
     """One run of a job, and the pacer of its thread."""
 
-    def __init__(self, lanes: "Lanes", job: Job) -> None:
+    def __init__(self, lanes: Scheduler, job: Job) -> None:
         self.job = job
         self.stopped = False
         self.idle = False

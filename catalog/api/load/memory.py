@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from functools import cache
 
 import psutil
 
@@ -18,7 +17,6 @@ _SHORT_FOR_COSTLY = 0.82
 _SHORT_FOR_ALL = 0.9
 _TIDY_AGAIN_SECONDS = 1.0
 _FULL = 0.7
-_CACHED_FUNCTION = type(cache(int))
 
 
 class Memory:
@@ -56,7 +54,6 @@ class Memory:
         _return_free_pages()
         if self._share() > _TIDY_ABOVE:
             self._empty_caches()
-            _empty_function_caches()
             _return_free_pages()
         self._tidy_share, self._tidied_at = self._share(), time.monotonic()
         return self._tidy_share
@@ -69,15 +66,6 @@ class Memory:
 
     def _share(self) -> float:
         return self._process.memory_info().rss / self._limit if self._limit else 0.0
-
-
-def _empty_function_caches() -> None:
-    """They are bounded in entries, not in bytes, and some are keyed by what clients send."""
-    for name, module in list(sys.modules.items()):
-        if name.startswith("catalog."):
-            for value in list(vars(module).values()):
-                if isinstance(value, _CACHED_FUNCTION):
-                    value.cache_clear()
 
 
 def _return_free_pages() -> None:

@@ -11,7 +11,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from catalog.model.errors import DatabaseUnusable, LimitExceeded, OpcatError
 from catalog.store.db import dialects, engines
-from catalog.store.db.addresses import URL_VARIABLE, not_a_url, public_name
+from catalog.store.db.addresses import URL_VARIABLE, not_a_url, public_name, sqlite_file
 
 
 class StatementTimeout(LimitExceeded):
@@ -26,6 +26,9 @@ class Database:
             raise not_a_url() from None
         self.name = public_name(url)
         self._driver_error = self.engine.dialect.loaded_dbapi.Error
+        self._file = sqlite_file(url)
+        self._file_state: tuple[int, ...] | None = None
+        self._reconnect_if_changed()
 
     def __enter__(self) -> Self:
         return self
@@ -35,6 +38,7 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        self._reconnect_if_changed()
         with self.clear_errors("read"), self.engine.connect() as connection:
             yield connection
 
@@ -48,10 +52,27 @@ class Database:
     @contextmanager
     def appending(self) -> Iterator[Connection]:
         """One transaction under the append lock. An exception undoes all of it."""
+        self._reconnect_if_changed()
         with self.clear_errors("write to"), self.engine.connect() as connection:
             dialects.begin_appending(connection, self._say_waiting)
             yield connection
             connection.exec_driver_sql("COMMIT")
+            dialects.empty_write_ahead_log(connection)
+
+    def _reconnect_if_changed(self) -> None:
+        """Open connections would go on reading a SQLite file that was deleted or replaced."""
+        if self._file is None:
+            return
+        try:
+            found = self._file.stat()
+        except OSError as error:
+            if self._file_state is None:
+                return
+            self.engine.dispose()
+            raise DatabaseUnusable(f"cannot open {self.name}: {error.strerror}") from None
+        if (state := (found.st_ino, found.st_size, found.st_mtime_ns)) != self._file_state:
+            self.engine.dispose()
+            self._file_state = state
 
     def _say_waiting(self) -> None:
         logging.getLogger("opcat").warning(

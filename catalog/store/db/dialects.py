@@ -4,7 +4,7 @@ import json
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Self
 
@@ -74,16 +74,32 @@ def _comes_soon(take_lock: Callable[[], bool]) -> bool:
 
 
 def _take_sqlite_lock(connection: Connection) -> bool:
+    with _without_waiting(connection):
+        try:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        except OperationalError as error:
+            if not getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                raise
+    return bool(_driver(connection).in_transaction)
+
+
+def empty_write_ahead_log(connection: Connection) -> None:
+    """Move what is committed into SQLite's main file, so that a copy of that alone is whole.
+
+    A reader or a full disk may prevent it, which loses nothing.
+    """
+    if is_sqlite(connection):
+        with _without_waiting(connection), suppress(sqlite3.OperationalError):
+            _driver(connection).execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+
+
+@contextmanager
+def _without_waiting(connection: Connection) -> Iterator[None]:
     driver = _driver(connection)
     (patience,) = driver.execute("PRAGMA busy_timeout").fetchone()
     driver.execute("PRAGMA busy_timeout = 0")
-    try:
-        connection.exec_driver_sql("BEGIN IMMEDIATE")
-    except OperationalError as error:
-        if not getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-            raise
+    yield
     driver.execute(f"PRAGMA busy_timeout = {patience}")
-    return bool(driver.in_transaction)
 
 
 def begin_frozen(connection: Connection) -> None:

@@ -15,6 +15,7 @@ def open_database(url: str | None = None, statement_seconds: float | None = None
     address = parse_address(url or os.environ.get(URL_VARIABLE) or _default_url())
     if file := sqlite_file(address):
         _make_folder(file.parent)
+        _remove_leftovers(file)
     with Database(address) as database:
         with database.clear_errors("open"), database.engine.connect() as connection:
             due = stored_revision(connection).name != REVISION
@@ -29,6 +30,15 @@ def _default_url() -> str:
     from platformdirs import user_data_path
 
     return f"sqlite:///{user_data_path('opcat', appauthor=False) / 'catalog.db'}"
+
+
+def _remove_leftovers(file: Path) -> None:
+    """Delete the side files of a deleted catalog. A server may hold them, and they fit no other."""
+    sides = [Path(f"{file}{suffix}") for suffix in ("-wal", "-shm")]
+    leftovers = list(filter(os.path.exists, sides))
+    if not os.path.lexists(file):
+        for each in leftovers:
+            each.unlink(missing_ok=True)
 
 
 def _make_folder(folder: Path) -> None:

@@ -80,7 +80,7 @@ def test_headers_that_never_end_are_given_up_but_a_quiet_stream_is_not(database_
     impatient = "from catalog.api.load import heads; heads._MOST_SECONDS = 1"
     subscribe = (
         b"GET /graphql?query=subscription{events{cursor}} HTTP/1.1\r\n"
-        b"Host: opcat\r\nAccept: text/event-stream\r\n\r\n"
+        b"Host: localhost\r\nAccept: text/event-stream\r\n\r\n"
     )
     with server_process(database_url, prelude=impatient) as (url, _), client(url) as http:
         address = "127.0.0.1", httpx2.URL(url).port

@@ -1,13 +1,15 @@
-"""The client's side of a request: it must send and read in time, and it may leave."""
+"""Middleware that bounds open requests, their bodies and their time, and cancels abandoned ones."""
 
 import asyncio
 from contextlib import suppress
 
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.datastructures import Headers
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from catalog.api.context import Service
 from catalog.api.load.jobs import busy, short_of_memory
+from catalog.api.responses import overloaded_response
 from catalog.runtime.pacing import Overloaded
 from catalog.web.failures import too_long_page
 
@@ -16,14 +18,7 @@ _PIECE = 65_536
 _TRY_AGAIN_LATER = 1013
 
 
-def overloaded_response(error: Overloaded) -> Response:
-    """In GraphQL's form, which its clients can show and a person can read."""
-    failure = {"message": str(error), "extensions": {"code": error.code}}
-    headers = {"Retry-After": str(error.retry_seconds)}
-    return JSONResponse({"data": None, "errors": [failure]}, 503, headers)
-
-
-class Attend:
+class LimitRequests:
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app = app
         self._limits = service.limits
@@ -37,15 +32,15 @@ class Attend:
         elif self._open < self._limits.open_requests:
             self._open += 1
             try:
-                await (self._attend if is_http else self._app)(scope, receive, send)
+                await (self._serve_http if is_http else self._app)(scope, receive, send)
             finally:
                 self._open -= 1
         elif is_http:
-            await overloaded_response(busy())(scope, receive, send)
+            await _overloaded(scope, busy())(scope, receive, send)
         else:
             await send({"type": "websocket.close", "code": _TRY_AGAIN_LATER})
 
-    async def _attend(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _serve_http(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             async with asyncio.timeout(self._limits.seconds):
                 body = await self._body(receive)
@@ -54,7 +49,7 @@ class Attend:
             await late(scope, receive, send)
             return
         except Overloaded as error:
-            await overloaded_response(error)(scope, receive, send)
+            await _overloaded(scope, error)(scope, receive, send)
             return
         if body is None:
             return
@@ -90,6 +85,10 @@ class Attend:
             if not message.get("more_body") or len(body) > self._limits.body_bytes:
                 return bytes(body)
         return None
+
+
+def _overloaded(scope: Scope, error: Overloaded) -> Response:
+    return overloaded_response(error, Headers(scope=scope).get("accept", ""))
 
 
 def _too_long(path: str, most_bytes: int) -> Response:

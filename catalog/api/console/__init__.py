@@ -1,0 +1,1 @@
+"""The page at /graphql: a query box, examples, the result and the schema."""
