@@ -73,7 +73,7 @@ def _calls(context: Context) -> Iterator[Chain]:
 
 
 def _call_of(context: Context, name: str) -> Chain | None:
-    """From the innermost line that has one; none if that line has several that differ."""
+    """Return the innermost line's call of that name, unless it has several that differ."""
     for _, chains in context.lines:
         if found := [each for each in chains if each.calls and each.names[-1] == name]:
             return found[0] if len(set(found)) == 1 else None
@@ -81,7 +81,7 @@ def _call_of(context: Context, name: str) -> Chain | None:
 
 
 def _function(context: Context, name: str, compiled: bool) -> Callees | Doubt:
-    """A compiled method is named alone too, and before Python 3.10 so is any method."""
+    """Find a callee that is named alone, as compiled methods are, and all before Python 3.10."""
     chain = _call_of(context, name)
     written = chain.calls[0] if chain else None
     if chain and (found := context.written(chain.names)):
@@ -136,7 +136,7 @@ def _method(context: Context, owner: str, name: str) -> Callees | Doubt:
 def _of_class(
     context: Context, symptom: BadCall, owner: str, role: SignatureRole | None
 ) -> Callees | Doubt:
-    """`Linear.__init__`; before Python 3.10 only `__init__`; from a decorator, nothing."""
+    """Find the class meant by `Linear.__init__`, by `__init__` alone, or by no name at all."""
     found: list[Callees] = []
     for chain in _calls(context):
         place = 1 if role is SignatureRole.CALL else len(chain.calls) - 1 if role is None else 0

@@ -58,7 +58,7 @@ def _candidate(context: Context, symptom: s.BadCall, found: Callees, op: Op) -> 
 
 
 def _forwarder(context: Context, op: Op, fault: s.UnexpectedKeyword) -> CandidateOp:
-    """Where `torch.load` does not know a keyword, it passes it on, and the unpickler refuses it."""
+    """Check a function that passes on the keywords that it does not know, as `torch.load` does."""
     timeline = context.view.timeline(op)
     overloads = {
         v: each.definition.signatures or () for v, each in timeline.items() if each.definition
@@ -80,7 +80,7 @@ def _gone(context: Context, op: Op) -> list[str]:
 
 
 def _overloads(definition: Definition, found: Callees) -> Sequence[Signature]:
-    """Python would say `Abs.__init__()`. People who retype it as `Abs()` may mean either part."""
+    """Return those of the role that is called. A retyped `Abs()` may mean either role."""
     if found.role is None and found.written is None and not definition.unknown_roles:
         return definition.signatures or ()
     return definition.overloads(found.role or definition.first_role) or ()
@@ -112,7 +112,7 @@ def call_candidate(
 def _contradicts_listing(
     context: Context, fault: s.Fault, overloads: Overloads, takes: Mapping[str, bool]
 ) -> bool:
-    """The error lists a keyword as valid that a docstring merely left out."""
+    """Return whether the error lists a keyword as valid that a docstring merely left out."""
     if not (isinstance(fault, s.NoOverloadFits) and fault.arguments):
         return False
     listing = context.message.partition("expected")[2] or context.message.partition("should be")[2]

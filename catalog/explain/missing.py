@@ -55,7 +55,7 @@ def no_member(context: Context, symptom: NoMember) -> Conclusion:
 
 
 def _member_candidate(context: Context, op: Op, *, named: bool, public: bool) -> CandidateOp:
-    """That a public class of this name once had the member is nearly as good as being named."""
+    """Return the candidate, counted as named if a public class of this name had the member."""
     draft, replays, *_ = _candidate(context, op)
     likely = public and bool(context.ever_there([op]))
     return CandidateOp(draft._replace(assumed=not named), replays, named or likely, public)
@@ -113,7 +113,7 @@ def _to_import(context: Context, op: Op) -> str | None:
 
 
 def _narrowed(context: Context, candidate: CandidateOp) -> CandidateOp:
-    """A release that gets past this name but lacks the next one in the line mends nothing."""
+    """Note the releases that have this name but lack the next one in the failing line."""
     needed = [Op(candidate.op.project, path) for path in _further_paths(context, candidate.op.path)]
     for op in context.ever_there(needed):
         works = {v for v, replay in candidate.replays.items() if replay is Replay.WORKS}
@@ -186,7 +186,7 @@ def _written_owner(context: Context, name: str) -> tuple[str, ...]:
 
 
 def _holders(context: Context, written: tuple[str, ...], name: str) -> list[Op]:
-    """`mint` alone could be anything, but `mint.real` leads to one module."""
+    """Return the owner by way of its member: `mint` could be anything, but not `mint.real`."""
     if context.named(written[-1], CLASS_KINDS):
         return []  # The shortest path to a class may be newer than the class.
     found = context.written((*written, name))
@@ -226,7 +226,7 @@ def _best_known_as(context: Context, classes: list[Op]) -> list[Op]:
 
 
 def _with_both(context: Context, symptom: NoMember) -> list[Op]:
-    """Python's suggestion is a member too, and two long names together give the class away."""
+    """Return the classes that had both the name and Python's suggestion, if both are long."""
     if min(len(symptom.name), len(symptom.neighbour)) < 10:
         return []
     classes = [Op(op.project, parent(op.path)) for op in context.named(symptom.name, _MEMBERS)]
@@ -243,7 +243,7 @@ def _same(context: Context, one: Op, other: Op) -> bool:
 
 
 def _derived(context: Context, classes: list[Op], bases: list[Op]) -> list[Op]:
-    """Public ones only: a user's `Net` is not some test's `Net`."""
+    """Keep the public subclasses of `bases`: a user's `Net` is not some test's `Net`."""
     homes = {home for base in bases for _, home in context.homes(base)}
     return [
         op

@@ -61,10 +61,8 @@ def bad_operator_call(context: Context, symptom: s.BadOperatorCall) -> Conclusio
         }
         takes = taken_by_release(fault, overloads, written, counts_self=False)
         known = _presence(context, project, symptom.path, chosen)
-        op, gone = (
-            Op(project, overload_path(symptom.path, chosen)),
-            [v for v in known if not known[v]],
-        )
+        gone = [version for version, there in known.items() if not there]
+        op = Op(project, overload_path(symptom.path, chosen))
         candidates.append(call_candidate(op, fault, overloads, takes, gone))
     return conclude(context, candidates, symptom.path)
 

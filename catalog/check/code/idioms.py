@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from catalog.frameworks import FRAMEWORKS, LAYER_METHODS, PACKAGES
 
@@ -25,7 +24,6 @@ _CALLBACKS = [name for each in FRAMEWORKS.values() for name in each.callbacks]
 CALLED_BY_THE_FRAMEWORK = re.compile("|".join([r"__\w+__", *LAYER_METHODS, *_CALLBACKS]))
 
 
-@lru_cache(maxsize=65536)
 def names_a_version(name: str) -> bool:
     """`__version__`, `torch_ver`, `TORCH_GE_2`."""
     return bool(_VERSION.search(name)) and not _OTHER_VERSION.match(name)
