@@ -1,74 +1,98 @@
-"""The requirements that a project declares, in its packaging files or its wheel's metadata."""
+"""Which releases of a framework a project's requirements admit."""
 
-import ast
-import configparser
-import os
 import re
-import tomllib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
+from enum import IntEnum, auto
 from functools import reduce
-from importlib.util import decode_source
 from operator import and_
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
 from catalog.check.report import Declaration
-from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
 from catalog.model.log.inventory import Project, Release
 from catalog.model.releases.versions import pep440, project_name
 
-_LARGEST_FILE = 2**20
-_INCLUDE = re.compile(r"(?:-r|--requirement)[\s=]*(\S.*)")
-_SIDELINE = re.compile(r"(?i)(^|[^a-z])(dev|tests?|docs?|lint|ci|build|optional|extras?)([^a-z]|$)")
-_POETRY_BOUND = re.compile(r"([\^~]?)\s*(\d[\w.*+]*)")
+
+class Role(IntEnum):
+    """What a requirement is declared for. The first role that names a project decides."""
+
+    PACKAGE = auto()
+    """pip installs it with the package."""
+    MAIN_FILE = auto()
+    """requirements.txt."""
+    BASE_FILE = auto()
+    """Such as requirements/runtime.txt."""
+    OTHER_FILE = auto()
+    """Such as requirements-gpu.txt."""
+    EXTRA = auto()
+    DEVELOPMENT = auto()
 
 
 class Line(NamedTuple):
+    """One declared requirement."""
+
     text: str
+    """By PEP 508. Empty where even the project is not known."""
     file: str
-    optional: bool = False
-    """It is for an extra, or for developing the project."""
+    role: Role = Role.PACKAGE
+    variant: str = ""
+    """Lines of different variants, such as two extras, are alternatives."""
+    is_constraint: bool = False
+    """It came by `-c`: it narrows a requirement, and is none itself."""
+    problem: str | None = None
+    """Why the releases that it admits cannot be told."""
 
-
-def lines_near(paths: Iterable[Path]) -> list[Line]:
-    """From the nearest folder, at or above each path, that declares anything."""
-    found: list[Line] = []
-    for path in paths:
-        start = Path(os.path.abspath(path))
-        for folder in (start, *start.parents):
-            lines = list(_in_folder(Path(os.path.relpath(folder)))) if folder.is_dir() else []
-            found += lines
-            if lines or os.path.exists(folder / ".git"):
-                break
-    return list(dict.fromkeys(found))
+    @property
+    def project(self) -> str:
+        return project_name(re.split(r"[^\w.-]", self.text.strip())[0])
 
 
 def declaration_of(project: str, lines: Sequence[Line]) -> Declaration | None:
-    """By the first file that requires it. An extra counts only if nothing else does."""
-    found = [
-        (line, requirement)
-        for line in lines
-        if project_name(re.split(r"[^\w.-]", line.text.strip())[0]) == project
-        and (requirement := _parsed(line))
-    ]
-    needed = [e for e in found if not (e[0].optional or "extra" in str(e[1].marker or ""))]
-    chosen = [each for each in needed or found if each[0].file == (needed or found)[0][0].file]
-    if not chosen:
-        return None
-    by_marker: dict[object, list[SpecifierSet]] = defaultdict(list)
-    for index, (_, requirement) in enumerate(chosen):
-        public = re.sub(r"\+[\w.]+", "", str(requirement.specifier))
-        by_marker[str(requirement.marker or "") if needed else index].append(SpecifierSet(public))
-    common = by_marker.pop("", [])
-    ways = [reduce(and_, [*common, *each]) for each in by_marker.values() or [[]]]
-    alternatives = tuple(dict.fromkeys([reduce(and_, common)] if common else ways))
+    """What pip would require of the project. Files of one role must agree."""
+    relevant = [line for line in lines if line.project in (project, "")]
+    for role in Role:
+        own = [line for line in relevant if _role(line) is role]
+        files = dict.fromkeys(line.file for line in own if line.text and not line.is_constraint)
+        for line in own:
+            if line.problem and (line.file in files or not (files or line.text)):
+                raise BadInput(f"{line.file}: {line.problem}")
+        found = [_in_one_file(project, [e for e in own if e.file == file]) for file in files]
+        if len({frozenset(each.alternatives) for each in found}) > 1:
+            said = ", ".join(f"{each.file} has {each.text}" for each in found)
+            raise BadInput(
+                f"the files disagree and none is the main one: {said}; "
+                "declare it in pyproject.toml or requirements.txt, or use --release"
+            )
+        if found:
+            return found[0]
+    return None
+
+
+def _role(line: Line) -> Role:
+    is_for_extra = re.search(r";.*\bextra\b", line.text)
+    return max(line.role, Role.EXTRA) if is_for_extra else line.role
+
+
+def _in_one_file(project: str, lines: Sequence[Line]) -> Declaration:
+    """One alternative for each marker and variant, unless a line holds whatever they are."""
+    required: dict[str, list[SpecifierSet]] = defaultdict(list)
+    constraints: dict[str, list[SpecifierSet]] = defaultdict(list)
+    for line in (each for each in lines if each.text):
+        requirement = _parsed(line)
+        public = SpecifierSet(re.sub(r"\+[\w.]+", "", str(requirement.specifier)))
+        case = f"{requirement.marker or ''}{line.variant}"
+        (constraints if line.is_constraint else required)[case].append(public)
+    ways = (
+        reduce(and_, [*required[case], *constraints[case], *constraints[""]])
+        for case in ([""] if "" in required else required)
+    )
+    alternatives = tuple(dict.fromkeys(ways))
     text = " or ".join(project + _written(each) for each in alternatives)
-    return Declaration(text, chosen[0][0].file, alternatives)
+    return Declaration(text, lines[0].file, alternatives)
 
 
 def admits(declared: Declaration, version: str) -> bool:
@@ -103,109 +127,3 @@ def _parsed(line: Line) -> Requirement:
         return Requirement(line.text.strip())
     except InvalidRequirement:
         raise BadInput(f"{line.file}: {line.text.strip()!r} is not a requirement") from None
-
-
-def _in_folder(folder: Path) -> Iterator[Line]:
-    files = {each.name.lower(): each for each in sorted(folder.iterdir())}
-    readers = {"pyproject.toml": _pyproject, "setup.cfg": _setup_cfg, "setup.py": _setup_py}
-    for name, reader in readers.items():
-        if name in files:
-            yield from _read(files[name], reader)
-    listed = [each for name, each in files.items() if "requirements" in name]
-    listed += [file for each in listed if each.is_dir() for file in sorted(each.iterdir())]
-    for file in sorted(listed, key=lambda each: (each.suffix.lower() != ".in", len(each.name))):
-        if file.suffix.lower() in (".txt", ".in") and file.is_file():
-            optional = bool(_SIDELINE.search(file.stem))
-            yield from (each._replace(optional=optional) for each in _requirements(file, set()))
-
-
-def _read(file: Path, reader: Callable[[Path, bytes], Iterable[Line]]) -> list[Line]:
-    if file.stat().st_size > _LARGEST_FILE:
-        raise BadInput(f"{file}: it is larger than 1 MB")
-    try:
-        return list(reader(file, file.read_bytes()))
-    except (ValueError, SyntaxError, RecursionError, configparser.Error) as error:
-        raise BadInput(f"{file}: {error}") from None
-    except (AttributeError, TypeError):
-        raise BadInput(f"{file}: its requirements are not laid out as packaging asks") from None
-
-
-def _requirements(file: Path, seen: set[str]) -> list[Line]:
-    def lines(_: Path, data: bytes) -> Iterator[Line]:
-        joined = re.sub(r"\\\r?\n", " ", decoded(data, "replace"))
-        for text in _uncommented(joined):
-            if included := _INCLUDE.fullmatch(text):
-                if (other := file.parent / included[1].strip("'\"")).is_file():
-                    yield from (e._replace(file=str(file)) for e in _requirements(other, seen))
-            elif not text.startswith("-"):
-                yield Line(re.split(r"\s--", text)[0], str(file))
-
-    if os.path.realpath(file) in seen:
-        return []
-    seen.add(os.path.realpath(file))
-    return _read(file, lines)
-
-
-def _uncommented(text: str) -> Iterator[str]:
-    return filter(None, (re.split(r"(^|\s)#", each)[0].strip() for each in text.splitlines()))
-
-
-def _listed(texts: Any, file: Path, *, optional: bool = False) -> Iterator[Line]:
-    if not isinstance(texts, list | tuple):
-        raise TypeError(texts)
-    return (Line(each, str(file), optional) for each in texts if isinstance(each, str))
-
-
-def _pyproject(file: Path, data: bytes) -> Iterator[Line]:
-    document = tomllib.loads(decoded(data))
-    project, tool = document.get("project", {}), document.get("tool", {})
-    yield from _listed(project.get("dependencies", []), file)
-    dynamic = tool.get("setuptools", {}).get("dynamic", {}).get("dependencies", {}).get("file", [])
-    for name in [dynamic] if isinstance(dynamic, str) else dynamic:
-        yield from _requirements(file.parent / name, set())
-    for name, wanted in tool.get("poetry", {}).get("dependencies", {}).items():
-        for number, each in enumerate(wanted if isinstance(wanted, list) else [wanted]):
-            text = each.get("version", "*") if isinstance(each, dict) else each
-            for way, part in enumerate(text.split("||")):
-                # Different markers keep alternatives apart.
-                marker = f'; os_name != "{number}.{way}"'
-                yield Line(name + _from_poetry(part.strip()) + marker, str(file))
-    for group in project.get("optional-dependencies", {}).values():
-        yield from _listed(group, file, optional=True)
-
-
-def _from_poetry(text: str) -> str:
-    bound = _POETRY_BOUND.fullmatch(text)
-    if bound is None:
-        return "" if text == "*" else text
-    if not (bound[1] and (version := pep440(bound[2]))):
-        return f"=={bound[2]}"
-    whole_major = len(version.release) == 1 or (bound[1] == "^" and version.major)
-    ceiling = f"{version.major + 1}" if whole_major else f"{version.major}.{version.minor + 1}"
-    return f">={bound[2]},<{ceiling}"
-
-
-def _setup_cfg(file: Path, data: bytes) -> Iterator[Line]:
-    parser = configparser.ConfigParser(interpolation=None)
-    parser.read_string("\n".join(decoded(data, "replace").splitlines()), str(file))
-    needed = parser.get("options", "install_requires", fallback="").strip()
-    if needed.startswith("file:"):
-        for name in needed.removeprefix("file:").split(","):
-            yield from _requirements(file.parent / name.strip(), set())
-    else:
-        # On one line, a semicolon separates requirements unless a marker follows it.
-        needed = re.sub(r";(?![^;\n]*['\"])", "\n", needed)
-        yield from _listed(list(_uncommented(needed)), file)
-    if parser.has_section("options.extras_require"):
-        for _, group in parser.items("options.extras_require"):
-            yield from _listed(list(_uncommented(group)), file, optional=True)
-
-
-def _setup_py(file: Path, data: bytes) -> Iterator[Line]:
-    """Only a list that is written out, since the file is not run."""
-    for node in ast.walk(ast.parse(decode_source(data))):
-        match node:
-            case ast.keyword("install_requires", ast.List(items)) | ast.Assign(
-                [ast.Name("install_requires" | "INSTALL_REQUIRES")], ast.List(items)
-            ):
-                yield from _listed([getattr(each, "value", None) for each in items], file)

@@ -17,6 +17,7 @@ from catalog.query.catalog import AsOf
 from catalog.reports import checks
 from catalog.runtime.collector import collector_paused
 from ingest.code import read_code
+from ingest.sources.packaging import requirements
 
 
 @click.command()
@@ -101,7 +102,7 @@ def check(
     with reading(as_of) as view:
         files, lines = _packaged(packages)
         files += find_files(paths) if paths else []
-        lines += declarations.lines_near(paths) if declared else []
+        lines += requirements.lines_near(paths) if declared else []
         request = checking.CheckRequest(projects, releases, origins, lines if declared else None)
         # Nearly all that is made lives to the end, so collecting would only cost a third more.
         with collector_paused(freeze=True):
@@ -135,7 +136,7 @@ def _packaged(sources: Sequence[str]) -> tuple[list[SourceFile], list[declaratio
         if not code.files:
             raise BadInput(f"{code.name} has no Python files")
         files += packaged_files(code.name, code.files)
-        lines += (declarations.Line(each, code.name) for each in code.requires or ())
+        lines += code.declared
     return files, lines
 
 

@@ -12,20 +12,39 @@ from catalog.model.releases.versions import project_name
 from catalog.model.text import printable
 from ingest.readers.tree import Progress
 from ingest.sources import limits, metadata
+from ingest.sources.git.worktree import WorkTree
 from ingest.sources.layout import PACKAGE_MARKS, Checkout, is_hidden, read_checkout
+from ingest.sources.links import submodules_in
 from ingest.sources.metadata import Metadata
 from ingest.sources.package import Layout, OpenPackage, Package, Wanted, is_compiled
+from ingest.sources.packaging.files import PACKAGING_FILES, Packaging, malformed_in
 
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
 class FolderFiles:
-    def __init__(self, name: str, roots: Collection[Path]) -> None:
+    """The files at and below `roots`, less those that git ignores.
+
+    Links are followed as an import would follow them, but only to such files within `folder`.
+    """
+
+    def __init__(
+        self, name: str, folder: Path, roots: Collection[Path], *, is_checkout: bool = True
+    ) -> None:
         self._name = name
         self._budget = limits.UnpackBudget(name)
+        self._folder = Path(os.path.realpath(folder))
+        self._work_tree = WorkTree(name, self._folder) if is_checkout else None
         self._places: dict[str, str] = {}
+        self.elsewhere: list[str] = []
+        """Links that are not followed, and submodules that are not checked out."""
         for root in roots:
-            self._walk(str(root), root.name, ())
+            parent = Path(os.path.realpath(root.parent))
+            entry = self._folder if root == folder else parent / root.name
+            self._walk(str(root), entry, root.name, (parent,))
+        if gitmodules := "".join(_text_of(each) for each in roots if each.name == ".gitmodules"):
+            empty = [each for each in submodules_in(gitmodules) if _is_empty(folder / each)]
+            self.elsewhere = sorted({*self.elsewhere, *empty})
 
     @property
     def paths(self) -> Collection[str]:
@@ -47,22 +66,43 @@ class FolderFiles:
         root = next((folder for folder in place.parents if (folder / ".git").exists()), None)
         return place.relative_to(root).as_posix() if root else path
 
-    def _walk(self, place: str, path: str, above: tuple[Path, ...]) -> None:
-        """Follows links, as an import would, but not back into a folder that it is already in."""
-        if is_hidden(path.rpartition("/")[2]):
+    def _walk(self, place: str, entry: Path, path: str, above: tuple[Path, ...]) -> None:
+        """`entry` is `place` by its real folder, and `above` the real folders that led to it."""
+        if is_hidden(path.rpartition("/")[2]) or self._is_ignored(entry):
             return
         limits.check_nesting(self._name, path)
-        if not os.path.isdir(place):
+        limits.check_member_count(self._name, len(self._places) + len(self.elsewhere) + 1)
+        real = entry
+        if os.path.islink(entry):
+            real = Path(os.path.realpath(entry))
+            if any(each.is_relative_to(real) for each in above):
+                return
+            is_inside = real.is_relative_to(self._folder) and os.path.exists(real)
+            if not is_inside or self._is_ignored(real):
+                self.elsewhere.append(path)
+                return
+        if not os.path.isdir(real):
             self._places[path] = place
-            limits.check_member_count(self._name, len(self._places))
-            return
-        real = Path(place).resolve()
-        if any(each.is_relative_to(real) for each in above or [Path(place).parent.resolve()]):
-            return
-        children = os.listdir(place)
-        if not any(mark in children for mark in _ENVIRONMENT_MARKS):
+        elif not (children := os.listdir(real)):
+            if self._work_tree and self._work_tree.is_submodule(real):
+                self.elsewhere.append(path)
+        elif not any(mark in children for mark in _ENVIRONMENT_MARKS):
             for child in children:
-                self._walk(os.path.join(place, child), f"{path}/{child}", (*above, real))
+                below = os.path.join(place, child)
+                self._walk(below, real / child, f"{path}/{child}", (*above, real))
+
+    def _is_ignored(self, entry: Path) -> bool:
+        # What a build left in *.egg-info is often all that gives the version.
+        is_metadata = ".egg-info" in (entry.suffix, entry.parent.suffix) and entry.suffix != ".py"
+        return bool(self._work_tree and not is_metadata and self._work_tree.ignores(entry))
+
+
+def _is_empty(folder: Path) -> bool:
+    return os.path.isdir(folder) and not os.listdir(folder)
+
+
+def _text_of(file: Path) -> str:
+    return decoded(_read_limited(file), "replace") if file.is_file() else ""
 
 
 def local_folder(path: Path, wanted: Wanted, fallback: Metadata) -> Package:
@@ -86,7 +126,9 @@ def local_folder(path: Path, wanted: Wanted, fallback: Metadata) -> Package:
                 raise BadInput(f"{name} changed while it was being read; run again")
             return _digest(seen, layout)
 
-        yield OpenPackage(files, layout, verified_sha256, in_repository=files.in_repository)
+        yield OpenPackage(
+            files, layout, verified_sha256, tuple, files.elsewhere, files.in_repository
+        )
 
     return Package(project, release, name, lambda: sha256, opened)
 
@@ -106,8 +148,8 @@ def _survey(name: str, folder: Path, project: str | None) -> tuple[FolderFiles, 
         return _single_package(name, folder, project)
     if installed := sorted(folder.glob("*.dist-info/METADATA")):
         return _installed(name, folder, [path.parent for path in installed], project)
-    files = FolderFiles(name, list(folder.iterdir()))
-    return files, read_checkout(name, folder.name, files, project)
+    files = FolderFiles(name, folder, list(folder.iterdir()))
+    return files, read_checkout(name, folder.name, files, project, files.elsewhere)
 
 
 def _is_package(folder: Path) -> bool:
@@ -125,12 +167,12 @@ def _single_package(name: str, package: Path, project: str | None) -> tuple[Fold
     if len(owners) == 1:
         return _installed(name, parent, owners, None)
     checkout = parent.parent if parent.name == "src" else parent
-    packaging = [
-        checkout / each for each in metadata.PACKAGING_FILES if (checkout / each).is_file()
-    ]
-    around = FolderFiles(name, [*packaging, *parent.glob("*.egg-info")])
-    stated = metadata.of_checkout(name, around).or_else(Metadata(project or package.name))
-    return _as_they_lie(FolderFiles(name, [package]), stated)
+    packaging = [checkout / each for each in PACKAGING_FILES if (checkout / each).is_file()]
+    around = FolderFiles(name, checkout, [*packaging, *parent.glob("*.egg-info")])
+    with malformed_in(name):
+        stated = metadata.of_checkout(Packaging.of(around))
+    stated = stated.or_else(Metadata(project or package.name))
+    return _as_they_lie(FolderFiles(name, package, [package]), stated)
 
 
 def _installed(
@@ -149,17 +191,19 @@ def _installed(
         names = _top_level(infos[0])
         roots = [root for root in roots if root.name in names]
     stated = metadata.of_wheel(_read_limited(infos[0] / "METADATA"))
-    return _as_they_lie(FolderFiles(name, roots), stated)
+    is_checkout = any((folder / each).is_file() for each in PACKAGING_FILES)
+    return _as_they_lie(FolderFiles(name, folder, roots, is_checkout=is_checkout), stated)
 
 
 def _as_they_lie(files: FolderFiles, stated: Metadata) -> tuple[FolderFiles, Checkout]:
-    layout = Layout({path: path for path in files.paths}, requires=stated.requires)
+    layout = Layout(
+        {path: path for path in (*files.paths, *files.elsewhere)}, requires=stated.requires
+    )
     return files, Checkout(stated, layout)
 
 
 def _top_level(info: Path) -> set[str]:
-    record = info / "RECORD"
-    lines = decoded(_read_limited(record), "replace").splitlines() if record.is_file() else []
+    lines = _text_of(info / "RECORD").splitlines()
     return {line.partition(",")[0].partition("/")[0] for line in lines}
 
 

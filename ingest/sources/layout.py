@@ -7,13 +7,10 @@ from catalog.model.releases.versions import project_name
 from ingest.readers.tree import Files
 from ingest.sources.metadata import Metadata, of_checkout
 from ingest.sources.package import Layout
+from ingest.sources.packaging import backends
+from ingest.sources.packaging.files import Packaging, malformed_in
+from ingest.sources.packaging.setuptools import SCAFFOLDING
 
-# What a repository keeps beside its package without installing it.
-_SCAFFOLDING = frozenset(
-    {"benchmark", "benchmarks", "build", "dist", "doc", "docs", "example", "examples", "scripts"}
-    | {"test", "testing", "tests", "third_party", "tools", "venv"}
-    | {"conftest.py", "noxfile.py", "setup.py"}
-)
 _PACKAGE_SEARCH_DEPTH = 3
 
 PACKAGE_MARKS = ("__init__.py", "__init__.pyi")
@@ -36,13 +33,41 @@ def read_checkout(
     name: str, root: str, files: Files, project: str | None, elsewhere: Collection[str] = ()
 ) -> Checkout:
     """`root` is the name of the tree's own folder, and `project` the user's word."""
-    stated = of_checkout(name, files)
-    paths = [*files.paths, *elsewhere]
-    top = _folders(paths)
-    if _is_package(top) and not stated.builds_python and root.isidentifier():
-        installed = {f"{root}/{path}": path for path in _files_in(top)}
-        return Checkout(Metadata(project or root), Layout(installed))
-    names = {project_name(each) for each in (stated.project, project, *stated.shipped) if each}
+    packaging = Packaging.of(files)
+    with malformed_in(name):
+        stated = of_checkout(packaging)
+        installed = _declared(packaging, stated, elsewhere) if stated.builds_python else {}
+    certain = stated.builds_python
+    if not installed:
+        top = _folders([*files.paths, *elsewhere])
+        if _is_package(top) and not stated.builds_python and root.isidentifier():
+            installed = {f"{root}/{path}": path for path in _files_in(top)}
+            return Checkout(Metadata(project or root), Layout(installed))
+        names = {project_name(each) for each in (stated.project, project, *stated.shipped) if each}
+        installed = _guessed(top, names)
+        certain = certain or any(project_name(each) in names for each in _packages(installed))
+    packages = _packages(installed)
+    only = packages[0] if len(packages) == 1 else None
+    layout = Layout(installed, certain, stated.requires, _unbuilt(installed, stated))
+    return Checkout(stated._replace(project=stated.project or project or only), layout)
+
+
+def _declared(packaging: Packaging, stated: Metadata, elsewhere: Collection[str]) -> dict[str, str]:
+    """What the build backend is told to ship. Empty if that is not said, or holds no Python."""
+    # What cannot be seen may be a package.
+    places = {each if each.endswith(".py") else f"{each}/__init__.py": each for each in elsewhere}
+    places |= {path: path for path in packaging.paths}
+    installed = {
+        path: places[place]
+        for path, place in backends.installed(packaging, stated.project, places).items()
+        if not any(map(is_hidden, path.split("/")))
+        and ("/" not in path or path.partition("/")[0].isidentifier())
+    }
+    return installed if backends.has_python(installed) else {}
+
+
+def _guessed(top: _Folder, names: Collection[str]) -> dict[str, str]:
+    """By the names of the folders."""
     prefix, library = _library(top, names)
     own = {each for each in library if _is_named(each, library[each], names)}
     roots = {
@@ -50,12 +75,13 @@ def read_checkout(
         for each, held in _importable(library)
         if each in own or _is_shipped(each, held, beside_own=bool(own) and not prefix)
     }
-    installed = {path: prefix + path for path in _files_in(roots)}
-    packages = [each for each, held in roots.items() if _is_package(held)]
-    only = packages[0] if len(packages) == 1 else None
-    certain = stated.builds_python or not own.isdisjoint(packages)
-    layout = Layout(installed, certain, stated.requires, _unbuilt(installed, stated))
-    return Checkout(stated._replace(project=stated.project or project or only), layout)
+    return {path: prefix + path for path in _files_in(roots)}
+
+
+def _packages(installed: Collection[str]) -> list[str]:
+    """Those at the top level."""
+    parts = (path.partition("/") for path in installed)
+    return sorted({name for name, _, rest in parts if rest in PACKAGE_MARKS})
 
 
 def _unbuilt(installed: Collection[str], stated: Metadata) -> list[str]:
@@ -97,7 +123,7 @@ def _is_package(folder: _Folder) -> bool:
 
 def _is_named(name: str, held: _Folder, names: Collection[str]) -> bool:
     """Whether this is the project's own code."""
-    is_python = any(path.endswith((".py", ".pyi")) for path in _files_in({name: held}))
+    is_python = backends.has_python(_files_in({name: held}))
     return project_name(name.partition(".")[0]) in names and is_python
 
 
@@ -107,7 +133,7 @@ def _is_shipped(name: str, held: _Folder, *, beside_own: bool) -> bool:
 
 
 def _is_scaffolding(name: str, held: _Folder) -> bool:
-    return name in _SCAFFOLDING or (name.startswith("test_") and not held)
+    return name in SCAFFOLDING or (name.startswith("test_") and not held)
 
 
 def _library(top: _Folder, names: Collection[str]) -> tuple[str, _Folder]:
@@ -121,7 +147,7 @@ def _library(top: _Folder, names: Collection[str]) -> tuple[str, _Folder]:
                     return prefix, folder
                 if held and not (_is_package(held) or _is_scaffolding(name, held)):
                     below.append((f"{prefix}{name}/", held))
-        level = below
+        level = sorted(below, key=lambda each: each[0] not in ("src/", "python/", "lib/"))
     source = top.get("src", {})
     has_python = any(path.endswith(".py") for path in _files_in(source))
     return ("src/", source) if has_python and not _is_package(source) else ("", top)

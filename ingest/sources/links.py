@@ -1,6 +1,7 @@
-"""Symbolic links in a commit or an archive, followed as a build would follow them on disk."""
+"""What leads to other files in a tree: symbolic links and submodules."""
 
 import posixpath
+import re
 from bisect import bisect_left
 from collections.abc import Mapping
 from typing import TypeVar
@@ -37,6 +38,12 @@ def followed(
     for path in found:
         limits.check_nesting(name, path)
     return found, sorted(waiting)
+
+
+def submodules_in(gitmodules: str) -> list[str]:
+    """The paths that the text of a .gitmodules lists."""
+    paths = re.findall(r"(?m)^[ \t]*path[ \t]*=(.*)", gitmodules)
+    return [posixpath.normpath(each.strip().strip('"')) for each in paths]
 
 
 def _is_in(path: str, folder: str) -> bool:

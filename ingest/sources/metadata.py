@@ -1,24 +1,18 @@
-"""What a tree's packaging files say of it. They are only parsed: setup.py is never run."""
+"""What a package is: its name, its version and its requirements."""
 
-import ast
-import configparser
 import re
-import tomllib
-import warnings
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from packaging.metadata import parse_email
 
 from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
 from catalog.model.releases.versions import project_name, release_name
-from ingest.readers.tree import Files
-
-PACKAGING_FILES = ("PKG-INFO", "pyproject.toml", "setup.cfg", "setup.py")
+from ingest.sources.packaging import requirements
+from ingest.sources.packaging.files import Packaging, table, texts
 
 _NAME = re.compile(r"\s*[\w.+!-]{1,200}\s*")
-_EGG_INFO = re.compile(r"(src/)?[^/]+\.egg-info/(PKG-INFO|top_level\.txt)")
+_EGG_INFO = re.compile(r"([^/]+/)?[^/]+\.egg-info/(PKG-INFO|top_level\.txt)")
 
 
 class Metadata(NamedTuple):
@@ -58,121 +52,53 @@ def of_wheel(data: bytes) -> Metadata:
     return stated._replace(requires=stated.requires or ())
 
 
-def of_checkout(name: str, files: Files) -> Metadata:
+def of_checkout(packaging: Packaging) -> Metadata:
     """Where files disagree, the one that a build would believe."""
-    paths = [path for path in PACKAGING_FILES if path in files.paths]
-    paths += sorted(filter(_EGG_INFO.fullmatch, files.paths))
-    contents = files.read(paths)
-    found = Metadata()
-    for path in paths:
-        try:
-            found = found.or_else(_PARSERS[path.rpartition("/")[2]](contents[path]))
-        except (ValueError, AttributeError, RecursionError, configparser.Error) as error:
-            raise BadInput(f"{name}: {path} cannot be read: {error}") from error
-    return found
+    found = Metadata(requires=_requires(packaging))
+    if (data := packaging.read("PKG-INFO")) is not None:
+        found = _core_metadata(data).or_else(found)
+    # A pyproject.toml or a setup.cfg may hold only a linter's settings.
+    for keys in ("project", "tool.poetry", "build-system"):
+        if stated := table(packaging.toml(keys)):
+            found = found.or_else(_stated(stated.get("name"), stated.get("version")))
+    if (section := packaging.setup_cfg.get("metadata")) is not None:
+        found = found.or_else(_stated(section.get("name"), section.get("version")))
+    shipped, extensions = [], texts(packaging.toml("tool.maturin.module-name"))
+    if "setup.py" in packaging.paths:
+        # Its version is too often reworked by the build to be trusted.
+        script = packaging.setup_py
+        found = found.or_else(_stated(script.argument("name"), None))
+        shipped += texts(script.argument("packages")) + texts(script.argument("py_modules"))
+        extensions += script.extensions()
+    for path in sorted(filter(_EGG_INFO.fullmatch, packaging.paths)):
+        data = packaging.read(path) or b""
+        if path.endswith("PKG-INFO"):
+            found = found.or_else(_core_metadata(data))
+        else:
+            shipped += decoded(data, "replace").split()
+    top_level = frozenset(each.partition(".")[0] for each in shipped)
+    return found._replace(shipped=top_level, extensions=frozenset(extensions))
 
 
-def _stated(
-    project: object, release: object, requires: object = None, shipped: Iterable[object] = ()
-) -> Metadata:
+def _requires(packaging: Packaging) -> tuple[str, ...] | None:
+    """None unless all of them are known, and each can be written as in a wheel."""
+    lines = requirements.of_package(packaging)
+    if lines is None or any(each.problem or each.variant or each.is_constraint for each in lines):
+        return None
+    return tuple(each.text for each in lines if each.text)
+
+
+def _stated(project: object, release: object) -> Metadata:
     """Drops what cannot be a name, such as the `attr: demo.VERSION` that a build resolves."""
 
     def usable(value: object) -> str | None:
         return value.strip() if isinstance(value, str) and _NAME.fullmatch(value) else None
 
-    return Metadata(
-        usable(project),
-        usable(release),
-        tuple(map(str, requires)) if isinstance(requires, list) else None,
-        frozenset(
-            each.strip("/").rpartition("/")[2].partition(".")[0].rstrip("*")
-            for each in shipped
-            if isinstance(each, str)
-        ),
-        builds_python=True,
-    )
+    return Metadata(usable(project), usable(release), builds_python=True)
 
 
 def _core_metadata(data: bytes) -> Metadata:
     fields, _ = parse_email(data)
-    return _stated(fields.get("name"), fields.get("version"), fields.get("requires_dist"))
-
-
-def _pyproject(data: bytes) -> Metadata:
-    toml = tomllib.loads(decoded(data))
-    table = toml.get("project") or toml.get("tool", {}).get("poetry", {})
-    if not table and "build-system" not in toml:
-        return Metadata()  # Only a linter's settings.
-    listings = (
-        "tool.setuptools.packages",
-        "tool.setuptools.packages.find.include",
-        "tool.setuptools.py-modules",
-        "tool.hatch.build.targets.wheel.packages",
-        "tool.flit.module.name",
-        "tool.poetry.packages",
-    )
-    shipped = [
-        each.get("include") if isinstance(each, dict) else each
-        for keys in listings
-        for each in _listed(toml, keys)
-    ]
-    stated = _stated(table.get("name"), table.get("version"), table.get("dependencies"), shipped)
-    return stated._replace(extensions=_texts(_listed(toml, "tool.maturin.module-name")))
-
-
-def _texts(values: Iterable[object]) -> frozenset[str]:
-    return frozenset(each for each in values if isinstance(each, str))
-
-
-def _listed(table: Any, keys: str) -> list[Any]:
-    for key in keys.split("."):
-        table = table.get(key) if isinstance(table, dict) else None
-    return table if isinstance(table, list) else [table]
-
-
-def _setup_cfg(data: bytes) -> Metadata:
-    parser = configparser.RawConfigParser()
-    parser.read_string(decoded(data))
-    if not parser.has_section("metadata"):
-        return Metadata()
-    listed = " ".join(parser.get("options", key, fallback="") for key in ("packages", "py_modules"))
-    table = parser["metadata"]
-    return _stated(table.get("name"), table.get("version"), None, re.split(r"[\s,]+", listed))
-
-
-def _setup_py(data: bytes) -> Metadata:
-    """Only literal arguments. A version is too often reworked by the build to be trusted."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            nodes = list(ast.walk(ast.parse(data)))
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        nodes = []  # Such as Python 2.
-    calls = [node for node in nodes if isinstance(node, ast.Call)]
-    given = {k.arg: k.value for call in calls if _callee(call) == "setup" for k in call.keywords}
-    lists = (getattr(given.get(key), "elts", ()) for key in ("packages", "py_modules"))
-    shipped = [_literal(each) for listed in lists for each in listed]
-    extensions = (
-        _literal(name)
-        for call in calls
-        if _callee(call).endswith("Extension")
-        for name in (*call.args[:1], *(k.value for k in call.keywords if k.arg == "name"))
-    )
-    stated = _stated(_literal(given.get("name")), None, None, shipped)
-    return stated._replace(extensions=_texts(extensions))
-
-
-def _callee(call: ast.Call) -> str:
-    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
-
-
-def _literal(node: ast.expr | None) -> object:
-    return node.value if isinstance(node, ast.Constant) else None
-
-
-_PARSERS: Mapping[str, Callable[[bytes], Metadata]] = {
-    "PKG-INFO": _core_metadata,
-    "pyproject.toml": _pyproject,
-    "setup.cfg": _setup_cfg,
-    "setup.py": _setup_py,
-    "top_level.txt": lambda data: _stated(None, None, None, decoded(data, "replace").split()),
-}
+    requires = fields.get("requires_dist")
+    stated = _stated(fields.get("name"), fields.get("version"))
+    return stated._replace(requires=None if requires is None else tuple(requires))

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.support.wheels import write_folder
+from tests.support.wheels import sdist_members, tarred, write_folder
 
 CODE = """
     import mindspore as ms
@@ -36,6 +36,68 @@ def test_every_admitted_release_is_checked(report, tmp_path, layout):
     assert project["declared"] == "mindspore>=1.5"
     assert [each["release"] for each in project["releases"]] == ["1.5", "2.0", "3.0"]
     assert [(each["line"], each["release"]) for each in found["findings"]] == [(2, "1.5")]
+
+
+POETRY = "[tool.poetry.dependencies]\nmindspore = %s"
+WHEEL = "https://example.org/mindspore-2.0%2Bcpu-py3-none-any.whl"
+FOR_DEVELOPERS = {"requirements-dev.txt": "mindspore==3.0"}
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"requirements.txt": "mindspore>=1.5", "requirements/tpu.txt": "mindspore==3"}, ">=1.5"),
+        ({"requirements/base.txt": "mindspore>1", "requirements/tpu.txt": "mindspore==3"}, ">1"),
+        ({"requirements-a.txt": "mindspore>1", "requirements-b.txt": "MindSpore > 1"}, ">1"),
+        ({"requirements.in": "mindspore>1", "requirements.txt": "mindspore==2.0"}, ">1"),
+        ({"requirements.txt": "-c c.txt\nmindspore>1", "c.txt": "mindspore<3\nx==1"}, ">1,<3"),
+        ({"requirements.txt": "-cc.txt", "c.txt": "mindspore<3", **FOR_DEVELOPERS}, "==3.0"),
+        ({"requirements.txt": "# not \\\nmindspore>1\n-e .\n./x"}, ">1"),
+        ({"requirements.txt": f"mindspore @ {WHEEL}#sha256=0 ; os_name == 'posix'"}, "==2.0"),
+        ({"requirements.txt": WHEEL}, "==2.0"),
+        ({"requirements.txt": "wheels/mindspore-2.0.tar.gz"}, "==2.0"),
+        ({"pyproject.toml": POETRY % '">=2.0 <2.3"'}, ">=2.0,<2.3"),
+        ({"pyproject.toml": POETRY % '"^2.0, !=2.0.1"'}, ">=2.0,!=2.0.1,<3.0"),
+        ({"pyproject.toml": POETRY % '"=2.0"'}, "==2.0"),
+        ({"pyproject.toml": POETRY % '"1.0 | 2.0"'}, "==1.0 or mindspore==2.0"),
+        ({"pyproject.toml": POETRY % f'{{url = "{WHEEL}"}}'}, "==2.0"),
+        (
+            {
+                "pyproject.toml": 'project.dependencies = ["mindspore>1"]\n'
+                + POETRY % '{source="a"}'
+            },
+            ">1",
+        ),
+        ({"setup.py": 'A = ["mindspore>1"]\nsetup(install_requires=A)', **FOR_DEVELOPERS}, ">1"),
+        ({"setup.py": 'A = []\nA += ["mindspore>1"]\nsetup(**dict(install_requires=A))'}, ">1"),
+        ({"setup.py": 'setup(extras_require={"ms": ["mindspore>1"]})', **FOR_DEVELOPERS}, ">1"),
+        ({"setup.py": "setup(install_requires=f())", "requirements.txt": "mindspore>1"}, ">1"),
+        (
+            {
+                "setup.py": 'with open("CHANGES.txt") as f: text = f.read()\n'
+                'with open(join(here, "deps", "run.txt")) as f: needs = f.readlines()\n'
+                "setup(install_requires=needs)",
+                "deps/run.txt": "mindspore>1",
+                "requirements.txt": "mindspore==3.0",
+            },
+            ">1",
+        ),
+    ],
+)
+def test_the_requirement_is_the_one_that_pip_would_use(report, tmp_path, files, expected):
+    write_folder(tmp_path, files)
+    (project,) = report("import mindspore", "--declared", status=0)["projects"]
+    assert project["declared"] == f"mindspore{expected}"
+
+
+def test_an_sdist_declares_in_its_packaging_files(run, tmp_path):
+    files = {
+        "app/__init__.py": "import mindspore\nmindspore.ops.fresh(1)",
+        "setup.cfg": "[options]\ninstall_requires = mindspore>=1.5",
+    }
+    (tmp_path / "app-1.tar.gz").write_bytes(tarred(sdist_members("app", "1", files)))
+    said = run("app-1.tar.gz", "--declared", status=1).stdout
+    assert "mindspore>=1.5 in app-1.tar.gz/setup.cfg" in said
 
 
 def test_it_says_what_the_line_needs(run, tmp_path):
@@ -72,6 +134,15 @@ def test_a_test_with_one_outcome_is_a_dead_guard_and_no_failure(report, tmp_path
         ({"requirements.txt": "mindspore=>1"}, "'mindspore=>1' is not a requirement"),
         ({"pyproject.toml": "[project"}, "pyproject.toml: Expected ']'"),
         ({"pyproject.toml": "[project]\ndependencies = 1"}, "not laid out as packaging asks"),
+        (
+            {"requirements-cpu.txt": "mindspore>1", "requirements/tpu.txt": "mindspore==3"},
+            "requirements-cpu.txt has mindspore>1, requirements/tpu.txt has mindspore==3",
+        ),
+        ({"setup.py": "setup(install_requires=f())", **FOR_DEVELOPERS}, "only a build can tell"),
+        ({"requirements.txt": "-c gone.txt\nmindspore"}, "includes gone.txt, which cannot be read"),
+        ({"requirements.txt": "mindspore @ git+https://example.org/m@v2"}, "names no release"),
+        ({"requirements.txt": "-e git+https://example.org/m#egg=mindspore"}, "names no release"),
+        ({"pyproject.toml": POETRY % '"latest"'}, "'latest' is not a version constraint"),
     ],
 )
 def test_a_requirement_that_cannot_be_used_is_bad_input(run, tmp_path, files, cause):

@@ -2,12 +2,13 @@
 
 import stat
 from collections.abc import Collection
+from pathlib import PurePosixPath
 
 from catalog.model.decoding import decoded
 from ingest.sources.archives.tars import Tar
 from ingest.sources.archives.zips import Zip
 from ingest.sources.layout import read_checkout
-from ingest.sources.links import followed
+from ingest.sources.links import followed, submodules_in
 
 
 class Sdist:
@@ -25,6 +26,11 @@ class Sdist:
             {each.removeprefix(prefix): each for each in members if each not in links},
             {each.removeprefix(prefix): target for each, target in links.items()},
         )
+        if ".gitmodules" in self._members:
+            listed = submodules_in(decoded(self.read([".gitmodules"])[".gitmodules"], "replace"))
+            folders = {str(up) for path in self._members for up in PurePosixPath(path).parents}
+            held = folders | self._members.keys()
+            self.elsewhere += [each for each in listed if each not in held]
         self.metadata, self.layout = read_checkout(
             archive.name, prefix.rstrip("/"), self, project, self.elsewhere
         )

@@ -105,11 +105,14 @@ def test_broken_metadata_is_named(tmp_path, refusal):
 
 
 def test_links_are_followed_but_not_in_circles(tmp_path, snapshot):
-    write_folder(tmp_path, {"demo/__init__.py": CODE, "elsewhere/__init__.py": CODE})
+    write_folder(tmp_path, {"demo/__init__.py": CODE, "elsewhere/data.py": CODE})
     (tmp_path / "demo/linked").symlink_to(tmp_path / "elsewhere")
     (tmp_path / "demo/again").symlink_to(tmp_path / "demo")
     (tmp_path / "demo/up").symlink_to(tmp_path)
-    assert ops(snapshot(tmp_path / "demo", "--release", "1")) == ["demo.f", "demo.linked.f"]
+    assert ops(snapshot(tmp_path, "--release", "1", "--project", "demo")) == [
+        "demo.f",
+        "demo.linked.data.f",
+    ]
 
 
 def test_a_pipe_among_the_files_is_refused_rather_than_waited_for(tmp_path, refusal):
@@ -121,8 +124,11 @@ def test_a_pipe_among_the_files_is_refused_rather_than_waited_for(tmp_path, refu
 @pytest.mark.parametrize(
     "declared",
     [
-        {"pyproject.toml": PYPROJECT + '[tool.setuptools]\npy-modules = ["extra"]\n'},
-        {"pyproject.toml": PYPROJECT, "setup.py": "setup(py_modules=['extra'])"},
+        {
+            "pyproject.toml": PYPROJECT
+            + '[tool.setuptools]\npackages = ["demo"]\npy-modules = ["extra"]'
+        },
+        {"pyproject.toml": PYPROJECT, "setup.py": "setup(packages=['demo'], py_modules=['extra'])"},
         {"pyproject.toml": PYPROJECT, "demo.egg-info/top_level.txt": "demo\nextra\n"},
     ],
 )
