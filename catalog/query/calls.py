@@ -21,8 +21,8 @@ def ops_at(view: View, paths: Collection[str]) -> dict[str, list[Op]]:
 def callers(view: View, callees: Collection[str]) -> dict[str, list[Op]]:
     """The ops that may call each path in some release, each under its most public path."""
     loader, projects = view.loader, view.inventory.projects
-    rows = [r for r in queries.rows_calling(loader.connection, callees) if r.project in projects]
-    loader.load_paths(row.path for row in rows)
+    rows = queries.rows_calling(loader.connection, callees)
+    rows = [row for row in loader.at_every_path(rows) if row.project in projects]
     loader.load_definitions(row.digest for row in rows if row.digest)
     best: dict[str, dict[tuple[str, str], Op]] = defaultdict(dict)
     for row in sorted(rows, key=lambda row: (not row.public, row.path.count("."), row.path)):

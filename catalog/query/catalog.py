@@ -6,7 +6,7 @@ with catalog.session() as session:
 """
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from datetime import datetime
 from typing import NamedTuple
@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 
 from catalog.model.errors import BadInput
 from catalog.model.log.events import Checkpoint, timestamp
+from catalog.model.log.inventory import RecordedSnapshot
 from catalog.query.loading.caches import ActSpan, Caches
 from catalog.query.loading.loader import Loader
 from catalog.query.loading.memo import SharedCache
@@ -84,9 +85,12 @@ class Session:
         if self._connection is None:
             self._connection = self._stack.enter_context(self._catalog.database.reading())
         if self._begun is None:
-            loader = Loader(self._connection, self._catalog.caches)
+            loader = Loader(self._connection, self._catalog.caches, self._snapshots)
             self._begun = _Begun(loader, _read_head(self._connection))
         return self._begun
+
+    def _snapshots(self) -> Mapping[int, RecordedSnapshot]:
+        return self.view().inventory.snapshots
 
     def _acts(self) -> list[ActSpan]:
         loader, head = self._begin()

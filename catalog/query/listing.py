@@ -10,7 +10,7 @@ from catalog.model.ops.paths import is_module_key, written_path
 from catalog.query.loading.caches import fingerprint
 from catalog.query.loading.loader import Loader
 from catalog.store.read.deprecations import deprecated_among
-from catalog.store.read.replay import latest_rows
+from catalog.store.read.replay import latest_rows, with_shared_members
 from catalog.store.read.rows import OpRow
 
 _LISTED_UNASKED = frozenset(OpKind) - {OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE}
@@ -77,7 +77,8 @@ def _all_rows(
     for release in missing:
         by_path: dict[str, OpRow] = {}
         for snapshot in reversed(release.snapshots):
-            by_path |= latest_rows(row for p in sorted(snapshot.chain) for row in own_rows[p])
+            stored = latest_rows(row for p in sorted(snapshot.chain) for row in own_rows[p])
+            by_path |= with_shared_members(stored)
         for key in [*filter(is_module_key, by_path)]:
             module = by_path.pop(key)._replace(path=written_path(key))
             by_path.setdefault(module.path, module)

@@ -6,14 +6,13 @@ from catalog.model.ops.paths import short_name
 from catalog.query.names import Projects
 from catalog.query.ops import Op, newest_row
 from catalog.query.view import View
-from catalog.store.read import queries, terms
+from catalog.store.read import terms
 from catalog.store.read.rows import term
 
 
 def ops_named(view: View, projects: Projects, name: str, kinds: Collection[str]) -> list[Op]:
     """Return the ops of some kinds whose last part is exactly this."""
-    rows = queries.rows_with_terms(view.loader.connection, [term(name)])
-    view.loader.keep(rows)
+    rows = view.loader.rows_with_terms([term(name)])
     fitting = (row for row in rows if row.kind in kinds and short_name(row.path) == name)
     places = sorted({(row.project, row.path) for row in fitting if row.project in projects})
     ops = [Op(projects[project], path) for project, path in places]

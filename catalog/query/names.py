@@ -104,16 +104,30 @@ def paths_ending_in(loader: Loader, names: Collection[str]) -> dict[str, list[st
     terms = {name: {term(part) for part in parts(name)[-2:]} - {""} or {""} for name in names}
     every_term = set().union(*terms.values())
     if len(names) == 1:
-        paths = loader.keep(*queries.rows_named(loader.connection, every_term, *names))
+        paths = _paths_named(loader, every_term, *names)
     else:
-        paths = loader.keep(queries.rows_with_terms(loader.connection, every_term))
+        paths = [row.path for row in loader.rows_with_terms(every_term)]
     by_term = defaultdict(list)
-    for path in paths:
-        by_term[loader.rows(path)[0].term].append(path)
+    for path in dict.fromkeys(paths):
+        if rows := loader.rows(path):
+            by_term[rows[0].term].append(path)
     return {
         name: [path for each in own for path in by_term[each] if ends_in(written_path(path), name)]
         for name, own in terms.items()
     }
+
+
+def _paths_named(loader: Loader, terms: Collection[str], name: str) -> list[str]:
+    """Loaded paths, among them all that end in the name. Their definitions come along."""
+    owner = parent(name)
+    paths = loader.keep(*queries.rows_named(loader.connection, terms, owner or name))
+    if owner:
+        classes = [path for path in paths if any(row.members_at for row in loader.rows(path))]
+        paths += [path + name.removeprefix(owner) for path in classes]
+    else:
+        paths = loader.paths.with_other_paths(paths)
+    loader.load_paths(paths)
+    return paths
 
 
 def _whole_paths(loader: Loader, projects: Projects, names: list[str]) -> dict[str, list[Op]]:

@@ -8,7 +8,6 @@ from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS
 from catalog.model.ops.paths import module_key, parts, short_name, written_path
 from catalog.query.loading.loader import Loader
 from catalog.query.ops import Op, newest_row
-from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
 
 
@@ -24,8 +23,7 @@ def other_paths(loader: Loader, op: Op, release: Release) -> list[Relative]:
     own = loader.stored_row(release, stored_at) if stored_at else None
     if own is None or own.digest is None:
         return []
-    paths = {row.path for row in queries.rows_with_digests(loader.connection, [own.digest])}
-    loader.load_paths(paths)
+    paths = loader.paths_with_digests([own.digest])
     rows = (loader.stored_row(release, path) for path in paths if written_path(path) != op.path)
     same = [row for row in rows if row and row.digest == own.digest]
     return [_relative(op.project, row) for row in sorted(same, key=_rank)]
@@ -34,12 +32,10 @@ def other_paths(loader: Loader, op: Op, release: Release) -> list[Relative]:
 def namesakes(loader: Loader, projects: Mapping[str, Project], op: Op) -> list[Relative]:
     """Other operators and public definitions of the same name, each under its best path."""
     name = short_name(op.path)
-    paths = loader.keep(queries.rows_with_terms(loader.connection, [term(name)]))
     ops = {
-        Op(projects[row.project], path)
-        for path in paths
-        if _underscores(short_name(written_path(path))) == _underscores(name)
-        for row in loader.rows(path)
+        Op(projects[row.project], row.path)
+        for row in loader.rows_with_terms([term(name)])
+        if _underscores(short_name(written_path(row.path))) == _underscores(name)
         if row.project in projects
     }
     rows = sorted(filter(None, (newest_row(loader, each) for each in ops)), key=_rank)

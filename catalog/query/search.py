@@ -125,9 +125,7 @@ def owners(loader: Loader, projects: Projects, path: str) -> list[Project]:
 def near_spelling(loader: Loader, op: Op) -> str | None:
     """For a path that never was: a name like it in the same place, or the same one elsewhere."""
     name, place = short_name(op.path), container(op.path)
-    rows = queries.rows_with_terms(
-        loader.connection, misspelt(loader.connection, NAMES, term(name))
-    )
+    rows = loader.rows_with_terms(misspelt(loader.connection, NAMES, term(name)))
     rows = [row for row in rows if row.project == op.project.name]
     spellings = {short_name(written_path(row.path)) for row in rows} - {name}
     spellings = {each for each in spellings if len(term(name)) > 3 or term(each) == term(name)}
@@ -239,8 +237,7 @@ def _ranked(
     parameters: Mapping[str, Match],
     exact: Mapping[Hit, str | None] = {},
 ) -> list[Hit]:
-    named = queries.rows_with_terms(loader.connection, names) if names else []
-    loader.keep(named)
+    named = loader.rows_with_terms(names)
     found = {(row.project, row.path): (names[row.term], None) for row in named}
     found_by: dict[tuple[str, str], tuple[Match, str | None]] = dict(found)
     for row, parameter in _users(loader, parameters):
@@ -252,7 +249,6 @@ def _ranked(
     if any(match is Match.NAME_AND_PARAMETER for match, _ in found_by.values()):
         found_by = {k: v for k, v in found_by.items() if v[0] is Match.NAME_AND_PARAMETER}
     found_by = {key: found_by[key] for key in found_by if key[0] in projects}
-    loader.load_paths(path for _, path in found_by)
 
     ranked = []
     for (project, path), (match, parameter_term) in paced(found_by.items()):
@@ -273,8 +269,10 @@ def _ranked(
 def _users(loader: Loader, parameters: Mapping[str, Match]) -> Iterator[tuple[OpRow, str]]:
     if parameters:
         users = queries.parameter_users(loader.connection, parameters)
-        for row in sorted(queries.rows_at_positions(loader.connection, users)):
-            yield row, users[row.position]
+        stored = queries.rows_at_positions(loader.connection, users)
+        by_digest = {row.digest: users[row.position] for row in stored}
+        for row in sorted(loader.at_every_path(stored)):
+            yield row, by_digest[row.digest]
 
 
 def _rank(wanted: Wanted, match: Match, row: OpRow) -> tuple[object, ...]:

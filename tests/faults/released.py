@@ -5,6 +5,7 @@ from contextlib import closing
 from pathlib import Path
 
 from alembic import command
+from sqlalchemy import MetaData
 
 from catalog.store.db import dialects, tables
 from catalog.store.db.addresses import parse_address
@@ -24,5 +25,7 @@ def store_released_catalog(url):
         config = alembic_config()
         config.attributes.update(connection=connection, version_table="alembic_version")
         command.upgrade(config, "0001")
-        for table in (*tables.LOG, tables.acts, tables.op_states, tables.parameter_terms):
+        as_they_were = MetaData()
+        as_they_were.reflect(connection, only=lambda name, _: name in tables.metadata.tables)
+        for table in as_they_were.tables.values():
             dialects.insert_rows(connection, table, stored.execute(f"SELECT * FROM {table.name}"))

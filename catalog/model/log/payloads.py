@@ -1,10 +1,11 @@
 """What each type of event says, and reading that by the event's format version."""
 
+import json
 import re
 from typing import NamedTuple
 
 from catalog.model.errors import DatabaseUnusable
-from catalog.model.log.encoding import decode, encode
+from catalog.model.log.encoding import canonical, decode, encode
 from catalog.model.log.events import FORMAT_VERSION, Event, EventType
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.snapshot import Source
@@ -39,6 +40,8 @@ class StoredEntry(NamedTuple):
 
     digest: str
     public: bool
+    members_at: str | None = None
+    """For another path of a class: the path below which its members are stored."""
 
 
 class PathChanged(NamedTuple):
@@ -61,7 +64,11 @@ _OPENINGS = {1: _FORMAT_1, 2: _FORMAT_1, 3: _FORMAT_1}
 """By format version and type."""
 
 # Nearly every event is about a path, so that payload is spelt out for speed.
-_ENTRY = r'(?:null|\{"definition":"([0-9a-f]{64})","public":(true|false)\})'
+_TEXT = r'"(?:[ !#-\[\]-~]|\\["\\]|\\u[0-9a-f]{4})+"'
+_ENTRY = (
+    rf'(?:null|\{{"definition":"([0-9a-f]{{64}})",(?:"members_at":({_TEXT}),)?'
+    r'"public":(true|false)\})'
+)
 _PATH_CHANGED = re.compile(
     rf'\{{"after":{_ENTRY},"before":{_ENTRY},"snapshot":([1-9][0-9]{{0,18}})\}}'
 )
@@ -104,12 +111,19 @@ def read_path_change(event: Event) -> PathChanged:
     match = _PATH_CHANGED.fullmatch(event.data)
     if match is None:
         raise ValueError("its data is not that of an event about a path")
-    after, is_public, before, was_public, snapshot = match.groups()
+    after, is_at, is_public, before, was_at, was_public, snapshot = match.groups()
     return PathChanged(
-        StoredEntry(before, was_public == "true") if before else None,
-        StoredEntry(after, is_public == "true") if after else None,
+        StoredEntry(before, was_public == "true", was_at and _text(was_at)) if before else None,
+        StoredEntry(after, is_public == "true", is_at and _text(is_at)) if after else None,
         int(snapshot),
     )
+
+
+def _text(quoted: str) -> str:
+    text: str = json.loads(quoted)
+    if canonical(text) != quoted:
+        raise ValueError("it is not canonical JSON")
+    return text
 
 
 def written(data: Payload) -> str:
@@ -122,4 +136,6 @@ def written(data: Payload) -> str:
 def _entry(entry: StoredEntry | None) -> str:
     if entry is None:
         return "null"
-    return f'{{"definition":"{entry.digest}","public":{"true" if entry.public else "false"}}}'
+    members = f'"members_at":{canonical(entry.members_at)},' if entry.members_at else ""
+    public = "true" if entry.public else "false"
+    return f'{{"definition":"{entry.digest}",{members}"public":{public}}}'

@@ -90,9 +90,10 @@ def _families(loader: Loader, work: list[_Comparison]) -> list[set[str]]:
     if names := {
         term(short_name(each.op.path)) for each, may in zip(work, movable, strict=True) if may
     }:
-        related += queries.rows_with_terms(loader.connection, names)
+        namesakes = queries.rows_with_terms(loader.connection, names)
+        related += [row for row in namesakes if row.digest and row.kind not in MEMBER_KINDS]
     by_digest, by_name = defaultdict(set), defaultdict(set)
-    for row in related:
+    for row in loader.at_every_path(related):
         by_digest[row.project, row.digest].add(row.path)
         if row.digest and row.kind not in MEMBER_KINDS:
             by_name[row.project, short_name(row.path)].add(row.path)
@@ -103,7 +104,6 @@ def _families(loader: Loader, work: list[_Comparison]) -> list[set[str]]:
         )
         for (op, *_), own, may in zip(work, digests, movable, strict=True)
     ]
-    loader.load_paths(set().union(*candidates))
     return [
         {each.op.path} | stored_in(loader, each.releases, paths)
         for each, paths in zip(work, candidates, strict=True)

@@ -30,8 +30,8 @@ def inherited_paths(
         for base in before[heir] ^ after[heir]:
             switched[base].append(heir)
     inherited = defaultdict(list)
-    ever = queries.paths_below(loader.connection, switched) if switched else ()
-    below = stored_in(loader, (old, new), ever)
+    ever = queries.paths_below(loader.connection, switched) if switched else set()
+    below = stored_in(loader, (old, new), ever | loader.paths.shared_below(switched))
     for paths, heirs_of in ((touched, heirs), (below, switched)):
         for path in paths:
             base, _, name = path.rpartition(".")

@@ -46,7 +46,9 @@ def differing_anywhere(loader: WholeLoader, old: Release, new: Release) -> Diffe
 
 
 def touched_paths(loader: Loader, inventory: Inventory, old: Release, new: Release) -> set[str]:
-    return {row.path for own in rows_apart(loader, inventory, old, new) for row in own}
+    """Those that an event between the two is about, or bears on through `members_at`."""
+    stored = {row.path for own in rows_apart(loader, inventory, old, new) for row in own}
+    return loader.paths.shared_below(stored).union(loader.paths.with_other_paths(stored))
 
 
 def rows_apart(

@@ -14,6 +14,7 @@ from catalog.model.releases.coverage import Coverage
 from catalog.model.releases.merging import SourceState, beside_unread_parts, merge
 from catalog.model.releases.presence import State, look_up, state_of
 from catalog.query.loading.caches import Caches
+from catalog.query.loading.paths import PathRows, Snapshots, last_among
 from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow
@@ -33,11 +34,12 @@ class Needs(NamedTuple):
 class Loader:
     """Belongs to one request. Rows past its head do no harm: no snapshot that it knows has them."""
 
-    def __init__(self, connection: Connection, caches: Caches) -> None:
+    def __init__(self, connection: Connection, caches: Caches, snapshots: Snapshots) -> None:
         self.connection = connection
         self.caches = caches
-        self._rows: dict[str, list[OpRow]] = {}
-        """Every row of a path, newest first."""
+        self.snapshots = snapshots
+        self.paths = PathRows(connection, snapshots)
+        self._rows = self.paths.rows
         self._bodies: dict[str, str] = {}
         self._definitions: dict[str, Definition] = {}
 
@@ -72,11 +74,7 @@ class Loader:
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:
         """The last word on a loaded path among the snapshot and its bases."""
-        chain = snapshot.chain
-        for row in self._rows[path]:
-            if row.snapshot in chain:
-                return row
-        return None
+        return last_among(self._rows[path], snapshot.chain)
 
     def stored_row(self, release: Release, path: str) -> OpRow | None:
         """From the first of the release's sources that has a loaded path."""
@@ -93,8 +91,22 @@ class Loader:
 
     def paths_with_digests(self, digests: Collection[str]) -> set[str]:
         """In any release."""
-        rows = queries.rows_with_digests(self.connection, digests) if digests else []
-        return {row.path for row in rows}
+        stored = queries.rows_with_digests(self.connection, digests) if digests else []
+        return {row.path for row in self.at_every_path(stored)}
+
+    def rows_with_terms(self, terms: Collection[str]) -> list[OpRow]:
+        """Loads the paths that have one of the terms, and returns all their rows."""
+        stored = queries.rows_with_terms(self.connection, terms) if terms else []
+        paths = self.paths.with_other_paths(self.paths.keep(stored))
+        self.load_paths(paths)
+        return [row for path in paths for row in self._rows[path]]
+
+    def at_every_path(self, stored: Collection[OpRow]) -> list[OpRow]:
+        """The rows with these definitions, at these paths and members' others. It loads those."""
+        paths = self.paths.with_other_paths(dict.fromkeys(row.path for row in stored))
+        self.load_paths(paths)
+        digests = {row.digest for row in stored if row.digest}
+        return [row for path in paths for row in self._rows[path] if row.digest in digests]
 
     def public_classes(self, release: Release) -> dict[str, str]:
         """Digests by path."""
@@ -121,26 +133,20 @@ class Loader:
         return self._rows[path]
 
     def load_paths(self, paths: Iterable[str]) -> None:
-        missing: dict[str, list[OpRow]] = {path: [] for path in paths if path not in self._rows}
-        self._rows.update(missing)
-        # Every stored path is printable, and PostgreSQL refuses a NUL.
-        if wanted := [path for path in missing if path.isprintable()]:
-            self.keep(queries.rows_at_paths(self.connection, wanted))
+        self.paths.load(paths)
 
     def load_path_and_containers(self, path: str) -> None:
         """In one statement: to tell ABSENT from UNKNOWN takes the class and the modules."""
         containers = [module_key(path), *_containers([parent(path)])]
-        self._rows.update({each: [] for each in (path, *containers)})
-        self.keep(*queries.rows_at_path(self.connection, path, containers))
+        rows, bodies = queries.rows_at_path(self.connection, path, containers)
+        self._bodies.update(bodies)
+        self.load_paths(self.paths.keep(rows, [path, *containers]))
 
     def keep(self, rows: Iterable[OpRow], bodies: dict[str, str] | None = None) -> list[str]:
-        """Takes rows that are all the rows of their paths, and returns those paths."""
-        by_path: dict[str, list[OpRow]] = {}
-        for row in sorted(rows, reverse=True):
-            by_path.setdefault(row.path, []).append(row)
-        self._rows.update(by_path)
+        """Takes rows that are all the stored rows of their paths, and returns those paths."""
+        self.load_paths(paths := self.paths.keep(rows))
         self._bodies.update(bodies or {})
-        return list(by_path)
+        return paths
 
     def load_definitions(self, digests: Iterable[str]) -> None:
         if missing := [digest for digest in digests if not self._decoded(digest)]:

@@ -1,13 +1,13 @@
 """A loader for questions about most of what a few snapshots hold."""
 
 from collections.abc import Collection, Iterable, Mapping
-from operator import attrgetter
 
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition, Entry
 from catalog.query.loading.loader import Loader, Needs
 from catalog.runtime.pacing import paced
+from catalog.store.read.replay import with_shared_members
 from catalog.store.read.rows import OpRow
 
 
@@ -17,7 +17,7 @@ class WholeLoader(Loader):
     def __init__(
         self, loader: Loader, inventory: Inventory, snapshots: Collection[RecordedSnapshot]
     ) -> None:
-        super().__init__(loader.connection, loader.caches)
+        super().__init__(loader.connection, loader.caches, loader.snapshots)
         positions = {position for each in snapshots for position in each.chain}
         rows = loader.snapshot_rows([inventory.snapshots[position] for position in positions])
         self._latest: dict[RecordedSnapshot, dict[str, OpRow]] = {}
@@ -26,10 +26,14 @@ class WholeLoader(Loader):
             base = next((s for s in reversed(self._latest) if s.position in snapshot.chain), None)
             latest = self._latest[base].copy() if base else {}
             for position in paced(sorted(snapshot.chain.difference(base.chain if base else ()))):
-                latest.update(
-                    zip(map(attrgetter("path"), rows[position]), rows[position], strict=True)
-                )
+                for row in rows[position]:
+                    if row.digest:
+                        latest[row.path] = row
+                    else:
+                        latest.pop(row.path, None)
             self._latest[snapshot] = latest
+        for snapshot, latest in paced(self._latest.items()):
+            self._latest[snapshot] = with_shared_members(latest)
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:
         return self._latest[snapshot].get(path)

@@ -14,7 +14,7 @@ from cachetools import LRUCache
 
 from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.payloads import StoredEntry
-from catalog.store.read.replay import Manifest
+from catalog.model.log.sharing import Manifest
 
 Delta = dict[str, StoredEntry | None]
 """How a snapshot differs from its base, by path."""

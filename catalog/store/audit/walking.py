@@ -14,6 +14,7 @@ from catalog.model.log import payloads, validity
 from catalog.model.log.encoding import sha256
 from catalog.model.log.events import Checkpoint, Event, EventType
 from catalog.model.log.payloads import StoredEntry
+from catalog.model.log.sharing import Manifest, owner_of, shared_members
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.versions import VersionKey, project_name, version_key
 from catalog.store.audit.chain import Broken, linked
@@ -42,7 +43,6 @@ class CheckedAct(NamedTuple):
 class _Snapshot(NamedTuple):
     project: str
     base: int | None
-    ops: int
 
 
 class _Step(Struct, gc=False):
@@ -79,7 +79,7 @@ def checked_acts(
 
     def stored_delta(snapshot: int) -> Delta:
         own = queries.rows_of_snapshots(connection, [snapshot])
-        return {r.path: StoredEntry(r.digest, bool(r.public)) if r.digest else None for r in own}
+        return {row.path: row.state for row in own}
 
     with new_seen_states(stored_delta) as seen:
         walk = _Walk(seen, find_bodies)
@@ -116,10 +116,8 @@ class _Walk:
             # An earlier event of the act may have a fault of another kind.
             self._follow(opening, data.base, steps)
             raise
-        checked = self._follow(opening, data.base, steps)
-        ops = (self._snapshots[data.base].ops if data.base else 0) + sum(
-            bool(step.after) - bool(step.before) for step in steps if not is_module_key(step.path)
-        )
+        checked, states = self._follow(opening, data.base, steps)
+        ops = len(states) - sum(map(is_module_key, states)) + sum(1 for _ in shared_members(states))
         if ops != data.ops:
             raise Broken(opening.position, f"it claims {data.ops} ops, but its events give {ops}")
         return checked
@@ -139,7 +137,7 @@ class _Walk:
                 raise ValueError("it replaces what is no standing snapshot of its release")
             standing.difference_update(data.replaces)
             standing.add(event.position)
-            self._snapshots[event.position] = _Snapshot(event.project, data.base, data.ops)
+            self._snapshots[event.position] = _Snapshot(event.project, data.base)
         elif not standing:
             raise ValueError("its release is not in the catalog")
         elif isinstance(data, payloads.ReleaseWithdrawn):
@@ -148,8 +146,10 @@ class _Walk:
             standing.clear()
         return data
 
-    def _follow(self, opening: Event, base: int | None, steps: Sequence[_Step]) -> CheckedAct:
-        """Checks what the events refer to: their base's states, and definitions."""
+    def _follow(
+        self, opening: Event, base: int | None, steps: Sequence[_Step]
+    ) -> tuple[CheckedAct, Manifest]:
+        """Checks the base's states and the definitions; returns also what the snapshot stores."""
         chain = []
         while base is not None:
             chain.append(base)
@@ -169,13 +169,23 @@ class _Walk:
                             after.digest, bodies.get(after.digest)
                         )
                     validity.check_kind(path, indexed[after.digest].kind)
+                    if after.members_at:
+                        _check_sharing(step.event, after.members_at)
             except ValueError as error:
                 raise Broken(step.event.position, str(error)) from None
         self._seen.keep(opening.position, states, {step.path: step.after for step in steps})
         act = Act(
             [opening, *(step.event for step in steps)], [step.after for step in steps], indexed
         )
-        return CheckedAct(act, {each: bodies[each] for each in self._seen.introduce(wanted)})
+        return CheckedAct(
+            act, {each: bodies[each] for each in self._seen.introduce(wanted)}
+        ), states
+
+
+def _check_sharing(event: Event, members_at: str) -> None:
+    validity.check_name("the path of its members", members_at)
+    if event.format_version < 3 or not owner_of(event.op or "") or members_at == event.op:
+        raise ValueError(f"{event.op} cannot have its members at {members_at}")
 
 
 def _check_fields(opening: Event) -> None:

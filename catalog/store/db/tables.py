@@ -14,7 +14,7 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 """The newest migration, known here so that Alembic is loaded only when one is due."""
 
 metadata = MetaData()
@@ -69,16 +69,23 @@ op_states = Table(
     Column("digest", Key),
     Column("kind", Text),
     Column("public", Boolean),
+    Column("members_at", Key),
     Index("op_states_by_path", "path", "project"),
     Index("op_states_by_term", "term"),
     Index("op_states_by_digest", "digest"),
 )
 
 
-@event.listens_for(Index("op_states_of_tombstones", op_states.c.term), "before_create")
-def _only_tombstones(index: Index, connection: Connection, **_: object) -> None:
+def _partial_index(name: str, column: Column[str], condition: str) -> None:
     """Declared as `postgresql_where`, it would load that dialect for every command on SQLite."""
-    index.dialect_options[connection.dialect.name]["where"] = text("kind = 'TOMBSTONE'")
+
+    @event.listens_for(Index(name, column), "before_create")
+    def restrict(index: Index, connection: Connection, **_: object) -> None:
+        index.dialect_options[connection.dialect.name]["where"] = text(condition)
+
+
+_partial_index("op_states_of_tombstones", op_states.c.term, "kind = 'TOMBSTONE'")
+_partial_index("op_states_by_members_at", op_states.c.members_at, "members_at IS NOT NULL")
 
 
 # For search: which of a snapshot's op_states have a parameter of this name, as a JSON list.

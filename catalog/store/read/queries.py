@@ -77,6 +77,11 @@ _BELOW = select(op_states.c.path).where(
     op_states.c.path > _OWNERS.c.path + ".",
     op_states.c.path < _OWNERS.c.path + "/",
 )
+_SHARED = select(op_states.c.path, op_states.c.members_at).where(
+    op_states.c.members_at.is_not(None)
+)
+_SHARED_AT = _SHARED.where(among(op_states.c.path, "paths"))
+_SHARING = _SHARED.where(among(op_states.c.members_at, "paths"))
 _WITH_SETTINGS = select(op_states.c.path).where(
     op_states.c.digest.in_(
         select(definitions.c.digest).where(
@@ -187,6 +192,16 @@ def public_class_paths(connection: Connection, snapshots: Collection[int]) -> se
 def paths_below(connection: Connection, paths: Collection[str]) -> set[str]:
     """The members that these ever had."""
     return set(connection.execute(_BELOW, {"paths": paths}).scalars())
+
+
+def shared_classes(connection: Connection, paths: Collection[str]) -> list[tuple[str, str]]:
+    """Each (path, `members_at`) of the rows at these paths."""
+    return sorted({(path, home) for path, home in connection.execute(_SHARED_AT, {"paths": paths})})
+
+
+def classes_sharing(connection: Connection, homes: Collection[str]) -> list[tuple[str, str]]:
+    """Each (path, `members_at`) of the rows whose members are at one of `homes`."""
+    return sorted({(path, home) for path, home in connection.execute(_SHARING, {"paths": homes})})
 
 
 def paths_with_targets_or_attributes(connection: Connection) -> set[str]:

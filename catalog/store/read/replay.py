@@ -7,14 +7,11 @@ from sqlalchemy import Connection
 
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.inventory import Inventory, RecordedSnapshot
-from catalog.model.log.payloads import StoredEntry
+from catalog.model.log.sharing import Manifest, expanded, shared_members
 from catalog.model.ops.definition import Definition, Entry
 from catalog.model.releases.coverage import Coverage
 from catalog.store.read import queries
-from catalog.store.read.rows import OpRow
-
-Manifest = dict[str, StoredEntry]
-"""A snapshot's entries by path, with digests in place of definitions."""
+from catalog.store.read.rows import OpRow, shared_row
 
 
 class Replayed(NamedTuple):
@@ -36,9 +33,14 @@ def latest_rows(rows: Iterable[OpRow]) -> dict[str, OpRow]:
     return {path: row for path, row in {r.path: r for r in sorted(rows)}.items() if row.digest}
 
 
-def manifest(connection: Connection, snapshot: RecordedSnapshot) -> Manifest:
+def with_shared_members(stored: dict[str, OpRow]) -> dict[str, OpRow]:
+    """The rows of every path of a snapshot, from the stored ones that stand in it."""
+    return stored | {each[0]: shared_row(*each) for each in shared_members(stored)}
+
+
+def stored_manifest(connection: Connection, snapshot: RecordedSnapshot) -> Manifest:
     rows = latest_rows(queries.rows_of_snapshots(connection, snapshot.chain))
-    return {path: StoredEntry(row.digest or "", bool(row.public)) for path, row in rows.items()}
+    return {path: state for path, row in rows.items() if (state := row.state)}
 
 
 def load_definitions(connection: Connection, digests: Collection[str]) -> dict[str, Definition]:
@@ -47,7 +49,7 @@ def load_definitions(connection: Connection, digests: Collection[str]) -> dict[s
 
 
 def replay(connection: Connection, snapshot: RecordedSnapshot) -> Replayed:
-    references = manifest(connection, snapshot)
+    references = expanded(stored_manifest(connection, snapshot))
     definitions = load_definitions(connection, {each.digest for each in references.values()})
     entries = {path: Entry(definitions[r.digest], r.public) for path, r in references.items()}
     return Replayed(entries, snapshot.coverage)

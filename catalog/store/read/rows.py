@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from catalog.model.log.payloads import StoredEntry
+from catalog.model.log.sharing import is_public_member
 from catalog.model.ops.paths import folded, short_name, written_path
 
 _LONGEST_TERM = 200
@@ -17,6 +19,18 @@ class OpRow(NamedTuple):
     digest: str | None
     kind: str | None
     public: bool | None
+    members_at: str | None
+
+    @property
+    def state(self) -> StoredEntry | None:
+        return StoredEntry(self.digest, bool(self.public), self.members_at) if self.digest else None
+
+
+def shared_row(path: str, name: str, cls: OpRow, member: OpRow) -> OpRow:
+    """A member's row as it reads under another path of its class."""
+    position, snapshot, project, _, named, digest, kind, _, _ = member
+    public = is_public_member(name, cls.public)
+    return OpRow(position, snapshot, project, path, named, digest, kind, public, None)
 
 
 @lru_cache(maxsize=2**15)

@@ -1,6 +1,7 @@
 """A snapshot as digests, and the events that turn its base into it."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,12 +11,12 @@ from catalog.model.log import validity
 from catalog.model.log.encoding import canonical, encode, sha256
 from catalog.model.log.events import EventType
 from catalog.model.log.payloads import PathChanged, StoredEntry
+from catalog.model.log.sharing import Manifest
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.paths import is_module_key
 from catalog.model.releases.presence import Presence, look_up
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name
-from catalog.store.read.replay import Manifest
 from catalog.store.write.appending import Draft
 
 
@@ -80,17 +81,32 @@ def _encoded(path: str, definition: Definition) -> tuple[str, str]:
     return sha256(body), body
 
 
-def drafts(base: Manifest, new: Digested, position: int) -> Iterator[Draft]:
-    """`position` is that of the event that opens the snapshot."""
-    differing = {path for path, _ in base.items() ^ new.manifest.items()}
-    for path in sorted(differing):
-        before, after = base.get(path), new.manifest.get(path)
-        if is_module_key(path):
-            kind = EventType.MODULE_CHANGED
-        elif after:
-            kind = EventType.OP_CHANGED if before else EventType.OP_ADDED
-        elif look_up(new.snapshot, path).presence is Presence.ABSENT:
-            kind = EventType.OP_REMOVED
-        else:
-            kind = EventType.OP_UNSEEN
-        yield Draft(kind, path, PathChanged(before, after, position))
+def drafts(base: Manifest, stored: Manifest, new: Snapshot, position: int) -> Iterator[Draft]:
+    """From what a base stores to what `new` does. `position` is that of its opening event."""
+    for path in sorted(_differing(base, stored)):
+        before, after = base.get(path), stored.get(path)
+        yield Draft(_type(path, before, after, new), path, PathChanged(before, after, position))
+
+
+def counts(base: Manifest, new: Digested) -> Counter[EventType]:
+    """How many of all their paths differ in each way, stored or not."""
+    return Counter(
+        _type(path, base.get(path), new.manifest.get(path), new.snapshot)
+        for path in _differing(base, new.manifest)
+    )
+
+
+def _differing(base: Manifest, new: Manifest) -> list[str]:
+    changed = [path for path, entry in new.items() if base.get(path) != entry]
+    return changed + [path for path in base if path not in new]
+
+
+def _type(
+    path: str, before: StoredEntry | None, after: StoredEntry | None, new: Snapshot
+) -> EventType:
+    if is_module_key(path):
+        return EventType.MODULE_CHANGED
+    if after:
+        return EventType.OP_CHANGED if before else EventType.OP_ADDED
+    is_absent = look_up(new, path).presence is Presence.ABSENT
+    return EventType.OP_REMOVED if is_absent else EventType.OP_UNSEEN

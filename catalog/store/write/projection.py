@@ -48,10 +48,10 @@ def rows_of_act(act: Act) -> dict[Table, Sequence[tuple[Any, ...]]]:
     for event, after in zip(op_events, act.states, strict=True):
         path = event.op or ""
         name = path_term(path)
-        state: tuple[Any, ...] = (None, None, None)
+        state: tuple[Any, ...] = (None, None, None, None)
         if after:
             kind, parameters, callees = act.indexed[after.digest]
-            state = (after.digest, str(kind), after.public)
+            state = (after.digest, str(kind), after.public, after.members_at)
             for parameter in parameters:
                 users[parameter].append(event.position)
             for callee in callees:

@@ -3,7 +3,6 @@
 import dataclasses
 import getpass
 import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -26,6 +25,7 @@ from catalog.model.log.inventory import (
     Release,
 )
 from catalog.model.log.payloads import ReleaseDated, ReleaseWithdrawn, SnapshotRecorded
+from catalog.model.log.sharing import Manifest, compacted, expanded
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.snapshot import Snapshot, Source
 from catalog.store.db.database import Database
@@ -75,7 +75,7 @@ class Recorder:
         self._author = author
         # Releases usually arrive in order, each the base of the next.
         self._latest: Digested | None = None
-        self._latest_manifest: dict[str, replay.Manifest] = {}
+        self._latest_manifests: dict[str, tuple[Manifest, Manifest]] = {}
 
     def sources(self, project: str, release: str) -> list[Source]:
         """Those that stand for a release, but for what an older reader read."""
@@ -141,7 +141,7 @@ class Recorder:
             return unchanged
         rivals = [each for each in others if each not in rereads]
         displaced = list(_displaced(connection, rivals, snapshot, replace))
-        if not (improves or displaced) and self._manifest(connection, rereads[0]) == new.manifest:
+        if not (improves or displaced) and self._same_paths(connection, rereads[0], new):
             return unchanged
         if rereads:
             author = author._replace(reason=author.reason or _why_reread(snapshot, rereads[0]))
@@ -151,13 +151,14 @@ class Recorder:
         replaced = [*rereads, *displaced]
 
         base = choose_base(inventory, snapshot, dated)
-        before = self._manifest(connection, base) if base else {}
+        stored_before, before = self._manifests(connection, base) if base else ({}, {})
         lacking, coverage = before.keys() - new.manifest.keys(), snapshot.coverage
         unseen = sum(not (coverage.complete and coverage.covers(path)) for path in lacking)
         if unseen > len(new.manifest) or (unseen and len(lacking) == len(before)):
             # Two views of different files: starting afresh says less.
-            base, before = None, {}
-        drafts = list(deltas.drafts(before, new, inventory.position + 1))
+            base, stored_before, before = None, {}, {}
+        stored = compacted(new.manifest, new.definitions, stored_before)
+        drafts = list(deltas.drafts(stored_before, stored, snapshot, inventory.position + 1))
         data = SnapshotRecorded(
             events=len(drafts),
             source=snapshot.source,
@@ -174,8 +175,8 @@ class Recorder:
         keep_definitions(connection, {digest: new.bodies[digest] for digest in touched})
         act = [Draft(EventType.SNAPSHOT_RECORDED, None, data), *drafts]
         event = append(connection, author, snapshot.project, snapshot.release, act, indexed)
-        self._latest_manifest = {event.hash: new.manifest}
-        counts = Counter(each.type for each in drafts)
+        self._latest_manifests = {event.hash: (stored, new.manifest)}
+        counts = deltas.counts(before, new)
         return Receipt(
             snapshot.project,
             snapshot.release,
@@ -188,10 +189,17 @@ class Recorder:
             counts[EventType.OP_UNSEEN],
         )
 
-    def _manifest(self, connection: Connection, snapshot: RecordedSnapshot) -> replay.Manifest:
-        return self._latest_manifest.get(snapshot.event.hash) or replay.manifest(
-            connection, snapshot
-        )
+    def _manifests(
+        self, connection: Connection, snapshot: RecordedSnapshot
+    ) -> tuple[Manifest, Manifest]:
+        """As it is stored, and with every path."""
+        if latest := self._latest_manifests.get(snapshot.event.hash):
+            return latest
+        stored = replay.stored_manifest(connection, snapshot)
+        return stored, expanded(stored)
+
+    def _same_paths(self, connection: Connection, held: RecordedSnapshot, new: Digested) -> bool:
+        return self._manifests(connection, held)[1] == new.manifest
 
 
 def _find(inventory: Inventory, project: str, release: str) -> Release | None:

@@ -60,7 +60,7 @@ def stored_differences(data: Payload, bodies: Mapping[str, str]) -> list[StoredD
     if not (isinstance(data, PathChanged) and data.before and data.after):
         return []
     old, new = (
-        {"public": each.public, **json.loads(bodies[each.digest])}
+        {"public": each.public, "members_at": each.members_at, **json.loads(bodies[each.digest])}
         for each in (data.before, data.after)
     )
     return list(_differences("", old, new))
