@@ -10,6 +10,9 @@ COPY --from=build /opt/opcat /opt/opcat
 RUN apt-get update \
  && apt-get install --yes --no-install-recommends git openssh-client \
  && rm -rf /var/lib/apt/lists/*
+# What is mounted there belongs to the host's user, and git refuses another user's repository.
+RUN git config --system --add safe.directory /sources \
+ && git config --system --add safe.directory '/sources/*'
 RUN useradd --create-home --uid 10001 opcat
 USER opcat
 WORKDIR /home/opcat
