@@ -51,6 +51,7 @@ _SURCHARGES = {
     "ops": 500,
     "Call.ops": 10,
     "calledBy": 10,
+    "Parameter.lifetime": 5,
 }
 _TEXT_ARGUMENTS = {"explain": "error", "check": "code"}
 _CHARACTERS_PER_COST = 10

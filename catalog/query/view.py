@@ -1,7 +1,7 @@
 """The catalog as it stood at one position: every question that can be asked of it."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 from catalog.frameworks.chips import current_name
@@ -42,6 +42,7 @@ class View:
         self.inventory = loader.caches.inventories.obtain(
             self._key, lambda: Inventory((act.opening for act in acts), self.position)
         )
+        self._undoings: dict[int, Event] | None = None
         self._states: Batch[ReleasePath, State] = Batch(loader.states)
         self._timelines: Batch[Op, Timeline] = Batch(lambda keys: ops.timelines(loader, keys))
         self._histories: Batch[Op, list[Change]] = Batch(self._load_histories)
@@ -59,6 +60,8 @@ class View:
         if found:
             self.expect_ops(found)
             return found
+        if undoing := log.undoing_of(self.loader, self.undoings, name, project):
+            raise log.NoLongerRecorded(name, undoing)
         if not self.inventory.projects:
             raise NotFound("the catalog is empty: run `opcat ingest` first")
         near = _candidates(suggestions(self.loader, projects, name))
@@ -83,6 +86,9 @@ class View:
     def expect_ops(self, expected: Collection[Op]) -> None:
         self._timelines.expect(expected)
         self._histories.expect(expected)
+
+    def expect_timelines(self, expected: Iterable[Op]) -> None:
+        self._timelines.expect(expected)
 
     def timeline(self, op: Op) -> Timeline:
         return self._timelines[op]
@@ -165,7 +171,22 @@ class View:
         return self.event(self._evidence[Question.of(change)])
 
     def select_events(self, chosen: log.EventFilter) -> log.LogSelection:
-        return log.select_events(self.loader, self.acts, chosen)
+        return log.select_events(self.loader, self.acts, chosen, self._events_behind)
+
+    def _events_behind(self, name: str) -> Iterator[int]:
+        found = names.best_matches(self.loader, self.inventory.projects, name)
+        found = found or names.classes_meant(self.loader, self.inventory.projects, name)
+        self.expect_ops(found)
+        for op in found:
+            yield from (self._evidence[Question.of(change)] for change in self.history(op))
+            yield from log.storing_events(self.loader, op, self.timeline(op))
+
+    @property
+    def undoings(self) -> Mapping[int, Event]:
+        """By a snapshot's position, the event that withdrew or replaced it."""
+        if self._undoings is None:
+            self._undoings = log.undoings(self.acts)
+        return self._undoings
 
     def events(self, positions: Sequence[int]) -> list[Event]:
         self._events.expect(positions)

@@ -8,6 +8,7 @@ from starlette.responses import Response
 
 from catalog.model.errors import Candidate, DatabaseUnusable, NotFound, OpcatError
 from catalog.model.log.events import Event
+from catalog.query.log import NoLongerRecorded
 from catalog.reports.wording.pages.log import withdrawn
 from catalog.runtime.pacing import Overloaded
 from catalog.store.db.database import StatementTimeout
@@ -30,7 +31,7 @@ def failure_page(error: Exception) -> Response:
         return _unavailable("the catalog's database is unavailable; try again")
     if isinstance(error, Overloaded | StatementTimeout):
         return _unavailable(str(error))
-    if isinstance(error, Withdrawn):
+    if isinstance(error, Withdrawn | NoLongerRecorded):
         return render("withdrawn.html", {"event": error.event, "message": str(error)}, 404)
     if isinstance(error, NotFound):
         return _page(404, "Not found", str(error), error.candidates)

@@ -1,6 +1,7 @@
 """Changes, and choosing among them."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import strawberry
@@ -12,7 +13,7 @@ from catalog.api.graph.releases import (
     Release,
     release_node,
 )
-from catalog.api.graph.scalars import Position
+from catalog.api.graph.scalars import Position, in_utc
 from catalog.model.changes import change
 from catalog.model.changes.difference import Callers, ChangeKind, Severity
 from catalog.model.log import inventory
@@ -135,17 +136,20 @@ def changes_across_history(
     info: Info,
     *,
     project: str | None = None,
-    filter: ChangeFilter,
+    filter: ChangeFilter | None = None,
+    since: datetime | None = None,
     first: int = 100,
     after: str | None = None,
     as_of: Position | None = None,
 ) -> Connection[Change]:
     begin = start(info, info.context.session.view(as_of), "all-changes", after)
-    return change_page(begin, changes_across(begin.view, project, chosen_changes(filter)), first)
+    found = changes_across(begin.view, project, chosen_changes(filter), in_utc(since))
+    return change_page(begin, found, first)
 
 
 ACROSS_HISTORY = (
-    "Each release's own changes through all of history: every op that ever gained `pin_memory`."
+    "Each release's own changes through all of history: every op that ever gained `pin_memory`. "
+    "With `since`, only those of the releases known to be published since then."
 )
 
 

@@ -10,7 +10,7 @@ from strawberry.scalars import JSON
 
 from catalog.api.context import Info
 from catalog.api.graph.events import Source, source_node
-from catalog.api.graph.facts import Deprecation, Dtypes, Signature
+from catalog.api.graph.facts import Deprecation, Dtypes, OfOp, Signature
 from catalog.api.graph.paging import Connection, connect, start
 from catalog.api.graph.scalars import OpKind
 from catalog.model.log import inventory
@@ -18,6 +18,7 @@ from catalog.model.ops import definition
 from catalog.model.ops.definition import Claim
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.presence import Presence, State
+from catalog.query import ops
 from catalog.query.calls import ops_at
 from catalog.query.listing import OpFilter
 from catalog.query.view import View
@@ -112,7 +113,10 @@ class OpState:
     @strawberry.field(description="Null means not known, and empty means none.")
     def signatures(self) -> list[Signature] | None:
         found = self._state.definition
-        return cast(list[Signature] | None, found and found.signatures)
+        if not found or found.signatures is None:
+            return None
+        view, op = self.release.view, _op_at(self.release, self.path)
+        return [cast(Signature, OfOp(each, view, op)) for each in found.signatures]
 
     @strawberry.field(description="Roles that `signatures` says nothing about.")
     def unknown_roles(self) -> list[SignatureRole]:
@@ -198,8 +202,13 @@ class Release:
         return cast(Connection[OpState], pages[own, begin, chosen, first])
 
 
+def _op_at(release: Release, path: str) -> ops.Op:
+    return ops.Op(release.view.inventory.projects[release.stored.project], path)
+
+
 def _state_nodes(release: Release, rows: Sequence[OpRow]) -> list[OpState]:
     release.view.expect_states((release.stored, row.path) for row in rows)
+    release.view.expect_timelines(_op_at(release, row.path) for row in rows)
     return [OpState(path=row.path, release=release) for row in rows]
 
 

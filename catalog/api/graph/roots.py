@@ -1,6 +1,7 @@
 """Where queries and subscriptions begin."""
 
 from collections.abc import AsyncGenerator, Sequence
+from datetime import datetime
 
 import strawberry
 
@@ -10,7 +11,7 @@ from catalog.api.graph.changes import ACROSS_HISTORY, changes_across_history
 from catalog.api.graph.events import Event, event_node, events_page, follow
 from catalog.api.graph.ops import Match, Op, Project, match_node, op_node, project_node
 from catalog.api.graph.paging import Connection, Edge, connect, start
-from catalog.api.graph.scalars import Position
+from catalog.api.graph.scalars import Position, in_utc
 from catalog.api.limits import MAX_PAGE
 from catalog.explain.searching import sought
 from catalog.model.errors import LimitExceeded
@@ -96,18 +97,26 @@ class Query:
     )
     changes = strawberry.field(resolver=changes_across_history, description=ACROSS_HISTORY)
 
-    @strawberry.field(description="The log itself, oldest first, withdrawn snapshots included.")
+    @strawberry.field(
+        description="The log itself, oldest first, withdrawn snapshots included. "
+        "The filters are those of `opcat log`; `since` and `until` bound `recordedAt`."
+    )
     def events(
         self,
         info: Info,
         project: str | None = None,
         op: str | None = None,
+        actor: str | None = None,
+        release: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
         first: int = 100,
         after: str | None = None,
         as_of: Position | None = None,
     ) -> Connection[Event]:
         view = info.context.session.view(as_of)
-        return events_page(info, view, EventFilter(project=project, op=op), first, after)
+        chosen = EventFilter(project, release, op, actor, in_utc(since), in_utc(until))
+        return events_page(info, view, chosen, first, after)
 
     @strawberry.field(description="The newest event; null in an empty catalog.")
     def head(self, info: Info) -> Event | None:

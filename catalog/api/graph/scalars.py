@@ -1,5 +1,6 @@
 """The API's scalars and enums."""
 
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import NewType
 
@@ -7,6 +8,7 @@ import strawberry
 from graphql import GraphQLError
 
 from catalog.model.changes.difference import Callers, ChangeKind, Severity
+from catalog.model.errors import BadInput
 from catalog.model.ops.definition import Claim
 from catalog.model.ops.signature import ParameterKind, SignatureRole
 from catalog.model.releases.presence import Presence
@@ -19,6 +21,14 @@ def _parse_position(value: object) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 20):
         raise GraphQLError("a position is a whole number, written as a string")
     return int(text)
+
+
+def in_utc(moment: datetime | None) -> datetime | None:
+    """Return a DateTime argument in UTC, which it is in unless it names a zone."""
+    try:
+        return moment and moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except OverflowError:
+        raise BadInput(f"{moment} is out of range") from None
 
 
 POSITION_SCALAR = strawberry.scalar(

@@ -1,6 +1,7 @@
 """Each release's own changes, through all of history."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import OWN_ATTRIBUTES, TARGET_KINDS, ChangeKind
@@ -19,13 +20,16 @@ from catalog.store.read.rows import term
 _NOT_OF_PARAMETERS = TARGET_KINDS | {ChangeKind.ATTRIBUTE_CHANGED}
 
 
-def changes_across(view: View, project: str | None, chosen: ChangeFilter) -> list[Change]:
-    """By project, then oldest release first, then by path."""
+def changes_across(
+    view: View, project: str | None, chosen: ChangeFilter, since: datetime | None = None
+) -> list[Change]:
+    """By project, then oldest release first, then by path. `since` leaves out undated releases."""
     comparer = _Comparer(view, chosen)
     return [
         change
         for each in view.inventory.chosen(project).values()
         for release in paced(each.releases.values())
+        if since is None or (release.released_at and release.released_at >= since)
         for change in _own_changes(comparer, each, release)
     ]
 

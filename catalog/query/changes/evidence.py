@@ -46,12 +46,12 @@ def evidence(
         or each.path
         for each, release in makers.items()
     }
-    loader.load_paths(entries.values())
+    loader.load_paths([*entries.values(), *filter(None, (s.stored_at for s in states.values()))])
     loader.load_definitions(
         {digest for each, path in entries.items() for digest in loader.digests(makers[each], path)}
     )
     return {
-        each: _position(loader, each, states[lines[each][0], each.path], makers[each], path)
+        each: _position(loader, each, states, lines[each], makers[each], path)
         for each, path in paced(entries.items())
     }
 
@@ -90,8 +90,15 @@ def _identity(state: State) -> tuple[object, ...]:
 
 
 def _position(
-    loader: Loader, question: Question, before: State, release: Release, path: str
+    loader: Loader,
+    question: Question,
+    states: Mapping[ReleasePath, State],
+    line: list[Release],
+    release: Release,
+    path: str,
 ) -> int:
+    """In the source of `release` that has the op, or else is of the part that last had it."""
+
     def bearing(snapshot: RecordedSnapshot) -> tuple[bool, ...]:
         row = loader.row(snapshot, path)
         now = loader.definition(row.digest) if row and row.digest in digests else None
@@ -99,14 +106,28 @@ def _position(
         return (
             question.what in map(_what, found),
             bool(now),
+            snapshot.source.part in held,
             bool(row),
             snapshot.coverage.covers(path),
         )
 
+    before = states[line[0], question.path]
+    held = _parts_that_held(loader, question.path, states, line[: line.index(release, 1)])
     digests, sources = loader.digests(release, path), release.snapshots
     source = max(sources, key=bearing) if len(sources) > 1 else sources[0]
     row = loader.row(source, path)
     return row.position if row and row.snapshot == source.position else source.position
+
+
+def _parts_that_held(
+    loader: Loader, path: str, states: Mapping[ReleasePath, State], earlier: list[Release]
+) -> set[str | None]:
+    """In the last of the releases that had the path."""
+    for release in reversed(earlier):
+        if stored_at := states[release, path].stored_at:
+            rows = {each: loader.row(each, stored_at) for each in release.snapshots}
+            return {each.source.part for each, row in rows.items() if row and row.digest}
+    return set()
 
 
 def _what(found: Difference) -> _What:
