@@ -49,11 +49,18 @@ def bind(signature: Signature, call: Call) -> list[Parameter] | Refusal:
     for found in _landings(signature, call):
         if isinstance(found, Parameter):
             landings.append(found)
-        elif _DOUBTS[found.fault] in signature.doubts:
+        elif _is_doubted(found, signature):
             doubted = doubted or found._replace(certain=False)
         else:
             return found
     return doubted or landings
+
+
+def _is_doubted(refusal: Refusal, signature: Signature) -> bool:
+    is_private = refusal.fault is Fault.UNEXPECTED_KEYWORD and (refusal.name or "").startswith("_")
+    return _DOUBTS[refusal.fault] in signature.doubts or (
+        is_private and Doubt.PRIVATE_KEYWORDS in signature.doubts
+    )
 
 
 def _landings(signature: Signature, call: Call) -> Iterator[Parameter | Refusal]:

@@ -40,6 +40,8 @@ class Doubt(StrEnum):
 
     KEYWORDS = "KEYWORDS"
     """It may take other keywords."""
+    PRIVATE_KEYWORDS = "PRIVATE_KEYWORDS"
+    """It may take others that start with `_`."""
     POSITIONS = "POSITIONS"
     """It may take more positional arguments, or give them to other parameters."""
     REQUIRED = "REQUIRED"
@@ -103,6 +105,8 @@ class Signature(Value, frozen=True):
     doubts: tuple[Doubt, ...] = ()
     unfollowed: tuple[str, ...] = ()
     """The decorators, or bases in other projects, that give rise to the `doubts`."""
+    unread_bases: tuple[str, ...] = ()
+    """Of a dataclass: its bases in other projects, for whose fields its `**base_fields` stands."""
 
     @property
     def text(self) -> str:

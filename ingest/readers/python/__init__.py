@@ -2,7 +2,8 @@
 
 `parsing` turns each file into a summary that depends on its bytes alone. `linking` follows the
 summaries in the order in which Python would import them. `describing` lists what the names lead
-to, with what `prose` finds in docstrings and messages. A `Profile` adds a framework's knowledge.
+to, with what `prose` finds in docstrings and messages, and what `wrapping` finds that
+decorators do. A `Profile` adds a framework's knowledge.
 """
 
 import sys
@@ -36,7 +37,7 @@ def read_python(
     sources = {path: files[path] for path in source_paths(layout)}
     summaries = summariser.summarise(sources, profile.note_taker(), progress)
     failures = {path: each for path, each in summaries.items() if isinstance(each, Unparsable)}
-    program = Program(layout, summaries)
+    program = Program(layout, summaries, sources)
     try:
         program.known_calls = profile.known_calls(program)
         program.import_all()

@@ -25,6 +25,21 @@ MEMBERS |= dict.fromkeys(
     ("builtins.tuple", *NAMED_TUPLES), MEMBERS["builtins.tuple"] | _OF_NAMED_TUPLES
 )
 
+_MODULES = frozenset(
+    name
+    for names in (
+        "abc argparse ast asyncio atexit builtins collections contextlib copy ctypes dataclasses",
+        "enum functools inspect io itertools logging numbers operator reprlib threading types",
+        "typing typing_extensions warnings weakref",
+    )
+    for name in names.split()
+)
+
+
+def has(name: str) -> bool:
+    """Whether a dotted name is in a module whose decorators and bases add no parameters."""
+    return name.partition(".")[0] in _MODULES
+
 
 def is_enum(name: str) -> bool:
     return name.startswith("enum.") and name in MEMBERS

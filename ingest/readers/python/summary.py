@@ -97,18 +97,20 @@ Expression: TypeAlias = (
 
 
 class Field(NamedTuple):
-    """An annotated name in a class body."""
+    """A name in a class body that is annotated, or made by a function such as `field`."""
 
     name: str
-    type: str
+    type: str | None
     default: str | None
     in_init: bool = True
     keyword_only: bool | None = None
     alias: str | None = None
+    """Empty if it has one that is no plain name."""
     specifier: str | None = None
     """The last name of the function that gives these options, such as `field`."""
     call: str | None = None
     """That call's text: the default, if the function turns out to be no field specifier."""
+    has_factory: bool = False
 
 
 class ClassSummary(NamedTuple):
@@ -126,6 +128,8 @@ class ClassSummary(NamedTuple):
     notes: object = None
     is_abc: bool = False
     """It names `ABCMeta` as its metaclass."""
+    constructed: tuple[str, ...] = ()
+    """Those of the instance attributes that its constructor sets."""
 
 
 class Import(NamedTuple):

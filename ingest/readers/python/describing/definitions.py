@@ -6,9 +6,10 @@ from typing import NamedTuple
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.python import standard_library
-from ingest.readers.python.describing import records, roles
+from ingest.readers.python.describing import roles
 from ingest.readers.python.describing.abstract import is_abstract
 from ingest.readers.python.describing.constants import Constants, is_op_name
+from ingest.readers.python.describing.constructors import Constructors
 from ingest.readers.python.describing.conventions import Conventions
 from ingest.readers.python.describing.deprecations import Deprecations
 from ingest.readers.python.describing.homes import Homes, Op
@@ -22,6 +23,7 @@ from ingest.readers.python.linking.values import (
     Variable,
     final,
 )
+from ingest.readers.python.wrapping.decorators import Decorators
 
 Amend = Callable[[Definition, Function | Class, Class | None, "Describer"], Definition]
 """Adds what a framework knows to a definition. The class is a method's."""
@@ -44,11 +46,13 @@ class Describer:
         self.program = program
         self.homes = homes
         self.hierarchy = hierarchy
-        self.deprecations = Deprecations(program, conventions)
+        self._decorators = Decorators(program, hierarchy)
+        self.deprecations = Deprecations(program, conventions, self._decorators)
         self._constants = Constants(program, homes)
         self._conventions = conventions
         self._amended = amended
         self._trusts_prose = conventions.documented_signatures
+        self._constructors = Constructors(program, hierarchy, self._decorators, self._trusts_prose)
         self._described: dict[Op, Described] = {}
 
     def describe(self, op: Op) -> Described:
@@ -76,7 +80,9 @@ class Describer:
         else:
             kind = OpKind.METHOD if owner else OpKind.FUNCTION
             signatures = roles.signatures_of(function, self._trusts_prose, in_class=bool(owner))
-            signatures = signatures and self.deprecations.on_parameters(signatures, function)
+            if signatures:
+                signatures = self._decorators.seen(signatures, function, in_class=bool(owner))
+                signatures = self.deprecations.on_parameters(signatures, function)
         deprecation = self.deprecations.of_function(function, path, owner)
         definition = Definition(
             kind,
@@ -93,11 +99,12 @@ class Describer:
     def _class(self, cls: Class) -> Described:
         order = self.hierarchy.order(cls)
         path = self.homes.of(cls)
-        init = roles.init_role(order, self._trusts_prose)
+        init = self._constructors.role(cls)
         primitive_call = self._conventions.primitive_call(order)
         call = primitive_call or roles.call_role(
             order, self._conventions.call_methods, self._trusts_prose
         )
+        call = roles.decorated(call, self._decorators)
         by_role = {SignatureRole.INIT: init, SignatureRole.CALL: call}
         members = self._members(cls, {"__init__", init.method, call.method})
         bases = self.hierarchy.bases(cls)
@@ -148,7 +155,7 @@ class Describer:
         methods: dict[Function, list[str]] = {}
         order, path = self.hierarchy.order(cls), self.homes.of(cls)
         members = only_named(cls.provided, path)
-        fields = records.field_names(order)
+        fields = self._constructors.records.field_names(cls)
         for name in sorted(cls.names.keys() - left_out):
             value, variable = final(cls.names[name]), cls.variables.get(name)
             if isinstance(value, Function):
@@ -157,6 +164,11 @@ class Describer:
                 members[name] = self.describe(value)
             elif variable and variable.certain and is_op_name(name) and name not in fields:
                 members[name] = Described(self._constants.of_class(variable, order))
+        for name in sorted(_own_attributes(order).difference(members, fields, left_out)):
+            attribute = Definition(
+                OpKind.CONSTANT, f"{path}.{name}", cls.module.file, on_instances=True
+            )
+            members[name] = Described(attribute)
         for method, names in methods.items():
             home = method.summary.name if method.summary.name in names else names[0]
             described = Described(self.function(method, f"{path}.{home}", cls))
@@ -190,12 +202,22 @@ def _has_unread_members(cls: Class, bases: Sequence[Ancestor]) -> bool:
     return cls.module.is_stub or any(each not in standard_library.MEMBERS for each in unread)
 
 
+def _own_attributes(order: Sequence[Ancestor]) -> set[str]:
+    """Those that its constructor sets, unless it would have them anyway."""
+    cls, *ancestors = (each for each in order if isinstance(each, Class))
+    names = set(filter(str.isidentifier, cls.summary.constructed))
+    for each in ancestors if names else ():
+        names.difference_update(each.names, each.provided, each.summary.constructed)
+    return {name for name in names if not isinstance(final(cls.names.get(name)), Function | Class)}
+
+
 def _other_names(order: Sequence[Ancestor], bases: Sequence[Ancestor]) -> set[str]:
     cls, *ancestors = (each for each in order if isinstance(each, Class))
     # An inherited member is there, whether or not `self.data = ...` or a patch overrides it.
     names = cls.possible.union(cls.summary.instance_attributes)
     for each in ancestors if names else ():
         names = {name for name in names if name not in each.names and name not in each.provided}
+        names.difference_update(each.summary.constructed)
     names.update(cls.names)
     slots = cls.names.get("__slots__")
     if isinstance(slots, list):

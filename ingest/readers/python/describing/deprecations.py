@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from catalog.model.ops.deprecation import Deprecation
-from catalog.model.ops.signature import Signature
+from catalog.model.ops.signature import Parameter, Signature
 from catalog.model.ops.spelling import is_named_constant
 from ingest.readers.python.describing.conventions import Conventions
 from ingest.readers.python.describing.mentions import path_meant
@@ -22,6 +22,7 @@ from ingest.readers.python.linking.values import (
 from ingest.readers.python.prose import deprecations as prose
 from ingest.readers.python.prose.sections import DOCSTRINGS_REMEMBERED, sections_of
 from ingest.readers.python.summary import Behaviour, Call, Constant, Prose, Warn, Words
+from ingest.readers.python.wrapping.decorators import Decorators
 
 _MAX_DELEGATES = 3
 _MAX_REPLACEMENTS = 10
@@ -33,7 +34,8 @@ _OF_PARAMETERS = re.compile(r"_*deprecated?_\w*(?:arg|param)\w*")
 
 
 class Deprecations:
-    def __init__(self, program: Program, conventions: Conventions) -> None:
+    def __init__(self, program: Program, conventions: Conventions, decorators: Decorators) -> None:
+        self._decorators = decorators
         self._program = program
         self._conventions = conventions
 
@@ -99,7 +101,7 @@ class Deprecations:
         }
         return tuple(
             each.changed(
-                parameters=tuple(p.changed(deprecation=found.get(p.name)) for p in each.parameters)
+                parameters=tuple(_with_notice(p, found.get(p.name)) for p in each.parameters)
             )
             for each in signatures
         )
@@ -108,7 +110,7 @@ class Deprecations:
         self, function: Function, path: str, names: Collection[str]
     ) -> Iterator[str | None]:
         """The messages that deprecate it, best first. None is a mark without one."""
-        if function.mark:
+        if function.mark and not self._decorators.deprecates_keywords(function):
             yield self._conventions.wording(function.mark, path)
         parameters = _parameters(function.signatures)
         behaviour = function.summary.behaviour or _QUIET
@@ -208,6 +210,14 @@ def _documented_parameters(docstring: str) -> Iterable[tuple[str, str]]:
 @lru_cache(maxsize=DOCSTRINGS_REMEMBERED)
 def _parameters_in(docstring: str) -> tuple[tuple[str, str], ...]:
     return tuple(prose.parameters_in_docstring(sections_of(docstring)))
+
+
+def _with_notice(parameter: Parameter, said: Deprecation | None) -> Parameter:
+    """What a decorator does with it outranks what the words recommend."""
+    known = parameter.deprecation
+    if said and known and known.replacement:
+        said = known.changed(message=said.message or known.message)
+    return parameter.changed(deprecation=said) if said else parameter
 
 
 def _of_parameter(texts: Sequence[str], others: Collection[str]) -> Deprecation:

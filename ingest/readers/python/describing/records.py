@@ -1,85 +1,191 @@
-"""The `__init__` that a dataclass, a NamedTuple or a `dataclass_transform` gives a class."""
+"""The `__init__` that a class gets from its fields, as a dataclass or a NamedTuple does."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
-from ingest.readers.python.linking.inheritance import Ancestor
-from ingest.readers.python.linking.values import Class, Function, final
-from ingest.readers.python.standard_library import NAMED_TUPLES
-from ingest.readers.python.summary import Call, Constant, DottedName, Expression, Operation
+from catalog.model.ops.signature import (
+    Derivation,
+    Doubt,
+    Parameter,
+    ParameterKind,
+    Signature,
+    SignatureRole,
+)
+from ingest.readers.python import standard_library
+from ingest.readers.python.describing import models
+from ingest.readers.python.linking.inheritance import Ancestor, Hierarchy
+from ingest.readers.python.linking.values import Class, Function
+from ingest.readers.python.parsing.fields import BARE_SPECIFIERS
+from ingest.readers.python.summary import (
+    Call,
+    Constant,
+    DottedName,
+    Expression,
+    Field,
+    FunctionSummary,
+    Operation,
+)
+from ingest.readers.python.wrapping.decorators import Decorators
 
-_MAX_ANCESTORS = 100
 _CLASS_VARIABLE = re.compile(r"(\w+\.)?ClassVar\b")
 _TRANSFORMS = frozenset({"dataclass_transform", "__dataclass_transform__"})
+_DEFINERS = frozenset({"define", "frozen", "mutable"})
+_OLDER_DEFINERS = frozenset({"s", "attrs", "attributes"})
+"""With these, an annotation makes a field only on request."""
 _TRUE, _FALSE = Constant(True), Constant(False)
 
 
-class _Rules(NamedTuple):
+class Rules(NamedTuple):
+    maker: str = ""
+    """The last name of the decorator that makes it a record, if one does."""
     init: bool = True
     keyword_only: bool = False
     specifiers: frozenset[str] = frozenset({"field"})
+    by_specifier: bool = False
+    """In the manner of attrs: a field needs no annotation, and its argument has no `_`."""
+    annotated: bool = True
+    """An annotation alone makes a field."""
+    validates: bool = False
+    """It is one of `models`."""
 
 
-def generated_init(order: Sequence[Ancestor]) -> Signature | None:
-    """For the first class of `order`, if it is a record."""
-    cls = order[0]
-    if not isinstance(cls, Class):
+class Records:
+    def __init__(self, hierarchy: Hierarchy, decorators: Decorators) -> None:
+        self._hierarchy = hierarchy
+        self._decorators = decorators
+        self._rules: dict[Class, Rules | None] = {}
+
+    def rules(self, cls: Class) -> Rules | None:
+        """None if it is no record."""
+        if cls not in self._rules:
+            self._rules[cls] = self._find_rules(cls)
+        return self._rules[cls]
+
+    def field_names(self, cls: Class) -> set[str]:
+        """Those of a record's own, whose defaults belong to its `__init__`."""
+        rules = self.rules(cls) if cls.summary.fields else None
+        if not (rules and rules.init):
+            return set()
+        return {each.name for each in _own_fields(cls, rules) if not _is_class_variable(each)}
+
+    def generated_init(self, cls: Class) -> Signature | None:
+        own = self.rules(cls)
+        if own is None or not own.init:
+            return None
+        order = self._hierarchy.order(cls)
+        fields = self._fields(order, own)
+        parameters = sorted(fields.values(), key=lambda each: not each.positional)
+        signature = Signature(SignatureRole.INIT, tuple(parameters), derived_from=Derivation.FIELDS)
+        if own.validates:
+            return models.signature_of(signature, fields, order)
+        unread = tuple(
+            each for each in order if isinstance(each, str) and not standard_library.has(each)
+        )
+        if not unread:
+            return signature
+        rest = Parameter("base_fields", ParameterKind.VAR_KEYWORD)
+        return signature.changed(
+            parameters=(*parameters, rest),
+            doubts=(Doubt.POSITIONS, Doubt.REQUIRED),
+            unfollowed=unread,
+            unread_bases=unread,
+        )
+
+    def _fields(self, order: Sequence[Ancestor], own: Rules) -> dict[str, Parameter]:
+        fields: dict[str, Parameter] = {}
+        for cls in reversed(order):
+            if not isinstance(cls, Class):
+                continue
+            rules = self.rules(cls) or (own if own.validates else None)
+            for field in _own_fields(cls, rules) if rules else ():
+                assert rules
+                if rules.by_specifier or _is_class_variable(field) or not field.in_init:
+                    fields.pop(field.name, None)
+                if field.in_init and not _is_class_variable(field):
+                    fields[field.name] = self._parameter(cls, field, rules)
+        return fields
+
+    def _parameter(self, cls: Class, field: Field, rules: Rules) -> Parameter:
+        name = field.alias or (field.name.lstrip("_") if rules.by_specifier else field.name)
+        kind = (
+            ParameterKind.KEYWORD_ONLY
+            if field.keyword_only
+            else ParameterKind.POSITIONAL_OR_KEYWORD
+        )
+        default = field.default
+        if default is None and rules.by_specifier:
+            default = _default_method(cls, field.name)
+        elif default is None and not (field.specifier or rules.validates):
+            default = self._class_attribute(cls, field.name)
+        variable = cls.variables.get(field.name)
+        value = variable.literal if variable and variable.literal != default else None
+        return Parameter(name, kind, default, field.type, default_value=value)
+
+    def _class_attribute(self, cls: Class, name: str) -> str | None:
+        """A field that is only annotated has for its default what the class has or inherits."""
+        for each in self._hierarchy.order(cls):
+            if not (isinstance(each, Class) and name in each.names):
+                continue
+            field = next((one for one in each.summary.fields if one.name == name), None)
+            if field is None or (field.default is None and not field.specifier):
+                variable = each.variables.get(name)
+                return (variable and variable.literal) or "..."
+            if field.specifier != "field":
+                return field.call or field.default
+            if field.default and not field.has_factory:
+                return field.default
         return None
-    if len(order) > 1 and order[1] in NAMED_TUPLES:
-        return Signature(SignatureRole.INIT, tuple(_parameters(cls, _Rules())))
-    own = _rules(cls)
-    if own is None or not own.init:
+
+    def _find_rules(self, cls: Class) -> Rules | None:
+        order = self._hierarchy.order(cls)
+        if len(order) > 1 and order[1] in standard_library.NAMED_TUPLES:
+            return Rules()
+        rules, options = self._by_ancestors(order), dict(cls.summary.options)
+        for applied in self._decorators.of_class(cls):
+            if (given := applied.outcome.record_options) is not None:
+                options = {key: Constant(each) for key, each in given.items() if type(each) is bool}
+                rules = Rules()
+                if applied.decorator is None:
+                    return _with_options(rules, options)  # a decorator leaves that `__init__` be
+        for name, expression in cls.summary.decorators:
+            if found := _by_decorator(cls, name, _keywords(expression)):
+                return _with_options(found._replace(maker=name), _keywords(expression))
+        return rules and _with_options(rules, options)
+
+    def _by_ancestors(self, order: Sequence[Ancestor]) -> Rules | None:
+        if models.is_model(order):
+            return Rules(keyword_only=True, specifiers=frozenset({"Field"}), validates=True)
+        for index, cls in enumerate(order):
+            if not isinstance(cls, Class):
+                continue
+            metaclasses = (each for each in cls.transforms if isinstance(each, Class))
+            makers = [maker for each in metaclasses for maker in self._hierarchy.order(each)]
+            for maker in [cls, *makers] if index else makers if cls.summary.fields else ():
+                if isinstance(maker, Class) and (rules := _transform(maker)):
+                    return rules._replace(validates=models.takes_data(cls))
         return None
-    fields: dict[str, Parameter] = {}
-    for ancestor in reversed(order):
-        if isinstance(ancestor, Class) and (rules := _rules(ancestor)):
-            fields |= {each.name: each for each in _parameters(ancestor, rules)}
-            for each in ancestor.summary.fields:
-                if not each.in_init and each.specifier in rules.specifiers:
-                    fields.pop(each.name, None)
-    parameters = sorted(fields.values(), key=lambda each: not each.positional)
-    return Signature(SignatureRole.INIT, tuple(parameters))
 
 
-def field_names(order: Sequence[Ancestor]) -> set[str]:
-    """Those of a record's own, whose defaults belong to its `__init__`."""
-    cls = order[0]
-    if not (isinstance(cls, Class) and cls.summary.fields and generated_init(order)):
-        return set()
-    return {each.name for each in cls.summary.fields if not _CLASS_VARIABLE.match(each.type)}
+def _by_decorator(cls: Class, name: str, options: Mapping[str, Expression]) -> Rules | None:
+    fields = cls.summary.fields
+    if name in _DEFINERS | _OLDER_DEFINERS:
+        is_implied = name in _DEFINERS and all(each.type is not None for each in fields)
+        annotated = options.get("auto_attribs", Constant(is_implied)) == _TRUE
+        is_foreign = not any(_is_named(each, name) for each in cls.transforms)
+        if is_foreign or any(each.specifier in BARE_SPECIFIERS for each in fields):
+            return Rules(specifiers=BARE_SPECIFIERS, by_specifier=True, annotated=annotated)
+    if name == "dataclass":
+        return Rules(specifiers=frozenset({"field", "Field", "ib"}))
+    makers = (each for each in cls.transforms if _is_named(each, name))
+    return next(filter(None, map(_transform, makers)), None)
 
 
-def _rules(cls: Class) -> _Rules | None:
-    given = {name: _keywords(expression) for name, expression in cls.summary.decorators}
-    if "dataclass" in given:
-        return _with_options(_Rules(), given["dataclass"])
-    for maker in cls.transforms:
-        if isinstance(maker, Function) and (rules := _transform(maker)):
-            return _with_options(rules, given.get(maker.summary.name, {}))
-    for ancestor in _ancestors(cls):
-        metaclasses = (each for each in ancestor.transforms if isinstance(each, Class))
-        for maker in (
-            ancestor,
-            *(base for each in metaclasses for base in (each, *_ancestors(each))),
-        ):
-            if rules := _transform(maker):
-                return _with_options(rules, dict(cls.summary.options))
-    own = (each for each in cls.transforms if isinstance(each, Class) and cls.summary.fields)
-    rules = next(filter(None, map(_transform, own)), None)
-    return rules and _with_options(rules, dict(cls.summary.options))
+def _is_named(maker: Function | Class, name: str) -> bool:
+    return isinstance(maker, Function) and maker.summary.name == name
 
 
-def _ancestors(cls: Class) -> list[Class]:
-    found = [cls]
-    for each in found:
-        if len(found) < _MAX_ANCESTORS:
-            found += [base for base in map(final, each.bases) if isinstance(base, Class)]
-    return found[1:]
-
-
-def _transform(maker: Function | Class) -> _Rules | None:
+def _transform(maker: Function | Class) -> Rules | None:
     for name, expression in maker.summary.decorators:
         if name in _TRANSFORMS:
             given = _keywords(expression)
@@ -88,8 +194,9 @@ def _transform(maker: Function | Class) -> _Rules | None:
             specifiers = {
                 (each.name, *each.attributes)[-1] for each in named if isinstance(each, DottedName)
             }
-            return _Rules(
-                True, given.get("kw_only_default") == _TRUE, frozenset({"field", *specifiers})
+            return Rules(
+                keyword_only=given.get("kw_only_default") == _TRUE,
+                specifiers=frozenset({"field", *specifiers}),
             )
     return None
 
@@ -98,23 +205,36 @@ def _keywords(expression: Expression) -> dict[str, Expression]:
     return dict(expression.keywords) if isinstance(expression, Call) else {}
 
 
-def _with_options(rules: _Rules, options: Mapping[str, Expression]) -> _Rules:
+def _with_options(rules: Rules, options: Mapping[str, Expression]) -> Rules:
     keyword_only = options["kw_only"] == _TRUE if "kw_only" in options else rules.keyword_only
     return rules._replace(init=options.get("init") != _FALSE, keyword_only=keyword_only)
 
 
-def _parameters(cls: Class, rules: _Rules) -> Iterator[Parameter]:
+def _own_fields(cls: Class, rules: Rules) -> Iterator[Field]:
     keyword_only = rules.keyword_only
     for field in cls.summary.fields:
-        if field.call and field.specifier not in rules.specifiers:
-            field = field._replace(default=field.call, keyword_only=None, alias=None)
-        if field.type.endswith("KW_ONLY"):
+        is_specified = field.specifier in rules.specifiers
+        if field.call and not is_specified:
+            field = Field(field.name, field.type, field.call)
+        if (field.type or "").endswith("KW_ONLY"):
             keyword_only = True
-        elif not _CLASS_VARIABLE.match(field.type):
-            by_keyword = keyword_only if field.keyword_only is None else field.keyword_only
-            kind = ParameterKind.KEYWORD_ONLY if by_keyword else ParameterKind.POSITIONAL_OR_KEYWORD
-            variable = cls.variables.get(field.name)
-            value = variable.literal if variable and variable.literal != field.default else None
-            yield Parameter(
-                field.alias or field.name, kind, field.default, field.type, default_value=value
-            )
+        elif rules.validates and not models.is_field(field.name):
+            continue
+        elif (rules.annotated and field.type is not None) or (rules.by_specifier and is_specified):
+            is_stated = field.keyword_only is not None
+            yield field if is_stated else field._replace(keyword_only=keyword_only)
+
+
+def _is_class_variable(field: Field) -> bool:
+    return _CLASS_VARIABLE.match(field.type or "") is not None
+
+
+def _default_method(cls: Class, name: str) -> str | None:
+    """`@name.default`"""
+    marked = DottedName(name, ("default",))
+    for each in cls.summary.body:
+        if isinstance(each, FunctionSummary) and marked in (
+            one.expression for one in each.decorators
+        ):
+            return f"self.{each.name}()"
+    return None

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from catalog.model.ops.signature import Derivation, ParameterKind, Signature, SignatureRole
-from ingest.readers.python.describing import records
+from catalog.model.ops.signature import Derivation, ParameterKind, Signature
 from ingest.readers.python.linking import functions
 from ingest.readers.python.linking.inheritance import Ancestor
 from ingest.readers.python.linking.values import Binding, Class, Function, final
 from ingest.readers.python.prose.signatures import documented_signatures
 from ingest.readers.python.standard_library import is_builtin_class
+from ingest.readers.python.wrapping.decorators import Decorators
 
 
 class Role(NamedTuple):
@@ -57,34 +57,6 @@ def _as_a_stub_means_it(signature: Signature) -> Signature:
     return signature.changed(parameters=tuple(parameters), derived_from=Derivation.STUB)
 
 
-def init_role(order: Sequence[Ancestor], trusts_prose: bool) -> Role:
-    for index, cls in enumerate(order):
-        if not isinstance(cls, Class):
-            return UNKNOWN_ROLE
-        if "__init__" in cls.names:
-            role = method_role(cls, "__init__", trusts_prose)
-            if not (_passes_through(role) and "__new__" in cls.names):
-                return role
-        if generated := records.generated_init(order[index:]):
-            has_unread_fields = any(
-                isinstance(each, str) and not is_builtin_class(each) for each in order[index:]
-            )
-            return UNKNOWN_ROLE if has_unread_fields else Role((generated,), cls)
-        if "__new__" in cls.names:
-            role = method_role(cls, "__new__", trusts_prose)
-            later_init = any(isinstance(each, Class) and "__init__" in each.names for each in order)
-            takes_anything = role.signatures and any(
-                each.variadic for each in role.signatures[0].parameters
-            )
-            if not (later_init and takes_anything) or "__init__" in cls.names:
-                return role
-        if cls.summary.fields and (cls.summary.decorators or cls.summary.metaclasses):
-            return UNKNOWN_ROLE  # something like a dataclass
-    if any(isinstance(each, Class) and (each.module.is_stub or each.open) for each in order):
-        return UNKNOWN_ROLE
-    return Role((Signature(SignatureRole.INIT, ()),))
-
-
 def call_role(order: Sequence[Ancestor], call_methods: Sequence[str], trusts_prose: bool) -> Role:
     for cls in order:
         if not isinstance(cls, Class):
@@ -92,7 +64,7 @@ def call_role(order: Sequence[Ancestor], call_methods: Sequence[str], trusts_pro
                 return UNKNOWN_ROLE
             continue
         direct = method_role(cls, "__call__", trusts_prose) if "__call__" in cls.names else None
-        if direct and not _passes_through(direct):
+        if direct and not passes_through(direct):
             return direct
         for name in call_methods:
             method = final(cls.names.get(name))
@@ -103,7 +75,7 @@ def call_role(order: Sequence[Ancestor], call_methods: Sequence[str], trusts_pro
     return Role(())
 
 
-def _passes_through(role: Role) -> bool:
+def passes_through(role: Role) -> bool:
     return any(functions.passes_through(each.parameters) for each in role.signatures or ())
 
 
@@ -112,3 +84,11 @@ def method_role(cls: Class, name: str, trusts_prose: bool) -> Role:
     if not isinstance(method, Function) or method.binding is Binding.PROPERTY:
         return Role(None, cls, name)
     return Role(signatures_of(method, trusts_prose, in_class=True), cls, name)
+
+
+def decorated(role: Role, decorators: Decorators) -> Role:
+    """The role as callers see it through the decorators of its method."""
+    method = final(role.owner.names.get(role.method or "")) if role.owner else None
+    if not (role.signatures and isinstance(method, Function)):
+        return role
+    return role._replace(signatures=decorators.seen(role.signatures, method, in_class=True))

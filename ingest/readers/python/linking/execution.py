@@ -124,6 +124,7 @@ class Executor(Evaluator):
             (signature,),
             is_conditional=scope.undecided,
             is_declared=scope.in_stub,
+            closure=scope,
         )
         earlier = scope.names.get(summary.name)
         for decorator in summary.decorators[::-1]:
@@ -135,10 +136,9 @@ class Executor(Evaluator):
                 self.budget.spend(len(generic.signatures or ()))
                 functions.add_variant(generic, function)
             else:
-                functions.decorate(
-                    function, decorator, self._apply(decorator.expression, function, scope)
-                )
-        if isinstance(earlier, Function) and earlier.is_overload:
+                self._apply(decorator.expression, function, scope)
+                functions.decorate(function, decorator)
+        if isinstance(earlier, Function) and functions.continues(function, earlier):
             self.budget.spend(len(earlier.signatures or ()))
             functions.add_overloads(function, earlier)
         scope.bind(summary.name, function)
@@ -177,14 +177,13 @@ class Executor(Evaluator):
                 cls.transforms.append(maker)
         scope.bind(summary.name, cls)
 
-    def _apply(self, decorator: Expression, op: Function | Class, scope: Scope) -> Value:
-        """Follow a decorator's effects, and give the decorator."""
+    def _apply(self, decorator: Expression, op: Function | Class, scope: Scope) -> None:
+        """Follow a decorator's effects."""
         value = self.evaluate(decorator, scope)
         if isinstance(value, Function):
             self.run_effects(value, [op], {})
         elif isinstance(value, Known) and value.call:
             value.call(scope, [op], {})
-        return value
 
     def _assign(self, statement: Assign, scope: Scope) -> None:
         value = self.evaluate(statement.value, scope)

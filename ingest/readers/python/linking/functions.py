@@ -4,7 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.ops.signature import (
+    Derivation,
+    Parameter,
+    ParameterKind,
+    Signature,
+    SignatureRole,
+)
 from ingest.readers.python.linking.values import Binding, Function, Module, Value
 from ingest.readers.python.summary import Decorator, FunctionSummary
 
@@ -18,11 +24,19 @@ BINDINGS = {
 ACCESSORS = frozenset({"setter", "getter", "deleter"})
 
 _DISPATCHERS = frozenset({"singledispatch", "singledispatchmethod"})
+_MULTIPLE_DISPATCH = re.compile(r"(multi_?|multiple_?)?dispatch|multi_?method")
 _DEPRECATION = re.compile(r"_*deprecated(?!.*(arg|param))(_\w+)?")
 
 
 def is_deprecation(name: str) -> bool:
     return _DEPRECATION.fullmatch(name) is not None
+
+
+def is_understood(decorator: Decorator) -> bool:
+    """Linking knows it by its name, and it does nothing else to a signature."""
+    name = decorator.name
+    is_kind = name in BINDINGS or name.endswith("property") or name == "overload"
+    return is_kind or _MULTIPLE_DISPATCH.fullmatch(name) is not None
 
 
 def is_transparent(decorator: Decorator) -> bool:
@@ -46,11 +60,11 @@ def without_self(signature: Signature) -> Signature:
 def bound(function: Function) -> Function:
     """A method as it is reached through an instance, or a class method through its class."""
     signatures = function.signatures and tuple(map(without_self, function.signatures))
-    return replace(function, signatures=signatures, binding=Binding.STATIC)
+    return replace(function, signatures=signatures, binding=Binding.STATIC, is_bound=True)
 
 
-def decorate(function: Function, decorator: Decorator, value: Value) -> None:
-    """`value` is what the decorator's expression gives. Most leave the signature alone."""
+def decorate(function: Function, decorator: Decorator) -> None:
+    """Apply one that says what kind of function it is."""
     name = decorator.name
     if name in BINDINGS:
         if function.binding is not Binding.PROPERTY:
@@ -59,13 +73,14 @@ def decorate(function: Function, decorator: Decorator, value: Value) -> None:
         function.binding = Binding.PROPERTY
     elif name == "overload":
         function.is_overload = True
-    elif isinstance(value, Function) and (wrapper := value.summary.product):
-        if _forwards(wrapper):
-            function.signatures = function.signatures and tuple(
-                _with_options(each, wrapper.signature) for each in function.signatures
-            )
-        elif not wrapper.product:
-            function.signatures = (wrapper.signature,)
+
+
+def continues(function: Function, earlier: Function) -> bool:
+    """Whether it adds to the function before it, as the next overload or `@dispatch` does."""
+    shared = {each.name for each in earlier.summary.decorators}.intersection(
+        each.name for each in function.summary.decorators
+    )
+    return earlier.is_overload or any(map(_MULTIPLE_DISPATCH.fullmatch, shared))
 
 
 def add_overloads(function: Function, earlier: Function) -> None:
@@ -75,9 +90,19 @@ def add_overloads(function: Function, earlier: Function) -> None:
     if function.is_overload:
         # One deprecated overload does not deprecate the others.
         function.mark = earlier.mark and function.mark
-    else:
+    elif earlier.is_overload:
         shapes = {each.text for each in overloads}
-        own = tuple(each for each in own if each.text not in shapes and not _is_variadic(each))
+        names = {one.name for each in overloads for one in each.parameters}
+        own = tuple(
+            each.changed(derived_from=Derivation.IMPLEMENTATION) if _is_variadic(each) else each
+            for each in own
+            if each.text not in shapes
+            if not _is_variadic(each)
+            or any(p.keyword and p.name not in names for p in each.parameters[1:])
+        )
+    else:
+        own = tuple(each.changed(derived_from=Derivation.DECORATOR) for each in own)
+        overloads = tuple(each.changed(derived_from=Derivation.DECORATOR) for each in overloads)
     function.signatures = overloads + own
 
 
@@ -122,20 +147,6 @@ def _forwards(wrapper: FunctionSummary) -> bool:
     """Whether callers are meant to see the signature of what it wraps."""
     wraps = any(each.name == "wraps" for each in wrapper.decorators)
     return wraps or any(each.variadic for each in wrapper.signature.parameters)
-
-
-def _with_options(signature: Signature, wrapper: Signature) -> Signature:
-    """A wrapper such as `(*args, out=None, **kwargs)` takes a keyword of its own."""
-    own = signature.parameters
-    options = [
-        each
-        for each in wrapper.parameters
-        if each.kind is ParameterKind.KEYWORD_ONLY and all(each.name != old.name for old in own)
-    ]
-    if not options:
-        return signature
-    parameters = sorted([*own, *options], key=lambda each: each.kind is ParameterKind.VAR_KEYWORD)
-    return signature.changed(parameters=tuple(parameters))
 
 
 def _is_variadic(signature: Signature) -> bool:

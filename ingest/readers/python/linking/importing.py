@@ -29,8 +29,14 @@ MAX_IMPORT_DEPTH = 80
 
 
 class Program(Executor):
-    def __init__(self, layout: Mapping[str, ModuleFiles], summaries: Mapping[str, Summary]) -> None:
+    def __init__(
+        self,
+        layout: Mapping[str, ModuleFiles],
+        summaries: Mapping[str, Summary],
+        sources: Mapping[str, bytes],
+    ) -> None:
         super().__init__()
+        self.sources = sources
         self._summaries = summaries
         self._depth = 0
         self._star_imports: list[tuple[Module, Module]] = []

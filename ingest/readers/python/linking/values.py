@@ -161,6 +161,10 @@ class Function:
     is_declared: bool = False
     """Its signatures describe compiled code, as a stub's do."""
     attached_docstring: str = ""
+    closure: "Scope | None" = None
+    """Where it was defined."""
+    is_bound: bool = False
+    """Its signatures have lost their `self`."""
 
     @property
     def docstring(self) -> str:

@@ -106,11 +106,11 @@ def _words(node: ast.expr, around: Sequence[ast.stmt]) -> Words | None:
         ]
         if not assigned:
             return DottedName(node.id)
-        return _text(assigned[0]) or None if len(assigned) == 1 else None
-    return _text(node) or None
+        return message_text(assigned[0]) or None if len(assigned) == 1 else None
+    return message_text(node) or None
 
 
-def _text(node: ast.expr, depth: int = 0) -> str:
+def message_text(node: ast.expr, depth: int = 0) -> str:
     """With `{name}` for what is filled in."""
     if depth > _MAX_DEPTH:
         return ""
@@ -118,13 +118,13 @@ def _text(node: ast.expr, depth: int = 0) -> str:
         case ast.Constant(str(text)):
             return text
         case ast.JoinedStr(parts):
-            return "".join(_text(each) for each in parts)
+            return "".join(message_text(each) for each in parts)
         case ast.FormattedValue(value):
             return f"{{{last_name(value)}}}"
         case ast.BinOp(left, ast.Add(), right):
-            return _text(left, depth + 1) + _text(right, depth + 1)
+            return message_text(left, depth + 1) + message_text(right, depth + 1)
         case ast.Call(_, [inner]) if last_name(node) in _LAYOUT_FUNCTIONS:
-            return _text(inner, depth + 1)
+            return message_text(inner, depth + 1)
         case ast.BinOp(inner, ast.Mod()) | ast.Call(ast.Attribute(inner, "format" | "strip")):
-            return _text(inner, depth + 1)
+            return message_text(inner, depth + 1)
     return ""

@@ -208,12 +208,18 @@ class _Statements:
             tuple((name, expression_of(value)) for name, value in keywords.items()),
             self._notes and self._notes(node, _initialising(node)),
             is_abc,
+            _constructed(node),
         )
 
 
-def _initialising(node: ast.ClassDef) -> list[ast.stmt]:
+def _constructed(node: ast.ClassDef) -> tuple[str, ...]:
+    statements = _initialising(node) + _initialising(node, "__post_init__")
+    return tuple(sorted({each for each in bodies.attributes_set(statements) if each[:1] != "_"}))
+
+
+def _initialising(node: ast.ClassDef, method: str = "__init__") -> list[ast.stmt]:
     for each in reversed(node.body):
-        if isinstance(each, ast.FunctionDef) and each.name == "__init__":
+        if isinstance(each, ast.FunctionDef) and each.name == method:
             return bodies.flattened(each.body)
     return []
 

@@ -57,12 +57,12 @@ def test_methods_are_listed_under_each_alias_without_self():
             """,
         }
     )
-    assert package.ops_in("pkg.C") == {"run", "go", "plain", "make", "size", "Inner", "limit"}
+    assert package.ops_in("pkg.C") == {"run", "go", "plain", "make", "size", "Inner", "limit", "x"}
     for path in ("C.run", "C.go", "C.plain", "C.make", "make", "run"):
         assert package.texts(f"pkg.{path}") == ["(a)"]
     assert package["pkg.C.size"].kind == "PROPERTY"
     assert package["pkg.C.Inner.m"].defined_at == "pkg.a.C.Inner.m"
-    assert set(package["pkg.C"].names) == {"__call__", "__init__", "x", "_y"}
+    assert set(package["pkg.C"].names) == {"__call__", "__init__", "_y"}
 
 
 def test_inherited_signatures_name_their_class_and_methods_are_not_copied():
@@ -152,7 +152,7 @@ def test_records_get_the_init_that_python_generates():
     """)
     assert package.texts("pkg.Sub", "INIT") == ["(a, c=1, *, b=list())"]
     assert package.texts("pkg.Pair", "INIT") == ["(left, right=0)"]
-    assert package.texts("pkg.Other", "INIT") is None
+    assert package.texts("pkg.Other", "INIT") == ["(x)"]
     assert package.texts("pkg.Made", "INIT") == ["(size)"]
 
 

@@ -1,0 +1,87 @@
+"""The syntax of the few definitions that following a decorator needs, parsed when asked for."""
+
+import ast
+import warnings
+from collections.abc import Iterator, Mapping
+from importlib.util import decode_source
+
+from ingest.readers.python.linking.values import Class, Function, Module, Variable
+from ingest.readers.python.parsing.bodies import FunctionNode, flattened
+from ingest.readers.python.parsing.pieces import cut
+from ingest.readers.python.parsing.spelling import last_name
+
+
+class Sources:
+    def __init__(self, files: Mapping[str, bytes]) -> None:
+        self._files = files
+        self._pieces: dict[str, list[str]] = {}
+        self._parsed: dict[str, list[ast.stmt] | None] = {}
+        self._constructing: dict[ast.AST, bool] = {}
+        self._functions: dict[tuple[Module, str, Class | None], list[FunctionNode]] = {}
+
+    def function(self, function: Function, owner: Class | None) -> list[FunctionNode]:
+        """Each `def` that it may come from, as the branches of an `if` may have one each."""
+        return self.named(function.module, function.summary.name, owner)
+
+    def named(self, module: Module, name: str, owner: Class | None = None) -> list[FunctionNode]:
+        key = module, name, owner
+        if key not in self._functions:
+            self._functions[key] = [
+                each
+                for each in self._statements(module, owner, f"def {name}")
+                if isinstance(each, FunctionNode) and each.name == name
+                if "overload" not in map(last_name, each.decorator_list)
+            ]
+        return self._functions[key]
+
+    def assigned(self, variable: Variable) -> list[ast.expr]:
+        """The expressions that are assigned to it."""
+        owner = variable.owner if isinstance(variable.owner, Class) else None
+        found = []
+        for each in self._statements(variable.module, owner, variable.name):
+            if isinstance(each, ast.Assign | ast.AnnAssign) and each.value:
+                targets = each.targets if isinstance(each, ast.Assign) else [each.target]
+                if any(isinstance(one, ast.Name) and one.id == variable.name for one in targets):
+                    found.append(each.value)
+        return found
+
+    def may_set_constructor(self, node: FunctionNode | ast.Lambda) -> bool:
+        """A quick test that spares most decorators of classes a closer look."""
+        if node not in self._constructing:
+            self._constructing[node] = any(map(_names_constructor, ast.walk(node)))
+        return self._constructing[node]
+
+    def _statements(self, module: Module, owner: Class | None, text: str) -> Iterator[ast.stmt]:
+        """Of the module or of its class, from the pieces of the file that have the text."""
+        path = module.files.source
+        if path is None or module.unread:
+            return
+        if path not in self._pieces:
+            self._pieces[path] = cut(decode_source(self._files[path]))
+        header = f"class {owner.summary.name}" if owner else ""
+        bodies = [
+            self._parse(each) for each in self._pieces[path] if text in each and header in each
+        ]
+        if None in bodies:  # a cut fell inside a string
+            bodies = [self._parse("".join(self._pieces[path]))]
+        for statement in flattened([each for body in bodies for each in body or ()]):
+            if owner is None:
+                yield statement
+            elif isinstance(statement, ast.ClassDef) and statement.name == owner.summary.name:
+                yield from flattened(statement.body)
+
+    def _parse(self, text: str) -> list[ast.stmt] | None:
+        if text not in self._parsed:
+            try:
+                with warnings.catch_warnings(action="ignore"):
+                    self._parsed[text] = ast.parse(text).body
+            except SyntaxError:
+                self._parsed[text] = None
+        return self._parsed[text]
+
+
+def _names_constructor(node: ast.AST) -> bool:
+    match node:
+        case ast.Attribute(attr="__init__", ctx=ast.Store()) | ast.Constant("__init__"):
+            return True
+    return isinstance(node, ast.Call) and last_name(node) == "dataclass"
