@@ -61,6 +61,7 @@ class Ingestion:
                 raise BadInput("--released-at dates one release, but the sources hold several")
         # A package beside a file is there to be patched; the date is the file's.
         yield from self._packages(plan.packages, None if plan.files else self.released_at)
+        self._record_listings(plan.packages)
         for file in plan.files:
             with self.failures.of(file.name):
                 yield from self._record(self.pipeline.read_file(file), self.released_at)
@@ -90,6 +91,18 @@ class Ingestion:
                 if schemas_only
                 else "no source holds Python code, operator schemas or kernels"
             )
+
+    def _record_listings(self, packages: Sequence[Package]) -> None:
+        """Record what the sources list of each project that the catalog now has."""
+        with self.database.reading() as connection:
+            recorded = current_inventory(connection).projects
+        listings = {
+            (each.project, each.listing.origin): each.listing for each in packages if each.listing
+        }
+        for (project, origin), listing in listings.items():
+            if project in recorded:
+                with self.failures.of(origin):
+                    self.recorder.record_listing(project, listing)
 
     def _is_recorded(self, package: Package) -> bool:
         """Whether reading it would add nothing."""

@@ -11,6 +11,7 @@ from catalog.check.code.files import Location, Unreadable
 from catalog.compat.outcome import Missing, Refused, SkipReason
 from catalog.model.changes.difference import Difference, Severity
 from catalog.model.ops.definition import Definition
+from catalog.model.releases.lineage import Boundary, Lineage
 
 
 class Problem(StrEnum):
@@ -111,8 +112,7 @@ class Declaration(NamedTuple):
 
 class ProjectReport(NamedTuple):
     project: str
-    catalogued: int
-    """How many releases of it the catalog has."""
+    lineage: Lineage
     counts: list[ReleaseCounts]
     """Of the release that was asked about, of those that are declared, or of each one."""
     findings: list[Finding]
@@ -125,6 +125,16 @@ class ProjectReport(NamedTuple):
     possible_specifier: str | None = None
     """Selects the releases where nothing is known to break."""
     declared: Declaration | None = None
+
+    def boundary(self, explanation: Explanation) -> Boundary | None:
+        """Return where a finding began, if that is known."""
+        since = explanation.since
+        after = since and (explanation.works_in or self.lineage.previous[since])
+        return self.lineage.boundary(after, since) if since else None
+
+    @property
+    def catalogued(self) -> int:
+        return len(self.lineage.versions)
 
     @property
     def runs_on(self) -> list[str]:

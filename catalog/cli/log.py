@@ -13,6 +13,7 @@ from catalog.model.log.events import OPENING_TYPES, Event
 from catalog.model.log.inventory import RecordedSnapshot
 from catalog.model.log.payloads import (
     ReleaseDated,
+    ReleasesListed,
     ReleaseWithdrawn,
     SnapshotRecorded,
     payload,
@@ -21,6 +22,7 @@ from catalog.model.text import counted
 from catalog.query.catalog import AsOf, Catalog
 from catalog.query.log import EventFilter
 from catalog.reports.records import event_data_record
+from catalog.reports.wording.releases import listed
 from catalog.store.db.opening import open_database
 
 _PAGE = 2000
@@ -55,8 +57,8 @@ def _until(text: str) -> datetime:
 def log(everything: bool, last: int | None, as_of: AsOf, output: str, **filters: Any) -> None:
     """Show the audit log, oldest first.
 
-    One line for each ingest, withdrawal and change of date; with --op or --all, one for each
-    event. Times are in UTC.
+    One line for each ingest, listing, withdrawal and change of date; with --op or --all, one
+    for each event. Times are in UTC.
     """
     chosen = EventFilter(**filters, openings_only=not everything and filters["op"] is None)
     with open_database() as database:
@@ -96,7 +98,7 @@ def _line(entry: _Entry, *, with_source: bool) -> str:
         f"{event.position:>7}",
         f"{datetime.fromisoformat(event.recorded_at):%F %T}",
         event.actor,
-        f"{event.project} {event.release}",
+        f"{event.project} {event.release}".rstrip(),
         _what(entry),
     ]
     if snapshot and (opens or with_source):
@@ -117,6 +119,8 @@ def _what(entry: _Entry) -> str:
         return "withdrawn"
     if isinstance(data, ReleaseDated):
         return f"dated {datetime.fromisoformat(data.released_at):%F}"
+    if isinstance(data, ReleasesListed):
+        return listed(data)
     assert snapshot, "every other event is part of one"
     if isinstance(data, SnapshotRecorded):
         partial_note = "" if snapshot.coverage.complete else " (part of the release)"
@@ -136,7 +140,7 @@ def _as_json(entry: _Entry) -> dict[str, Any]:
         "type": event.type,
         "formatVersion": event.format_version,
         "project": event.project,
-        "release": event.release,
+        "release": event.release or None,
         "op": event.op,
         "recordedAt": event.recorded_at,
         "actor": event.actor,

@@ -7,7 +7,7 @@ from catalog.cli.terminal import say, say_json, say_table
 from catalog.model.log.inventory import Project, Release
 from catalog.query.catalog import AsOf
 from catalog.reports.records import release_record
-from catalog.reports.wording.releases import extent, rereading
+from catalog.reports.wording.releases import extent, rereading, unread
 
 
 @click.command()
@@ -25,6 +25,8 @@ def releases(project: str | None, as_of: AsOf, output: str) -> None:
     elif listed:
         heading = ["project", "release", "date", "follows", "seen", "sources"]
         say_table([heading, *(_row(*each) for each in listed)])
+        for line in filter(None, map(unread, projects)):
+            say(line)
         for line in rereading([release for _, release in listed]):
             say(line)
     else:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from enum import Enum, auto
-from itertools import pairwise
 from typing import NamedTuple
 
 from catalog.compat.replacements import replacement
@@ -10,7 +9,7 @@ from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
 from catalog.model.log.inventory import Project
 from catalog.model.ops.paths import parts
-from catalog.model.releases import lifetime
+from catalog.model.releases import lifetime, pins
 from catalog.model.releases.versions import version_key
 from catalog.query.lifetimes import removal
 from catalog.query.ops import Op
@@ -72,9 +71,7 @@ def _diagnose(context: Context, candidate: CandidateOp) -> Diagnosis:
     found = candidate.draft._replace(
         lifetime=lifetime.lifetime(project.lineage, known),
         failing=tuple(version for version, works in known.items() if not works),
-        specifier=None
-        if _may_shut_out(context, candidate)
-        else specifier(context, project, enough),
+        specifier=specifier(context, project, enough),
         assumed=(candidate.draft.assumed or not candidate.named) and not context.mentioned,
         installed=installed(context, project),
     )
@@ -92,27 +89,12 @@ def _with_replacement(context: Context, found: Diagnosis) -> Diagnosis:
     return found._replace(replacement=new and new.path)
 
 
-def _may_shut_out(context: Context, candidate: CandidateOp) -> bool:
-    """Return whether a whole release beside a working one is unknown, and so may work too."""
-    project, replays = candidate.op.project, candidate.replays
-    whole = [v for v, release in project.releases.items() if release.complete or v in replays]
-    unknown = {version for version in whole if version not in replays}
-    if version := installed(context, project):
-        unknown.discard(version)
-    elif len(unknown) == 1 and Replay.RAISES not in replays.values():
-        return False  # It is the only one left that can have raised the error.
-    return any(
-        unknown.intersection(pair) and Replay.WORKS in map(replays.get, pair)
-        for pair in pairwise(whole)
-    )
-
-
 def specifier(context: Context, project: Project, known: lifetime.Known) -> str | None:
     """Return a pin of releases that are known to work, without the one that the paste names."""
-    works = {version: known.get(version, False) for version in project.releases}
+    works = dict(known)
     if version := installed(context, project):
         works[version] = False
-    return lifetime.specifier({each: works[each] for each in sorted(works, key=version_key)})
+    return pins.specifier(project.lineage, works)
 
 
 def installed(context: Context, project: Project) -> str | None:

@@ -82,10 +82,11 @@ def as_json(report: Report) -> dict[str, Any]:
                 "path": explanation.path,
                 "message": message,
                 "since": explanation.since,
+                "sinceExact": began.exact if (began := part.boundary(explanation)) else None,
                 "worksIn": explanation.works_in,
                 "replacement": explanation.replacement,
             }
-            for (location, project, release, explanation), _, message in _worded(report)
+            for (location, project, release, explanation), part, message in _worded(report)
         ],
         "projects": [
             {

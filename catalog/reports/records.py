@@ -65,6 +65,7 @@ def lifetime_record(lifetime: Lifetime) -> Record:
         ],
         "releases": lifetime.releases,
         "unknownIn": lifetime.unknown_in,
+        "exact": lifetime.exact,
         "specifier": lifetime.specifier,
     }
 

@@ -18,6 +18,7 @@ from catalog.model.text import counted, printable
 from catalog.reports.changelogs import layout
 from catalog.reports.stacks import kernel_of
 from catalog.reports.wording import lifetimes as sentences
+from catalog.reports.wording import releases as release_words
 from catalog.reports.wording import stacks as stack_words
 from catalog.reports.wording.changes import summarise
 from catalog.reports.wording.kinds import kind_name
@@ -117,6 +118,7 @@ _TEMPLATES.globals.update(
     compare_words=compare_words,
     log_words=log_words,
     op_words=op_words,
+    release_words=release_words,
     project_words=project_words,
     stack_words=stack_words,
 )

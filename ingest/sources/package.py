@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from catalog.model.releases.listing import Listing
 from ingest.readers.tree import Files, Progress
 
 
@@ -56,3 +57,5 @@ class Package:
     commit: str | None = None
     incidental: bool = False
     """It came with a list of releases, and may well hold nothing: an early tag, a placeholder."""
+    listing: Listing | None = None
+    """All the releases of the index or the repository that it came from."""

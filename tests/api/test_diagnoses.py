@@ -13,7 +13,7 @@ def test_an_error_is_explained_as_the_catalog_stood(database, ask):
             "project": "mindspore",
             "path": "mindspore.ops.Transpose",
             "subject": "input_perm",
-            "specifier": ">=2.7.0,<2.7.1",
+            "specifier": "==2.7.0",
             "replacement": "dims",
         }
     ]

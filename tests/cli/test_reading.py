@@ -25,7 +25,7 @@ def test_when_names_the_release_the_last_one_without_and_the_pin(story):
 def test_when_says_so_if_it_was_there_from_the_start(story):
     assert story("when", "TableEvict").stdout == (
         f"{GENERATED}.TableEvict was already there in mindspore 2.7.0, the oldest release known. "
-        "It was removed in 2.7.1. Pin mindspore>=2.7.0,<2.7.1\n"
+        "It was removed in 2.7.1. Pin mindspore==2.7.0\n"
     )
 
 

@@ -54,7 +54,7 @@ def torch(database):
 @pytest.mark.parametrize(
     ("name", "told"),
     {
-        "torch.pipeline": "It was removed in 2.0. Pin torch>=1.0,<2.0",
+        "torch.pipeline": "It was removed in 2.0. Pin torch==1.0",
         "pipeline": "It was removed in 2.0.",
         "uint16": "torch.uint16 was added in torch 2.0",
         "torch.eig": 'only raises; use torch.linalg.eig. It says: "It was removed." Pin',
@@ -80,7 +80,7 @@ def test_a_pin_admits_no_release_of_which_nothing_is_known(database, opcat):
     record(database, snapshot("1", f), snapshot("2", g, covers=unread), snapshot("3", f))
     record(database, snapshot("4", g, covers=unread))
     (answer,) = json.loads(opcat("when", "demo.f", "--format", "json").stdout)
-    assert answer["specifier"] == ">=1,!=2,<4"
+    assert answer["specifier"] == ">=1,!=2,<=3"
 
 
 @pytest.fixture

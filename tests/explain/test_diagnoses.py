@@ -21,9 +21,9 @@ def pins(first, texts):
 def test_a_missing_name_is_pinned_to_the_releases_that_have_it(first):
     expected = {
         "No module named 'torch.nn.attention'": "torch.nn.attention >=2.4.0",
-        "cannot import name 'old_norm' from 'torch'": "torch.old_norm >=2.1.0,<2.4.0",
+        "cannot import name 'old_norm' from 'torch'": "torch.old_norm ==2.1.0",
         "'Tensor' object has no attribute 'refine_names'": (
-            "torch.Tensor.refine_names >=2.1.0,<2.8.0"
+            "torch.Tensor.refine_names >=2.1.0,<=2.4.0"
         ),
         f"'Linear' {NO_SUBMODULE}": "torch.nn.Linear.set_submodule >=2.8.0",
         traceback("self.set_submodule(a)", f"AttributeError: 'Net' {NO_SUBMODULE}", GETATTR): (
@@ -37,23 +37,25 @@ def test_a_missing_name_is_pinned_to_the_releases_that_have_it(first):
             "mindspore.mint.real >=2.10.0"
         ),
         "op of 'aten.any' has no overload name 'dims'": "aten::any.dims >=2.4.0",
-        "operator npu::npu_gelu_mul does not exist": "npu::npu_gelu_mul >=2.7.1.post2,!=2.8.0",
+        "operator npu::npu_gelu_mul does not exist": (
+            "npu::npu_gelu_mul >=2.7.1.post2,!=2.8.0,!=2.8.0.post1"
+        ),
         "The operator 'aten::logit' is not currently supported on the NPU": "aten::logit >=2.8.0",
     }
     assert pins(first, expected) == expected
 
 
 def test_a_refused_call_is_pinned_to_the_releases_that_take_it(first):
-    step, transpose = "torch.optim.StepLR >=2.1.0,<2.8.0", "mindspore.ops.Transpose"
+    step, transpose = "torch.optim.StepLR >=2.1.0,<=2.4.0", "mindspore.ops.Transpose"
     expected = {
         f"StepLR.__init__() {KEYWORD} 'verbose'": step,
         traceback("optim.StepLR(o, 1, verbose=True)", f"__init__() {KEYWORD} 'verbose'"): step,
         "StepLR.__init__() takes 3 positional arguments but 4 were given": step,
         "gather_object() missing 1 required positional argument: 'group'": (
-            "torch.gather_object >=2.1.0,<2.4.0"
+            "torch.gather_object ==2.1.0"
         ),
         traceback("torch.scale(x, 2, bias=1)", "scale() got multiple values for argument 'bias'"): (
-            "torch.scale >=2.1.0,<2.4.0"
+            "torch.scale ==2.1.0"
         ),
         "any() received an invalid combination of arguments - got (Tensor, dim=list), "
         "but expected one of:": ("torch.any >=2.4.0"),
@@ -61,7 +63,7 @@ def test_a_refused_call_is_pinned_to_the_releases_that_take_it(first):
         "expected one of:\n * (Tensor input, Tensor out)\n didn't match because some of the "
         "keywords were incorrect: out_dtype": "torch.mm >=2.8.0",
         "any(): argument 'dim' must be int, not tuple": "torch.any >=2.4.0",
-        f"full() {KEYWORD} 'names'": "torch.full >=2.1.0,<2.8.0",
+        f"full() {KEYWORD} 'names'": "torch.full >=2.1.0,<=2.4.0",
         "Unknown keyword argument 'gqa' for operator 'aten::attend'": "aten::attend >=2.4.0",
         "aten::attend() expected at most 1 argument(s) but received 2": "aten::attend >=2.4.0",
         "Overloaded torch operator invoked from Python failed to match any schema: aten::any() "
@@ -133,21 +135,21 @@ def test_the_pin_also_gets_past_the_rest_of_the_line(first):
 
 def test_the_pin_never_admits_the_release_that_the_paste_names(first):
     error = f"StepLR.__init__() {KEYWORD} 'verbose'"
-    assert first(f"torch==2.7.0+cpu {error}")["specifier"] == ">=2.1.0,<2.7.0"
-    assert first(f"{error}\nMy PyTorch version is 2.7.0")["specifier"] == ">=2.1.0,<2.7.0"
+    assert first(f"torch==2.7.0+cpu {error}")["specifier"] == ">=2.1.0,<=2.4.0"
+    assert first(f"{error}\nMy PyTorch version is 2.7.0")["specifier"] == ">=2.1.0,<=2.4.0"
     assert "names release 2.4.0" in first(f"torch==2.4.0 {error}")["doubt"]
     assert first("torch 1.9.0: module 'torch' has no attribute 'zeros'")["specifier"] == ">=2.1.0"
 
 
-def test_there_is_no_pin_that_may_leave_out_a_release_that_works(explainer):
+def test_a_pin_beside_an_unknown_release_is_the_one_that_when_gives(explainer):
     first = explainer(
         snapshot("1", module("demo")),
         snapshot("2", module("demo", open=True)),
         snapshot("3", module("demo"), function("demo.f")),
     )
     found = first("module 'demo' has no attribute 'f'")
-    assert found["specifier"] is None
-    assert "Not known for 2. So there is no exact pin, but it works in 3." in found["summary"]
+    assert found["specifier"] == ">=3"
+    assert "came after demo 1, by 3 (not known for 2)" in found["summary"]
     assert first("demo 2.0.0: module 'demo' has no attribute 'f'")["specifier"] == ">=3"
     assert "not known for 2" in first("module 'demo' has no attribute 'g'")["doubt"]
 
@@ -187,8 +189,9 @@ def test_the_way_out_is_named(first):
 
 def test_parallel_lines_are_both_named(first):
     assert first("No such operator npu::npu_gelu_mul")["summary"] == (
-        "npu::npu_gelu_mul came in torch-npu 2.7.1.post2 and 2.8.0.post2; 2.7.1 and 2.8.0 lack it. "
-        "Pin torch-npu>=2.7.1.post2,!=2.8.0"
+        "npu::npu_gelu_mul came after torch-npu 2.7.1, by 2.7.1.post2, and after 2.8.0, by "
+        "2.8.0.post2 (releases between may be unread); 2.7.1 and 2.8.0 lack it. "
+        "Pin torch-npu>=2.7.1.post2,!=2.8.0,!=2.8.0.post1"
     )
 
 
@@ -204,7 +207,7 @@ def test_a_function_that_only_raises_is_found_by_its_frame_or_its_message(first)
         found = first(text)
         assert (found["path"], found["specifier"]) == ("torch.lstsq", None)
         assert "it only raises; use torch.linalg.lstsq" in found["summary"]
-    assert first(SYMEIG)["specifier"] == ">=2.1.0,<2.8.0"
+    assert first(SYMEIG)["specifier"] == ">=2.1.0,<=2.4.0"
     assert "doubt" in first(SYMEIG.replace("eigh", "eigvals"))
 
 

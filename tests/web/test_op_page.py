@@ -90,7 +90,7 @@ def test_a_removed_op_is_shown_as_it_last_was(story, visit):
     page = visit("/op/TableEvict")
     assert page.words("#signature h2") == "In 2.7.0"
     assert "removed in 2.7.1" in page.texts(".heading .tag")
-    assert page.words(".pin code") == "mindspore>=2.7.0,<2.7.1"
+    assert page.words(".pin code") == "mindspore==2.7.0"
 
 
 def test_what_a_source_did_not_cover_is_unknown_and_makes_since_inexact(database, visit):
@@ -196,7 +196,7 @@ def test_each_parameter_and_target_has_a_pin_of_its_own(database, visit):
     assert list(zip(page.texts(".pins dt"), page.texts(".pins dd"), strict=True)) == [
         ("x", "Pin demo>=1"),
         ("z, CPU", "Pin demo>=2"),
-        ("y", "Pin demo>=1,<2"),
+        ("y", "Pin demo==1"),
     ]
 
 

@@ -23,7 +23,7 @@ def test_a_parameter_finds_the_ops_that_have_it_and_since_when(story, visit):
             "mindspore>=2.7.1",
         ),
         ("AttributeError: module 'mindspore.ops' has no attribute 'imag'", "mindspore>=2.8.0"),
-        (f"cannot import name 'TableEvict' from '{GENERATED}'", "mindspore>=2.7.0,<2.7.1"),
+        (f"cannot import name 'TableEvict' from '{GENERATED}'", "mindspore==2.7.0"),
     ],
 )
 def test_a_pasted_error_leads_to_the_releases_that_have_it(story, visit, error, pin):

@@ -83,7 +83,7 @@ class Event:
     def recorded_at(self) -> datetime:
         return datetime.fromisoformat(self.stored.recorded_at)
 
-    @strawberry.field(description="What was read; null for a withdrawal or a date.")
+    @strawberry.field(description="What was read; null for a withdrawal, a date or a listing.")
     def source(self) -> Source | None:
         snapshot = self.view.snapshot_of(self.stored)
         return source_node(snapshot) if snapshot else None
@@ -95,7 +95,7 @@ def event_node(view: View, event: events.Event) -> Event:
         type=event.type,
         format_version=event.format_version,
         project=event.project,
-        release=event.release,
+        release=event.release or None,
         op=event.op,
         actor=event.actor,
         reason=event.reason,

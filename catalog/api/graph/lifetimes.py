@@ -35,7 +35,7 @@ class Lifetime:
     def last_absent_in(self) -> Release | None:
         return optional_release(self.view, self.project, self.found.last_absent_in)
 
-    @strawberry.field(description="The release that dropped it, unless it is back in the newest.")
+    @strawberry.field(description="The first release known to have dropped it, unless it is back.")
     def removed_in(self) -> Release | None:
         return optional_release(self.view, self.project, self.found.removed_in)
 
@@ -59,7 +59,15 @@ class Lifetime:
         return release_nodes(self.view, self.project, self.found.unknown_in)
 
     @strawberry.field(
-        description="Selects `releases`, and no other recorded release: `>=2.7.1`. "
+        description="False when a release that was not read, or is unknown, lies at one of its "
+        "bounds."
+    )
+    def exact(self) -> bool:
+        return self.found.exact
+
+    @strawberry.field(
+        description="Selects `releases`, and no other recorded release: `>=2.7.1`. Its bounds are "
+        "among `releases`, and it leaves out the unread ones beside a release that lacks it. "
         "Null outside PEP 440."
     )
     def specifier(self) -> str | None:

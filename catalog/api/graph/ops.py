@@ -40,6 +40,13 @@ class Project:
     def releases(self) -> list[Release]:
         return release_nodes(self.view, self.stored, self.stored.releases)
 
+    @strawberry.field(
+        description="Versions that an index or a repository listed, and that the catalog has not "
+        "read. Oldest first."
+    )
+    def unread_releases(self) -> list[str]:
+        return self.stored.unread_releases
+
     @strawberry.field
     def release(self, version: str) -> Release | None:
         found = self.stored.find(version)

@@ -25,7 +25,7 @@ from catalog.compat.compatibility import Compatibility
 from catalog.compat.outcome import Broken, SkipReason, Unknown
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Release
-from catalog.model.releases.lifetime import specifier
+from catalog.model.releases.pins import specifier
 
 
 class ProjectCheck:
@@ -133,16 +133,18 @@ class ProjectCheck:
             if deprecated(ref) and runs():
                 findings += (self._finding(location, release, each) for each in deprecated(ref))
         findings = sorted(dict.fromkeys(findings), key=lambda each: each.location)
-        catalogued, checked = len(self._project.releases), len(results) - len(skipped)
-        return ProjectReport(self._project.name, catalogued, counts, findings, checked, skipped)
+        lineage, checked = self._project.lineage, len(results) - len(skipped)
+        return ProjectReport(self._project.name, lineage, counts, findings, checked, skipped)
 
     def _finding(self, location: Location, release: Release, explanation: Explanation) -> Finding:
         return Finding(location, self._project.name, release.version, explanation)
 
 
 def _with_specifiers(report: ProjectReport) -> ProjectReport:
-    verified = specifier({each.release: each.release in report.runs_on for each in report.counts})
-    possible = specifier({each.release: not each.breaking for each in report.counts})
+    unbroken = {each.release: not each.breaking for each in report.counts}
+    unverified = {each.release for each in report.unverified}
+    known = {version: works for version, works in unbroken.items() if version not in unverified}
+    verified, possible = (specifier(report.lineage, each) for each in (known, unbroken))
     return report._replace(specifier=verified, possible_specifier=possible)
 
 

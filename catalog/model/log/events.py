@@ -15,6 +15,8 @@ class EventType(StrEnum):
     SNAPSHOT_RECORDED = "SNAPSHOT_RECORDED"
     RELEASE_DATED = "RELEASE_DATED"
     RELEASE_WITHDRAWN = "RELEASE_WITHDRAWN"
+    RELEASES_LISTED = "RELEASES_LISTED"
+    """About a whole project, so its `release` is empty."""
     # These follow a SNAPSHOT_RECORDED, and say how it differs from its base.
     OP_ADDED = "OP_ADDED"
     OP_CHANGED = "OP_CHANGED"
@@ -25,7 +27,12 @@ class EventType(StrEnum):
 
 
 OPENING_TYPES = frozenset(
-    {EventType.SNAPSHOT_RECORDED, EventType.RELEASE_DATED, EventType.RELEASE_WITHDRAWN}
+    {
+        EventType.SNAPSHOT_RECORDED,
+        EventType.RELEASE_DATED,
+        EventType.RELEASE_WITHDRAWN,
+        EventType.RELEASES_LISTED,
+    }
 )
 """Each opens an act: a run of events that is appended whole or not at all."""
 

@@ -9,9 +9,16 @@ from typing import Any
 
 from catalog.model.errors import NotFound
 from catalog.model.log.events import FORMAT_VERSION, Event
-from catalog.model.log.payloads import ReleaseDated, ReleaseWithdrawn, SnapshotRecorded, payload
+from catalog.model.log.payloads import (
+    ReleaseDated,
+    ReleasesListed,
+    ReleaseWithdrawn,
+    SnapshotRecorded,
+    payload,
+)
 from catalog.model.releases.coverage import Coverage, Fact
 from catalog.model.releases.lineage import Lineage
+from catalog.model.releases.listing import ListedRelease
 from catalog.model.releases.snapshot import Source
 from catalog.model.releases.versions import VersionKey, project_name, version_key, without_local
 
@@ -104,8 +111,11 @@ class Release:
 
 
 class Project:
-    def __init__(self, name: str, releases: Iterable[Release]) -> None:
+    def __init__(
+        self, name: str, releases: Iterable[Release], listed: Iterable[ListedRelease] = ()
+    ) -> None:
         self.name = name
+        self._listed = tuple(listed)
         ordered = sorted(releases, key=lambda release: version_key(release.version))
         self.releases = {release.version: release for release in ordered}
         self._by_key = {version_key(release.version): release for release in ordered}
@@ -116,7 +126,13 @@ class Project:
 
     @cached_property
     def lineage(self) -> Lineage:
-        return Lineage({version: each.released_at for version, each in self.releases.items()})
+        dates = {version: each.released_at for version, each in self.releases.items()}
+        return Lineage(dates, self._listed)
+
+    @property
+    def unread_releases(self) -> list[str]:
+        """What an index or a repository lists and the catalog lacks, oldest first."""
+        return [each.version for each in self.lineage.unread]
 
     def previous(self, release: Release) -> Release | None:
         version = self.lineage.previous[release.version]
@@ -144,9 +160,14 @@ class Inventory:
         self.position = position
         self.snapshots: dict[int, RecordedSnapshot] = {}
         """Withdrawn and replaced ones too."""
+        self.listings: dict[str, dict[str, dict[str, ListedRelease]]] = {}
+        """By project, origin and version."""
         releases: dict[str, dict[VersionKey, Release]] = defaultdict(dict)
         for event in openings:
             data = payload(event)
+            if isinstance(data, ReleasesListed):
+                self._update_listing(event.project, data)
+                continue
             key = version_key(event.release)
             release = releases[event.project].setdefault(key, Release(event.project))
             if isinstance(data, ReleaseWithdrawn):
@@ -158,10 +179,20 @@ class Inventory:
                 kept = [s for s in release.snapshots if s.position not in data.replaces]
                 release.snapshots = sorted([*kept, snapshot], key=lambda each: each.precedence)
         self.projects = {
-            name: Project(name, releases[name].values())
+            name: Project(name, releases[name].values(), self._listed(name))
             for name in sorted(releases)
             if releases[name]
         }
+
+    def _update_listing(self, project: str, data: ReleasesListed) -> None:
+        listing = self.listings.setdefault(project, {}).setdefault(data.origin, {})
+        listing.update({each.version: each for each in data.listed})
+        for version in data.unlisted:
+            listing.pop(version, None)
+
+    def _listed(self, project: str) -> list[ListedRelease]:
+        listings = self.listings.get(project, {}).values()
+        return [each for listing in listings for each in listing.values()]
 
     def _snapshot(self, event: Event, data: SnapshotRecorded) -> RecordedSnapshot:
         return RecordedSnapshot(

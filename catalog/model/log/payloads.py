@@ -8,6 +8,7 @@ from catalog.model.errors import DatabaseUnusable
 from catalog.model.log.encoding import canonical, decode, encode
 from catalog.model.log.events import FORMAT_VERSION, Event, EventType
 from catalog.model.releases.coverage import Fact
+from catalog.model.releases.listing import ListedRelease
 from catalog.model.releases.snapshot import Source
 from catalog.model.value import Value
 
@@ -35,6 +36,16 @@ class ReleaseWithdrawn(Value, frozen=True):
     snapshots: tuple[int, ...]
 
 
+class ReleasesListed(Value, frozen=True):
+    """How what an index or a repository lists differs from what it listed before."""
+
+    events: int
+    origin: str
+    listed: tuple[ListedRelease, ...]
+    """Those that are new, or whose day or yanking changed."""
+    unlisted: tuple[str, ...] = ()
+
+
 class StoredEntry(NamedTuple):
     """A path's state in the log: the digest of its definition, and whether the path is public."""
 
@@ -51,7 +62,7 @@ class PathChanged(NamedTuple):
     """The position of the event that opens the act."""
 
 
-Opening = SnapshotRecorded | ReleaseDated | ReleaseWithdrawn
+Opening = SnapshotRecorded | ReleaseDated | ReleaseWithdrawn | ReleasesListed
 Payload = Opening | PathChanged
 
 _FORMAT_1: dict[str, type[Opening]] = {
@@ -60,7 +71,11 @@ _FORMAT_1: dict[str, type[Opening]] = {
     EventType.RELEASE_WITHDRAWN: ReleaseWithdrawn,
 }
 # Later formats only add fields, whose defaults say what an older one meant by its silence.
-_OPENINGS = {1: _FORMAT_1, 2: _FORMAT_1, 3: _FORMAT_1}
+_OPENINGS = {
+    1: _FORMAT_1,
+    2: _FORMAT_1,
+    3: {**_FORMAT_1, EventType.RELEASES_LISTED: ReleasesListed},
+}
 """By format version and type."""
 
 # Nearly every event is about a path, so that payload is spelt out for speed.

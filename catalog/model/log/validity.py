@@ -3,12 +3,18 @@
 Each function raises ValueError with the reason.
 """
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any
 
 from catalog.model.log.encoding import decode, decode_definition, encode
 from catalog.model.log.events import Event, timestamp
-from catalog.model.log.payloads import Opening, ReleaseWithdrawn, SnapshotRecorded, read_opening
+from catalog.model.log.payloads import (
+    Opening,
+    ReleasesListed,
+    ReleaseWithdrawn,
+    SnapshotRecorded,
+    read_opening,
+)
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import LONGEST_NAME, is_module_key
 
@@ -19,9 +25,24 @@ def opening(event: Event) -> Opening:
     data = read_opening(event)
     if data.events < 0 or (data.events and not isinstance(data, SnapshotRecorded)):
         raise ValueError(f"{data.events} events cannot follow a {event.type}")
+    if isinstance(data, ReleasesListed):
+        if event.release:
+            raise ValueError("a listing is of no one release")
+        check_listing(data)
+        return data
+    check_name("the release", event.release)
     if not isinstance(data, ReleaseWithdrawn) and data.released_at is not None:
         check_time(data.released_at)
     return data
+
+
+def check_listing(data: ReleasesListed) -> None:
+    check_name("a listing's origin", data.origin)
+    for version in (*(each.version for each in data.listed), *data.unlisted):
+        check_name("a listed version", version)
+    for day in (each.day for each in data.listed if each.day is not None):
+        if date.fromisoformat(day).isoformat() != day:
+            raise ValueError(f"{day!r} is not a day such as 2026-01-31")
 
 
 def definition(body: str) -> Definition:

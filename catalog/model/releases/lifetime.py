@@ -2,20 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import SignatureRole
 from catalog.model.releases.coverage import Fact
-from catalog.model.releases.lineage import Lineage
+from catalog.model.releases.lineage import Boundary, Lineage
 from catalog.model.releases.merging import LISTED_TARGETS
 from catalog.model.releases.parameters import Parameters
+from catalog.model.releases.pins import specifier
 from catalog.model.releases.presence import Presence, State
-from catalog.model.releases.versions import pep440
 
 Known = Mapping[str, bool]
 """Whether something is there, by release in version order. Releases left out are unknown."""
@@ -66,10 +63,22 @@ class Lifetime:
 
     @property
     def specifier(self) -> str | None:
-        """It admits no recorded release that is not known to have the thing."""
-        return specifier(
-            {version: self.known.get(version, False) for version in self.lineage.versions}
-        )
+        return specifier(self.lineage, self.known)
+
+    def boundary(self, version: str) -> Boundary:
+        """Return where it came or went, given a span's first release or one that removed it."""
+        after = next((each for each in self.lineage.ancestors(version) if each in self.known), None)
+        return self.lineage.boundary(after, version)
+
+    @property
+    def boundaries(self) -> list[Boundary]:
+        """Of every arrival and removal."""
+        bounds = (each for span in self.spans for each in (span.first_seen_in, *span.removed_in))
+        return list(map(self.boundary, bounds))
+
+    @property
+    def exact(self) -> bool:
+        return all(each.exact for each in self.boundaries)
 
 
 def lifetime(lineage: Lineage, known: Known) -> Lifetime | None:
@@ -88,38 +97,6 @@ def lifetime(lineage: Lineage, known: Known) -> Lifetime | None:
         elif running:
             running.removed_in.append(version)
     return Lifetime(lineage, known, spans) if spans else None
-
-
-def specifier(known: Known) -> str | None:
-    """Selects exactly the releases that are True. None outside PEP 440, or if there are none."""
-    return _specifier(tuple(known.items()))
-
-
-@lru_cache(maxsize=1024)
-def _specifier(pattern: tuple[tuple[str, bool], ...]) -> str | None:
-    """Most ops share one of a few patterns of presence."""
-    known = dict(pattern)
-    versions = list(known)
-    chosen = [index for index, version in enumerate(versions) if known[version]]
-    if not chosen or not all(map(pep440, versions)):
-        return None
-    first, last = chosen[0], chosen[-1]
-    holes = [f"!={version}" for version in versions[first:last] if not known[version]]
-    # `<2.8.0` also shuts out 2.8.0rc1, and local versions cannot be bounds: try, then check.
-    ceilings = [f"<{versions[last + 1]}", f"<={versions[last]}"] if versions[last + 1 :] else [""]
-    for ceiling in ceilings:
-        text = ",".join(filter(None, [f">={versions[first]}", *holes, ceiling]))
-        if _selects_exactly(text, known):
-            return text
-    return None
-
-
-def _selects_exactly(text: str, known: Known) -> bool:
-    try:
-        specifiers = SpecifierSet(text, prereleases=True)
-    except InvalidSpecifier:
-        return False
-    return all(specifiers.contains(pep440(v) or v) == there for v, there in known.items())
 
 
 def known_op(states: Mapping[str, State]) -> Known:

@@ -1,6 +1,7 @@
 """Names of projects and releases, and the order of releases."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -52,3 +53,29 @@ def _trimmed(numbers: tuple[int, ...]) -> tuple[int, ...]:
 def without_local(version: str) -> str:
     parsed = pep440(version)
     return parsed.public if parsed else version
+
+
+def skipped_numbers(lower: str, higher: str) -> Iterator[str]:
+    """Yield the versions that counting from one to the other passes: 2.2.0 from 2.1.2 to 2.3.0."""
+    low, high = pep440(lower), pep440(higher)
+    if low is None or high is None or low.epoch != high.epoch:
+        return
+    width = max(len(low.release), len(high.release))
+    start, end = ([*each.release, *[0] * (width - len(each.release))] for each in (low, high))
+    epoch = f"{high.epoch}!" if high.epoch else ""
+
+    def counted() -> Iterator[str]:
+        yield low.base_version
+        for place in range(width):
+            first = start[place] + 1 if start[:place] == end[:place] else 1
+            for number in range(first, end[place] + 1):
+                numbers = [*end[:place], number, *[0] * (width - place - 1)]
+                yield epoch + ".".join(map(str, numbers))
+        if high.pre:
+            first = low.pre[1] + 1 if start == end and low.pre and low.pre[0] == high.pre[0] else 1
+            yield from (f"{high.base_version}{high.pre[0]}{n}" for n in range(first, high.pre[1]))
+        elif high.post:
+            first = low.post + 1 if start == end and low.post else 1
+            yield from (f"{high.base_version}.post{n}" for n in range(first, high.post))
+
+    yield from (each for each in counted() if low < Version(each) < Version(high.public))

@@ -22,6 +22,7 @@ from catalog.compat.outcome import Missing, Refused, SkipReason, WrongType
 from catalog.model.changes.difference import Severity
 from catalog.model.ops.binding import Fault, positional_parameters
 from catalog.model.text import counted
+from catalog.reports.wording.boundaries import since_when
 from catalog.reports.wording.changes import summarise
 
 REASONS = {
@@ -48,7 +49,8 @@ _LONGEST_QUOTE = 200
 
 def message(finding: Finding, part: ProjectReport) -> str:
     found = finding.explanation
-    since = f" (since {found.since})" if found.since else ""
+    began = part.boundary(found)
+    since = f" ({since_when(began)})" if began else ""
     release = f"{finding.project} {finding.release}"
     match found.cause:
         case Missing(path, None):
@@ -137,9 +139,9 @@ def _advice(replacement: str | None, said: str | None) -> str:
 
 
 def _history(finding: Finding, part: ProjectReport) -> str:
-    since, works_in = finding.explanation.since, finding.explanation.works_in
-    if since:
-        return f" (since {since}; works in {works_in})"
+    works_in = finding.explanation.works_in
+    if began := part.boundary(finding.explanation):
+        return f" ({since_when(began)}{f'; works in {works_in}' if began.exact else ''})"
     if works_in:
         return f" (works from {works_in})"
     return " (not known to work in any catalogued release)" if part.catalogued > 1 else ""
@@ -198,7 +200,10 @@ def _on_declared(part: ProjectReport) -> Iterator[str]:
         finding = max(needs, key=lambda each: each[0])[1] if needs else breaks[0]
         place = f"line {finding.location.line} of {finding.location.file}"
         needed = _needed(finding)
-        need = f"needs {needed}" if needed else f"breaks on {finding.release}"
+        need = f"breaks on {finding.release}"
+        if needed:
+            came = part.lineage.boundary(part.lineage.previous[needed], needed)
+            need = f"needs {needed}" if came.exact else f"{need} and works from {needed}"
         yield f"{declares}, but {place} {need}."
         if part.possible_specifier:
             yield f"Nothing is found to break on {part.project}{part.possible_specifier}."

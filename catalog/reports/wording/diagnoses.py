@@ -7,7 +7,8 @@ from typing import NamedTuple
 from catalog.explain.diagnosis import Diagnosis, Lack
 from catalog.frameworks.chips import PRODUCT_NAMES
 from catalog.model.releases.lifetime import Lifetime
-from catalog.reports.wording.lifetimes import availability, notice, versions
+from catalog.reports.wording.boundaries import versions, when_each
+from catalog.reports.wording.lifetimes import availability, notice, unknown_elsewhere
 from catalog.reports.wording.pins import Pin, pin
 
 
@@ -21,23 +22,23 @@ class _Words(NamedTuple):
 
 
 _WORDS = {
-    Lack.NAME: _Words("came in", "was already in", "was removed in", "has {path}"),
+    Lack.NAME: _Words("came", "was already", "was removed", "has {path}"),
     Lack.KEYWORD: _Words(
-        "gained the keyword {} in",
-        "took the keyword {} in",
-        "lost it in",
+        "gained the keyword {}",
+        "took the keyword {}",
+        "lost it",
         "is known to take the keyword {} in {path}",
     ),
     Lack.ARGUMENTS: _Words(
-        "first took these arguments in",
-        "took these arguments in",
-        "stopped taking them in",
+        "first took these arguments",
+        "took these arguments",
+        "stopped taking them",
         "is known to take these arguments in {path}",
     ),
     Lack.FALLBACK: _Words(
-        "was first implemented for the NPU in",
-        "was already implemented for the NPU in",
-        "is no longer listed in",
+        "was first implemented for the NPU",
+        "was already implemented for the NPU",
+        "is no longer listed",
         "implements {path} for the NPU",
     ),
 }
@@ -77,10 +78,12 @@ def diagnosis_record(diagnosis: Diagnosis) -> dict[str, str | None]:
 def _course(diagnosis: Diagnosis, found: Lifetime) -> str:
     words = _WORDS[diagnosis.cause]
     first = words.came if found.last_absent_in else words.had
-    arrivals = versions(span.first_seen_in for span in found.spans)
-    told = f"{diagnosis.op.path} {first.format(diagnosis.subject)} {diagnosis.op.project.name} "
+    arrivals = [found.boundary(span.first_seen_in) for span in found.spans]
+    told = f"{diagnosis.op.path} {first.format(diagnosis.subject)} "
+    told += when_each(arrivals, diagnosis.op.project.name)
     removals = [version for span in found.spans for version in span.removed_in]
-    told += f"{arrivals} and {words.went} {versions(removals)}" if removals else arrivals
+    if removals:
+        told += f" and {words.went} {when_each(map(found.boundary, removals))}"
     others = [each for each in diagnosis.failing if each not in removals]
     if others and not removals:
         lack = "refuse" if diagnosis.cause is Lack.ARGUMENTS else "lack"
@@ -101,10 +104,8 @@ def _particulars(diagnosis: Diagnosis) -> Iterator[str]:
     found = diagnosis.lifetime
     if diagnosis.signature:
         yield f"Where it fails, it takes {diagnosis.signature.text}."
-    if found and found.unknown_in:
-        yield f"Not known for {versions(found.unknown_in)}."
-        if not diagnosis.specifier:
-            yield f"So there is no exact pin, but it works in {versions(found.releases)}."
+    if found and (unknown := unknown_elsewhere(found)):
+        yield f"Not known for {versions(unknown)}."
     lacking = defaultdict(list)
     for version in diagnosis.op.project.releases:
         if version in diagnosis.also_needs:

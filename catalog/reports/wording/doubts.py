@@ -1,7 +1,7 @@
 """Why the catalog cannot explain an error, and what would let it."""
 
 from catalog.explain.diagnosis import Doubt, Obstacle
-from catalog.reports.wording.lifetimes import versions
+from catalog.reports.wording.boundaries import versions
 from catalog.reports.wording.pins import is_installable
 from catalog.reports.wording.stacks import commands_to_add
 

@@ -1,6 +1,6 @@
 """A lifetime in words."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from textwrap import shorten
 from typing import NamedTuple
 
@@ -8,9 +8,9 @@ from catalog.model.ops.definition import Claim
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.releases.lifetime import Lifetime, Span
 from catalog.query.lifetimes import About, Answer
+from catalog.reports.wording.boundaries import between, versions, when, when_each
 from catalog.reports.wording.pins import Pin, is_installable, pin
 
-_VERSIONS_NAMED = 5
 _LONGEST_NOTICE = 300
 
 
@@ -84,12 +84,18 @@ def story(answer: Answer, name: str | None = None) -> str:
         sentences.append(f"It now only raises{refusal(answer.removal)}")
     elif answer.deprecated:
         found, deprecation = answer.deprecated
-        when = since(found, found.spans[-1])
+        start = since(found, found.spans[-1])
         verb = "had been" if answer.lifetime.removed_in else "is"
-        sentences.append(f"{answer.subject or 'It'} {verb} deprecated {when}{notice(deprecation)}")
-    if unknown := answer.lifetime.unknown_in:
+        sentences.append(f"{answer.subject or 'It'} {verb} deprecated {start}{notice(deprecation)}")
+    if unknown := unknown_elsewhere(answer.lifetime):
         sentences.append(f"Not {'stated' if answer.target else 'known'} for {versions(unknown)}.")
     return " ".join(sentences)
+
+
+def unknown_elsewhere(lifetime: Lifetime) -> list[str]:
+    """Return the unknown releases that the words for its boundaries do not name already."""
+    named = {version for each in lifetime.boundaries if each.after for version in each.unknown}
+    return [version for version in lifetime.unknown_in if version not in named]
 
 
 def notice(deprecation: Deprecation) -> str:
@@ -108,36 +114,27 @@ def refusal(removal: Deprecation) -> str:
 
 def since(lifetime: Lifetime, span: Span) -> str:
     """Exact only where the release just before is known to lack it."""
-    before = lifetime.lineage.previous[span.first_seen_in]
-    exact = before is not None and before == span.last_absent_in
+    exact = span.last_absent_in and lifetime.boundary(span.first_seen_in).exact
     return f"since {span.first_seen_in}{'' if exact else ' or earlier'}"
 
 
 def _course(project: str, path: str, lifetime: Lifetime, verbs: Verbs, subject: str) -> list[str]:
     first, *later = lifetime.spans
     if first.last_absent_in:
-        opening = (
-            f"{path} {verbs.came.format(subject)} in {project} {first.first_seen_in} "
-            f"(the last release without it is {first.last_absent_in})."
-        )
+        came = lifetime.boundary(first.first_seen_in)
+        remark = between(came) or f"the last release without it is {first.last_absent_in}"
+        opening = f"{path} {verbs.came.format(subject)} {when(came, project)} ({remark})."
     else:
         oldest = first.first_seen_in == lifetime.lineage.versions[0]
         which = "the oldest release known" if oldest else "the oldest release known to cover it"
         opening = f"{path} {verbs.had.format(subject)} in {project} {first.first_seen_in}, {which}."
-    sentences = [opening, *_departure(first, verbs)]
+    sentences = [opening, *_departure(first, lifetime, verbs)]
     for span in later:
         # That two lines both always had it is no news.
         if span.last_absent_in or first.last_absent_in:
             sentences.append(_arrival(span, lifetime))
-        sentences += _departure(span, verbs)
+        sentences += _departure(span, lifetime, verbs)
     return sentences
-
-
-def versions(names: Iterable[str]) -> str:
-    listed = list(names)
-    if len(listed) > _VERSIONS_NAMED:
-        return f"{len(listed)} releases from {listed[0]} to {listed[-1]}"
-    return " and ".join(filter(None, [", ".join(listed[:-1]), listed[-1]]))
 
 
 def brief(lifetime: Lifetime) -> str:
@@ -164,9 +161,10 @@ def _arrival(span: Span, lifetime: Lifetime) -> str:
         return f"On another release line it was already in {span.first_seen_in}."
     returned = any(map(lifetime.known.get, lifetime.lineage.ancestors(span.first_seen_in)))
     how = "It came back" if returned else "On another release line it came"
-    return f"{how} in {span.first_seen_in}, after {span.last_absent_in}."
+    came = lifetime.boundary(span.first_seen_in)
+    return f"{how} {when_each([came])}{f', after {came.after}' if came.exact else ''}."
 
 
-def _departure(span: Span, verbs: Verbs) -> Iterator[str]:
+def _departure(span: Span, lifetime: Lifetime, verbs: Verbs) -> Iterator[str]:
     if span.removed_in:
-        yield f"It {verbs.went} in {versions(span.removed_in)}."
+        yield f"It {verbs.went} {when_each(map(lifetime.boundary, span.removed_in))}."

@@ -7,7 +7,8 @@ from catalog.query import lifetimes
 from catalog.query.ops import Op
 from catalog.query.stack.neighbours import documented_callers, kernels_below
 from catalog.query.view import View
-from catalog.reports.wording.lifetimes import refusal, versions
+from catalog.reports.wording.boundaries import versions
+from catalog.reports.wording.lifetimes import refusal
 
 _FUNCTIONS_NAMED = 5
 

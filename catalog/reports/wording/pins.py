@@ -35,8 +35,6 @@ def releases_in_words(project: Project, specifier: str) -> str:
         match clause.removesuffix(version):
             case ">=":
                 words.append(f"{version} or later")
-            case "<":
-                words.append(f"before {version}")
             case "<=":
                 words.append(f"up to {version}")
             case "!=":

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from catalog.model.log.inventory import Release
+from catalog.model.log.inventory import Project, Release
+from catalog.model.log.payloads import ReleasesListed
+from catalog.reports.wording.boundaries import versions
 
 
 def extent(release: Release) -> str:
@@ -11,6 +13,23 @@ def extent(release: Release) -> str:
     else:
         seen = "whole" if release.complete else "in part"
     return f"{seen}, by an older reader" if release.outdated else seen
+
+
+def listed(data: ReleasesListed) -> str:
+    """Return `index 3fa2b1c9 lists 2.7.2 and 2.8.0`: what is new since its last listing."""
+    said = {
+        "lists": [each.version for each in data.listed if not each.yanked],
+        "lists as yanked": [each.version for each in data.listed if each.yanked],
+        "no longer lists": list(data.unlisted),
+    }
+    clauses = (f"{verb} {versions(names)}" for verb, names in said.items() if names)
+    return f"{data.origin} {'; '.join(clauses)}"
+
+
+def unread(project: Project) -> str:
+    """Return a sentence on the listed releases that were not read, if there are any."""
+    names = project.unread_releases
+    return f"Listed for {project.name}, but not read: {versions(names)}." if names else ""
 
 
 def rereading(releases: Sequence[Release]) -> Iterator[str]:

@@ -12,8 +12,8 @@ from catalog.model.ops.paths import short_name
 from catalog.query.stack.dtypes import Cell, DtypeRevision, Taken
 from catalog.query.stack.layers import PLUGIN, TOOLKIT, unimplemented_line
 from catalog.query.stack.steps import DeadEnd, Stack, Step, Why
+from catalog.reports.wording.boundaries import versions
 from catalog.reports.wording.kinds import kind_name
-from catalog.reports.wording.lifetimes import versions
 
 MAY_CALL = "A link means may call: the choice is made at run time, by chip, dtype and version."
 SILENCE = "A chip that is not named is not stated, which does not mean unsupported."

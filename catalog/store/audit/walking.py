@@ -128,6 +128,8 @@ class _Walk:
         if event.recorded_at < self._time:
             raise ValueError("it was recorded earlier than the event before it")
         self._time = event.recorded_at
+        if isinstance(data, payloads.ReleasesListed):
+            return data
         standing = self._standing[event.project, version_key(event.release)]
         if isinstance(data, payloads.SnapshotRecorded):
             base = self._snapshots.get(data.base or 0)
@@ -190,7 +192,6 @@ def _check_sharing(event: Event, members_at: str) -> None:
 
 def _check_fields(opening: Event) -> None:
     validity.check_name("the project", opening.project)
-    validity.check_name("the release", opening.release)
     validity.check_name("the actor", opening.actor)
     validity.check_reason(opening.reason)
     validity.check_time(opening.recorded_at)

@@ -24,10 +24,17 @@ from catalog.model.log.inventory import (
     RecordedSnapshot,
     Release,
 )
-from catalog.model.log.payloads import ReleaseDated, ReleaseWithdrawn, SnapshotRecorded
+from catalog.model.log.payloads import (
+    ReleaseDated,
+    ReleasesListed,
+    ReleaseWithdrawn,
+    SnapshotRecorded,
+)
 from catalog.model.log.sharing import Manifest, compacted, expanded
 from catalog.model.releases.coverage import Fact
+from catalog.model.releases.listing import Listing, united
 from catalog.model.releases.snapshot import Snapshot, Source
+from catalog.model.releases.versions import project_name
 from catalog.store.db.database import Database
 from catalog.store.read import replay
 from catalog.store.write import deltas
@@ -105,6 +112,18 @@ class Recorder:
         """States or corrects a release's date. False if it had that date already."""
         with self._database.appending() as connection:
             return self._date(connection, project, release, when)
+
+    def record_listing(self, project: str, listing: Listing) -> bool:
+        """Record what an index or a repository lists. False if it listed the same before."""
+        project = project_name(project)
+        with self._database.reading() as connection:
+            if _listing_change(connection, project, listing) is None:
+                return False  # The usual case, which need not wait for the lock.
+        with self._database.appending() as connection:
+            if data := _listing_change(connection, project, listing):
+                draft = Draft(EventType.RELEASES_LISTED, None, data)
+                append(connection, Author(self._author.actor), project, "", [draft])
+        return data is not None
 
     def withdraw(self, project: str, release: str) -> Event:
         """The release leaves every answer; its events stay."""
@@ -205,6 +224,21 @@ class Recorder:
 def _find(inventory: Inventory, project: str, release: str) -> Release | None:
     found = inventory.find(project)
     return found.exactly(release) if found else None
+
+
+def _listing_change(
+    connection: Connection, project: str, listing: Listing
+) -> ReleasesListed | None:
+    old = replay.current_inventory(connection).listings.get(project, {}).get(listing.origin, {})
+    new = {each.version: each for each in united(listing.releases)}
+    listed = tuple(each for version, each in new.items() if old.get(version) != each)
+    data = ReleasesListed(0, listing.origin, listed, tuple(sorted(old.keys() - new.keys())))
+    try:
+        validity.check_name("a project's name", project)
+        validity.check_listing(data)
+    except ValueError as error:
+        raise BadInput(f"the releases of {project} cannot be recorded: {error}") from None
+    return data if data.listed or data.unlisted else None
 
 
 def _warnings(inventory: Inventory, receipt: Receipt) -> tuple[str, ...]:

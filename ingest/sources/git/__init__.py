@@ -6,11 +6,13 @@ import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby
 
 from catalog.model.errors import BadInput
+from catalog.model.releases.listing import ListedRelease, Listing
 from catalog.model.releases.versions import VersionKey, project_name, release_name, version_key
 from catalog.model.text import printable
 from catalog.reports.wording import ingests
@@ -46,7 +48,17 @@ def git_packages(
         revisions = [refs.resolved(git, ref, names)._replace(ref=address.ref)]
     else:
         revisions = _versions(git, [name for name in names if name.startswith(refs.TAGS)], note)
-    return list(_packages(git, address, revisions, fallback))
+    listing = _listing(git, address, names, revisions[0])
+    return [replace(each, listing=listing) for each in _packages(git, address, revisions, fallback)]
+
+
+def _listing(git: Git, address: Address, names: Sequence[str], read: Revision) -> Listing | None:
+    """Return the tags that are versions, unless they may be only some, or of something else."""
+    tags = (name for name in names if name.startswith(refs.TAGS))
+    versions = sorted(set(filter(None, map(refs.version_of, tags))))
+    if read.version not in versions or (not address.is_remote and refs.is_shallow(git)):
+        return None
+    return Listing(f"repository {address.name}", tuple(map(ListedRelease, versions)))
 
 
 def _versions(git: Git, tags: Sequence[str], note: Callable[[str], None]) -> list[Revision]:

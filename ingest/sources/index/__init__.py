@@ -1,5 +1,6 @@
 """A package index that speaks the simple API, in its JSON or its HTML form."""
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ import requests
 from packaging.requirements import Requirement
 
 from catalog.model.errors import BadInput
+from catalog.model.releases.listing import ListedRelease, Listing, united
 from catalog.model.releases.versions import pep440, project_name
 from ingest.readers.tree import Progress
 from ingest.sources import limits
@@ -54,7 +56,23 @@ class Index:
             place = self._connection.origin if self._connection else self._url
             raise BadInput(f"the index at {place} has no project named {project}")
         chosen = choose(requirement, files, note, sdist)
-        return [self._package(project, file, files) for file in chosen]
+        listing = self.listing(project)
+        return [replace(self._package(project, file, files), listing=listing) for file in chosen]
+
+    def listing(self, project: str) -> Listing:
+        """Return every release that has a file here."""
+        address = self._connection.url if self._connection else self._url
+        # The log may be published, and a private index's address is not for its readers.
+        origin = f"index {hashlib.sha256(address.rstrip('/').encode()).hexdigest()[:8]}"
+        files = (
+            ListedRelease(
+                str(file.version),
+                file.uploaded.astimezone(UTC).date().isoformat() if file.uploaded else None,
+                file.yanked,
+            )
+            for file in self._files_of(project_name(project)) or ()
+        )
+        return Listing(origin, tuple(united(files)))
 
     def build(self, project: str, release: str, tags: str) -> Package | None:
         """Exactly this build, yanked or not."""

@@ -73,12 +73,12 @@ def test_deprecations_name_the_replacement_and_fail_only_on_request(report):
 
 def test_without_a_release_it_gives_a_specifier_and_the_lines_that_bound_it(report, run):
     found = report(OPS + "from mindspore import mint\nops.gone(1)", status=0)
-    assert found["projects"][0]["specifier"] == ">=1.5,<2.0"
+    assert found["projects"][0]["specifier"] == "==1.5"
     assert [(each["line"], each["release"]) for each in found["findings"]] == [
         (2, "1.0"),
         (3, "2.0"),
     ]
-    assert "Runs on mindspore>=1.5,<2.0 (the catalog has 1.0 to 3.0)." in run(".").stdout
+    assert "Runs on mindspore==1.5 (the catalog has 1.0 to 3.0)." in run(".").stdout
     assert run(".", "--format", "github").stdout.startswith("::notice file=net.py,line=2,")
 
 
@@ -91,7 +91,7 @@ def test_code_that_runs_nowhere_fails_with_the_nearest_miss(report):
 def test_a_release_with_unknown_uses_is_not_called_verified(report, run):
     (project,) = report("from mindspore.mint import abs\nabs(1)", status=0)["projects"]
     assert (project["runsOn"], project["unverified"]) == (["1.5", "2.0"], ["3.0"])
-    assert (project["specifier"], project["possibleSpecifier"]) == (">=1.5,<3.0", ">=1.5")
+    assert (project["specifier"], project["possibleSpecifier"]) == (">=1.5,<=2.0", ">=1.5")
     assert "May run on mindspore>=1.5, not verified" in run(".").stdout
     assert "not verified" in run(".", "--release", "3.0", status=0).stdout
 

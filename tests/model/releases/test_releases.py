@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from packaging.specifiers import SpecifierSet
 
-from catalog.model.releases.lifetime import lifetime, specifier
+from catalog.model.releases.lifetime import lifetime
 from catalog.model.releases.lineage import Lineage
+from catalog.model.releases.pins import specifier
 from catalog.model.releases.versions import release_name, version_key
 
 ORDERED = ["2.7.0rc1", "2.7.0", "2.7.1", "2.7.1.post1", "2.8.0rc1", "2.8.0", "2.10.0"]
@@ -66,7 +67,7 @@ def test_what_came_on_two_lines_has_two_spans_and_no_removal():
         ("2.7.1", "2.7.1.post2", []),
         ("2.8.0", "2.8.0.post2", []),
     ]
-    assert (found.removed_in, found.specifier) == (None, ">=2.7.1.post2,!=2.8.0")
+    assert (found.removed_in, found.specifier) == (None, ">=2.7.1.post2,!=2.8.0,!=2.8.0.post1")
 
 
 def test_what_is_back_in_the_newest_release_is_not_removed():
@@ -88,9 +89,9 @@ def test_with_no_earlier_release_that_covers_it_it_is_first_seen_and_not_added()
 @given(st.lists(st.booleans(), min_size=len(ORDERED), max_size=len(ORDERED)).filter(any))
 def test_a_specifier_selects_exactly_the_releases_that_have_it(there):
     known = dict(zip(ORDERED, there, strict=True))
-    selected = SpecifierSet(specifier(known)).filter(ORDERED, prereleases=True)
+    selected = SpecifierSet(specifier(line(*known), known)).filter(ORDERED, prereleases=True)
     assert list(selected) == [version for version in ORDERED if known[version]]
 
 
 def test_there_is_no_specifier_outside_pep_440():
-    assert specifier({"build-9": True}) is None
+    assert specifier(line("build-9"), {"build-9": True}) is None

@@ -5,18 +5,25 @@ from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import Signature, SignatureRole
 from catalog.model.releases.lifetime import Lifetime
+from catalog.model.releases.lineage import Lineage
 from catalog.model.releases.presence import Presence, State
 from catalog.model.text import counted
+from catalog.reports.wording.boundaries import between, versions
 from catalog.reports.wording.changes import CALLER_WORDS
 from catalog.reports.wording.kinds import kind_name
-from catalog.reports.wording.lifetimes import versions
 
 _ROLES = {SignatureRole.INIT: "constructor", SignatureRole.CALL: "call"}
 
 
 def gone(lifetime: Lifetime, newest: Definition) -> str:
     """Leaving a list is no removal."""
-    return f"{'removed' if newest.claim is Claim.DEFINED else 'unlisted'} in {lifetime.removed_in}"
+    verb, version = "removed" if newest.claim is Claim.DEFINED else "unlisted", lifetime.removed_in
+    return f"{verb} {'in' if version and lifetime.boundary(version).exact else 'by'} {version}"
+
+
+def step(lineage: Lineage, old: str, new: str) -> str:
+    """Return `after 2.1.2; 7 releases between are unread`."""
+    return "; ".join(filter(None, [f"after {old}", between(lineage.boundary(old, new))]))
 
 
 def not_there(state: State, newest: Definition) -> str:
