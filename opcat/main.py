@@ -19,6 +19,7 @@ from catalog.runtime.termination import Terminated, termination_raised
 # Named rather than imported, so that a command loads only what it uses.
 COMMANDS = {
     "ingest": "ingest.commands.ingest:ingest",
+    "update": "ingest.commands.update:update",
     "snapshot": "ingest.commands.ingest:snapshot",
     "explain": "catalog.cli.explain:explain",
     "when": "catalog.cli.when:when",

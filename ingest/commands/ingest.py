@@ -1,7 +1,7 @@
 """`opcat ingest` and `opcat snapshot`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import reduce
@@ -15,9 +15,10 @@ from catalog.model.ops.paths import LONGEST_NAME
 from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import project_name, release_name, version_key
 from catalog.reports.wording import ingests
+from catalog.store.db.database import Database
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder, current_actor
-from ingest.ingestion import AlreadyRecorded, Ingestion, IngestResult, Recorded, Skipped
+from ingest.ingestion import AlreadyRecorded, Ingestion, Recorded, Skipped
 from ingest.pipeline import Pipeline, rare_collections
 from ingest.plan import Failures, Options, make_plan
 from ingest.progress import Display
@@ -92,16 +93,40 @@ def warn_all(lines: Iterable[str]) -> None:
         warn(line)
 
 
-def _report(outcome: IngestResult, options: Options) -> None:
-    match outcome:
-        case Recorded(receipt, source, complete):
-            project, release = receipt.project, receipt.release
-            warn_all(ingests.warnings(project, release, source.warnings, receipt.warnings))
-            say(ingests.recorded(receipt, complete=complete, part=source.part))
-        case AlreadyRecorded(package, dated):
-            say(ingests.already_recorded(package.project, package.release, options.part, dated))
-        case Skipped(package):
-            warn(ingests.skipped(package.project, package.release, options.schemas_only))
+def check_reason(replace: bool, reason: str | None) -> None:
+    if replace and not (reason and reason.strip()):
+        raise BadInput("--replace needs --reason TEXT, which is kept in the audit log")
+
+
+def record(
+    database: Database,
+    sources: Sequence[str],
+    released_at: datetime | None,
+    actor: str | None,
+    replace: bool,
+    reason: str | None,
+    **flags: Any,
+) -> Generator[str, None, None]:
+    """Record the sources, and yield a line for each release. Failures are raised at the end."""
+    failures = Failures()
+    recorder = Recorder(database, Author(actor or current_actor(), reason))
+    with _pipeline(sources, failures, **flags) as pipeline:
+        options = pipeline.options
+        for outcome in Ingestion(
+            pipeline, database, recorder, failures, replace, released_at
+        ).run():
+            warn_all(pipeline.locator.take_notes())
+            match outcome:
+                case Recorded(receipt, source, complete):
+                    project, release = receipt.project, receipt.release
+                    warn_all(ingests.warnings(project, release, source.warnings, receipt.warnings))
+                    yield ingests.recorded(receipt, complete=complete, part=source.part)
+                case AlreadyRecorded(package, dated):
+                    project, release = package.project, package.release
+                    yield ingests.already_recorded(project, release, options.part, dated)
+                case Skipped(package):
+                    warn(ingests.skipped(package.project, package.release, options.schemas_only))
+    failures.raise_any()
 
 
 @click.command()
@@ -111,14 +136,7 @@ def _report(outcome: IngestResult, options: Options) -> None:
 @click.option("--actor", type=_name(str.strip), help="Who records this. Default: your login.")
 @click.option("--replace", is_flag=True, help="Supersede what is recorded for the release.")
 @click.option("--reason", metavar="TEXT", help="Why, for the audit log. Needed by --replace.")
-def ingest(
-    sources: tuple[str, ...],
-    released_at: datetime | None,
-    actor: str | None,
-    replace: bool,
-    reason: str | None,
-    **flags: Any,
-) -> None:
+def ingest(**arguments: Any) -> None:
     """Record releases in the catalog.
 
     SOURCE is a wheel, an sdist, a source folder, a file in any known format, - for standard
@@ -132,16 +150,10 @@ def ingest(
       opcat ingest git:ops-nn#v9.1.0 --project cann --part ops-nn
       opcat ingest ascendc_config.json --release 9.1.0
     """
-    if replace and not (reason and reason.strip()):
-        raise BadInput("--replace needs --reason TEXT, which is kept in the audit log")
-    failures = Failures()
-    with open_database() as database, _pipeline(sources, failures, **flags) as pipeline:
-        recorder = Recorder(database, Author(actor or current_actor(), reason))
-        ingestion = Ingestion(pipeline, database, recorder, failures, replace, released_at)
-        for outcome in ingestion.run():
-            warn_all(pipeline.locator.take_notes())
-            _report(outcome, pipeline.options)
-    failures.raise_any()
+    check_reason(arguments["replace"], arguments["reason"])
+    with open_database() as database, closing(record(database, **arguments)) as lines:
+        for line in lines:
+            say(line)
 
 
 @click.command()
