@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from catalog.check import declarations, fixing
+from catalog.check import declarations, fixing, unchecked
 from catalog.check.code.codebase import Codebase
-from catalog.check.code.files import SourceFile
+from catalog.check.code.files import SourceFile, Unreadable
 from catalog.check.code.reading import read_codebase
 from catalog.check.findings.owners import Owners
 from catalog.check.findings.projects import ProjectCheck
@@ -36,22 +36,36 @@ class CheckRequest(NamedTuple):
     """The releases to upgrade from, in the same form."""
     declared: Sequence[declarations.Line] | None = None
     """The code's own requirements, to check the releases that they admit."""
-    fix: bool = False
+    fix: fixing.FixRequest | None = None
     most_names: int | None = None
     """Refuses code that names more different things than this, for each is looked up."""
 
 
-def check(view: View, files: Iterable[SourceFile], request: CheckRequest) -> Report:
-    if not view.inventory.projects:
-        raise BadInput("the catalog is empty: run `opcat ingest` first")
+class NothingToCheck(BadInput):
+    def __init__(self, projects: Sequence[str], imports: Sequence[str]) -> None:
+        known = f"the code imports none of the catalog's projects, which are {', '.join(projects)}"
+        super().__init__(known if projects else "the catalog is empty: run `opcat ingest` first")
+        self.imports = imports
+        """The third-party packages that the code does import."""
+
+
+def check(view: View, files: Sequence[SourceFile], request: CheckRequest) -> Report:
     named = [_project(view, each) for each in request.projects]
     codebase = read_codebase(files)
     if not codebase.files:
-        location, cause = codebase.unreadable[0]
+        location, cause, _ = codebase.unreadable[0]
         raise BadInput(f"no file could be read: {location.text}: {cause}")
     if request.most_names is not None:
         _limit(codebase, request.most_names)
-    owners = _owners(view, codebase, named, request)
+    unread = unchecked.packages_in_unreadable(codebase, files, view.inventory)
+    everyone = _projects(view, codebase, set().union(*filter(None, unread.values())), request)
+    lacking = unchecked.third_party_imports(codebase, files)
+    lacking = lacking.difference(*(each.packages for each in everyone.values()))
+    chosen = [everyone[each] for each in dict.fromkeys(named)]
+    chosen = chosen or [compat for compat in everyone.values() if compat.packages]
+    if not chosen:
+        raise NothingToCheck(list(view.inventory.projects), sorted(lacking))
+    owners = Owners(chosen, everyone.values())
     targets = _choices(view, request.releases, owners.chosen)
     starts = _choices(view, request.origins, owners.chosen)
     if stray := starts.keys() - targets.keys():
@@ -78,14 +92,24 @@ def check(view: View, files: Iterable[SourceFile], request: CheckRequest) -> Rep
             to_fix += renames(compat, {each: project.results(each) for each in releases[compat]})
     return Report(
         codebase.files,
-        codebase.unreadable,
+        list(_unreadable(codebase, unread, chosen)),
+        sorted(lacking),
         parts,
         sorted(chain(*(each.findings for each in parts)), key=attrgetter("location")),
         sum(each.checked for each in parts),
         sorted(chain(skipped, *(each.skipped for each in parts)), key=attrgetter("location")),
         [*_mismatches(targets), *unmatched],
-        *fixing.plan(to_fix),
+        *(fixing.plan(to_fix, request.fix) if request.fix else ([], [])),
     )
+
+
+def _unreadable(
+    codebase: Codebase, names: Mapping[str, set[str] | None], chosen: Sequence[Compatibility]
+) -> Iterator[Unreadable]:
+    checked = {package for compat in chosen for package in compat.packages}
+    for each in codebase.unreadable:
+        named = names.get(each.location.file)
+        yield each._replace(packages=None if named is None else frozenset(named & checked))
 
 
 def _limit(codebase: Codebase, most: int) -> None:
@@ -101,25 +125,17 @@ def _project(view: View, name: str) -> Project:
         raise BadInput(str(error)) from None
 
 
-def _owners(
-    view: View, codebase: Codebase, named: Sequence[Project], request: CheckRequest
-) -> Owners:
-    imported = codebase.packages
+def _projects(
+    view: View, codebase: Codebase, in_unread_files: set[str], request: CheckRequest
+) -> dict[Project, Compatibility]:
+    imported = codebase.packages | in_unread_files
     # `torch.npu` needs no import of torch_npu, so it counts as one where that project is asked for.
     asked = {project_name(each.rpartition("==")[0]) for each in request.releases}
-    asked |= {each.name for each in named}
+    asked |= {project_name(each.strip()) for each in request.projects}
     for mount, (package, *_) in MOUNTS.items():
         if project_name(package) in asked and mount[0] in imported:
             imported |= {package} if mount[-1] in codebase.member_readers else set()
-    everyone = {
-        each: Compatibility(view, each, imported) for each in view.inventory.projects.values()
-    }
-    chosen = [everyone[each] for each in dict.fromkeys(named)]
-    chosen = chosen or [compat for compat in everyone.values() if compat.packages]
-    if not chosen:
-        known = ", ".join(view.inventory.projects)
-        raise BadInput(f"the code imports none of the catalog's projects, which are {known}")
-    return Owners(chosen, everyone.values())
+    return {each: Compatibility(view, each, imported) for each in view.inventory.projects.values()}
 
 
 def _choices(

@@ -1,16 +1,14 @@
-"""Rewriting what is certain: a renamed keyword, a moved name. No other byte changes."""
+"""Rewriting renamed keywords and moved names. No other byte changes."""
 
 import ast
 import io
-import os
-import shutil
-import tempfile
 import tokenize
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import decode_source
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from catalog.check.code.files import is_notebook
 from catalog.check.code.terms import NodeSpan
@@ -29,20 +27,35 @@ class _Edit(NamedTuple):
     text: str
 
 
-def plan(renames: Sequence[Rename]) -> tuple[list[Fix], list[Rewrite]]:
+class FixRequest(NamedTuple):
+    within: Sequence[Path]
+    """The files and folders that may be written."""
+    unsafe: bool = False
+
+
+def plan(renames: Sequence[Rename], request: FixRequest) -> tuple[list[Fix], list[Rewrite]]:
     """Return what is done about each rename, and the files as that leaves them."""
     fixes: list[Fix] = []
     rewrites = []
+    within = [each.resolve() for each in request.within]
     by_file: dict[str, list[Rename]] = defaultdict(list)
     for each in renames:
-        by_file[each.mention.location.file].append(each)
+        is_allowed = request.unsafe and each.obstacle is FixObstacle.UNSAFE
+        by_file[each.mention.location.file].append(
+            each._replace(obstacle=None) if is_allowed else each
+        )
     for file, wanted in by_file.items():
-        obstacles = dict.fromkeys(wanted, FixObstacle.NOTEBOOK)
-        if not is_notebook(file):
+        if is_notebook(file):
+            obstacles = dict.fromkeys(wanted, FixObstacle.NOTEBOOK)
+        elif not any(map(Path(file).resolve().is_relative_to, within)):
+            obstacles = dict.fromkeys(wanted, FixObstacle.OUTSIDE)
+        else:
             source = _Source(Path(file).read_bytes())
             obstacles = source.edit([each for each in wanted if not each.obstacle])
-            if source.edits:
-                rewrites.append(Rewrite(file, source.data, source.edited()))
+            if source.edits and (edited := source.valid_result()):
+                rewrites.append(Rewrite(file, source.data, edited))
+            else:
+                obstacles = dict.fromkeys(wanted, FixObstacle.SPELLING)
         fixes += (
             Fix(each.mention.location, each.old, each.new, each.obstacle or obstacles.get(each))
             for each in wanted
@@ -51,27 +64,35 @@ def plan(renames: Sequence[Rename]) -> tuple[list[Fix], list[Rewrite]]:
 
 
 def write(rewrites: Sequence[Rewrite]) -> None:
-    """Each file is replaced whole, and none unless all can be."""
-    ready: list[tuple[str, str]] = []
-    try:
-        for file, before, after in rewrites:
-            real = os.path.realpath(file)
-            if Path(real).read_bytes() != before:
-                raise BadInput(f"{file} changed while it was being checked; nothing was fixed")
-            if not os.access(real, os.W_OK):
-                raise BadInput(f"{file} is read-only; nothing was fixed")
-            with tempfile.NamedTemporaryFile(
-                dir=Path(real).parent, prefix=".", delete=False
-            ) as new:
-                ready.append((new.name, real))
-                new.write(after)
-            shutil.copymode(real, new.name)
-        while ready:
-            os.replace(*ready[-1])
-            ready.pop()
-    finally:
-        for temporary, _ in ready:
-            os.unlink(temporary)
+    """Write each file in place, which keeps its owner, its attributes and its hard links."""
+    for file, before, _ in rewrites:
+        try:
+            with open(file, "r+b") as stream:
+                is_unchanged = stream.read() == before
+        except OSError as error:
+            raise BadInput(f"cannot write {file}: {error.strerror}; nothing was fixed") from None
+        if not is_unchanged:
+            raise BadInput(f"{file} changed while it was being checked; nothing was fixed")
+    for file, before, after in rewrites:
+        with open(file, "r+b", buffering=0) as stream:
+            try:
+                _overwrite(stream, after)
+            except BaseException:  # A full disk or a signal must not leave half a file.
+                _overwrite(stream, before)
+                raise
+
+
+def written(rewrites: Sequence[Rewrite]) -> list[str]:
+    """Return the files that hold their fixes, for a run that did not reach its end."""
+    present = (each for each in rewrites if Path(each.file).is_file())
+    return [file for file, _, after in present if Path(file).read_bytes() == after]
+
+
+def _overwrite(stream: BinaryIO, data: bytes) -> None:
+    stream.seek(0)
+    while stream.tell() < len(data):
+        stream.write(data[stream.tell() :])
+    stream.truncate()
 
 
 class _Source:
@@ -82,7 +103,7 @@ class _Source:
         self._lines = text.split("\n")
         self._nodes: dict[NodeSpan, ast.AST] = {}
         self._statements: dict[ast.AST, ast.ImportFrom] = {}
-        for node in ast.walk(ast.parse(text)):
+        for node in ast.walk(_parse(text)):
             if isinstance(node, ast.Call | ast.Attribute | ast.alias):
                 self._nodes[NodeSpan(*_start(node), *_end(node))] = node
             elif isinstance(node, ast.ImportFrom):
@@ -104,7 +125,15 @@ class _Source:
             left |= {} if edits else dict.fromkeys(moved.values(), FixObstacle.SPELLING)
         return left
 
-    def edited(self) -> bytes:
+    def valid_result(self) -> bytes | None:
+        """Return the file with its edits, unless Python would refuse that."""
+        try:
+            _parse(decode_source(edited := self._edited()))
+        except (SyntaxError, ValueError):
+            return None
+        return edited
+
+    def _edited(self) -> bytes:
         encoding, _ = tokenize.detect_encoding(io.BytesIO(self.data).readline)
         plain, lines = encoding.removesuffix("-sig"), self.data.splitlines(keepends=True)
         starts = [0]
@@ -157,17 +186,23 @@ class _Source:
         # Names that go elsewhere than the rest get a statement of their own, on the line above.
         leaving = [each for each in node.names if homes.get(each, home) != home]
         indent, above = self._text((node.lineno, 0), _start(node)), ""
+        is_continued = node.lineno > 1 and self._lines[node.lineno - 2].endswith("\\")
         for index, alias in enumerate(node.names):
             if alias in leaving:
                 if any(each not in leaving for each in node.names[index + 1 :]):
                     cut = _Edit(_start(alias), _start(node.names[index + 1]), "")
                 else:
                     cut = _Edit(_end(node.names[index - 1]), _end(alias), "")
-                if indent.strip() or "#" in self._text(cut.start, cut.end):
+                if is_continued or indent.strip() or "#" in self._text(cut.start, cut.end):
                     return []
                 edits.append(cut)
                 above += f"from {homes[alias]} import {ast.unparse(alias)}\n{indent}"
         return [*edits, _Edit(_start(node), _start(node), above)]
+
+
+def _parse(text: str) -> ast.Module:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(text)
 
 
 def _start(node: ast.expr | ast.stmt | ast.alias | ast.keyword) -> Point:

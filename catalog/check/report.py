@@ -171,10 +171,12 @@ class FixObstacle(Enum):
     """Why a break with a known replacement is not fixed."""
 
     INFERRED = auto()
+    UNSAFE = auto()
     NOT_EVERYWHERE = auto()
     NEEDS_AN_IMPORT = auto()
     SPELLING = auto()
     NOTEBOOK = auto()
+    OUTSIDE = auto()
 
 
 class Fix(NamedTuple):
@@ -201,6 +203,8 @@ class Threshold(StrEnum):
 class Report(NamedTuple):
     files: int
     unreadable: list[Unreadable]
+    unchecked_imports: list[str]
+    """Third-party packages that the code imports and the catalog lacks."""
     projects: list[ProjectReport]
     findings: list[Finding]
     checked: int

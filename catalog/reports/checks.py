@@ -1,8 +1,9 @@
 """A check's report as text, as JSON and as GitHub's workflow commands, and its fixes as a diff."""
 
+import io
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from difflib import diff_bytes, unified_diff
 from typing import Any
 
@@ -18,8 +19,9 @@ _MESSAGE_ESCAPES = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
 _PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ord(":"): "%3A", ord(","): "%2C"}
 
 
-def as_text(report: Report, *, verbose: bool) -> Iterator[str]:
-    worded = list(_worded(report))
+def as_text(report: Report, covering: str, *, verbose: bool) -> Iterator[str]:
+    """`covering` is the command that would check the imports that the catalog lacks."""
+    worded = _worst_first(report)
     repeats = Counter(message for _, _, message in worded)
     for finding, part, message in worded:
         line = f"{finding.location.text}: {words.label(finding, part)}: {message}"
@@ -32,7 +34,7 @@ def as_text(report: Report, *, verbose: bool) -> Iterator[str]:
         yield f"{location.text}: not checked: {words.REASONS[reason]}: {path}"
     if report.findings or (verbose and report.skipped):
         yield ""
-    yield from words.summary(report)
+    yield from words.summary(report, covering)
 
 
 def fixes_as_text(report: Report, *, written: bool) -> Iterator[str]:
@@ -41,33 +43,42 @@ def fixes_as_text(report: Report, *, written: bool) -> Iterator[str]:
 
 
 def warnings(report: Report) -> Iterator[str]:
-    yield from (f"{each.text}: not checked: {cause}" for each, cause in report.unreadable)
+    yield from (f"{each.text}: not checked: {cause}" for each, cause, _ in report.unreadable)
     yield from map(words.caution, report.cautions)
 
 
 def as_diff(rewrite: Rewrite) -> bytes:
     """In the file's own bytes, so that `patch` applies it."""
-    name = os.fsencode(printable(rewrite.file))
-    before, after = rewrite.before.splitlines(True), rewrite.after.splitlines(True)
+    name = _name_in_diff(rewrite.file)
+    before, after = io.BytesIO(rewrite.before).readlines(), io.BytesIO(rewrite.after).readlines()
     lines = diff_bytes(unified_diff, before, after, name, name)
     unended = b"\n\\ No newline at end of file\n"
-    return b"".join(each if each.endswith((b"\n", b"\r")) else each + unended for each in lines)
+    return b"".join(each if each.endswith(b"\n") else each + unended for each in lines)
 
 
-def as_github(report: Report) -> Iterator[str]:
+def _name_in_diff(file: str) -> bytes:
+    """Return a name as git writes it: ended by a tab if it has a space, or else quoted."""
+    name = os.fsencode(file)
+    if printable(file) != file or not {*'"\\\t'}.isdisjoint(file):
+        return b'"%s"' % b"".join(b"\\%03o" % each for each in name)
+    return name + b"\t" * (" " in file)
+
+
+def as_github(report: Report, covering: str, from_root: Callable[[str], str]) -> Iterator[str]:
+    """`from_root` gives a file's path in its repository, which is where GitHub looks for it."""
     # GitHub shows only the first few annotations of a step.
-    worded = sorted(_worded(report), key=lambda each: each[0].explanation.severity.rank)
-    for finding, part, message in worded:
+    for finding, part, message in _worst_first(report):
         severity = finding.explanation.severity
         sets_a_bound = severity is Severity.BREAKING and not part.failed
         kind = severity if severity is Severity.BREAKING else words.label(finding, part)
         title = f"{kind.capitalize()} on {finding.project} {finding.release}"
         level = "notice" if sets_a_bound else _LEVELS[severity]
-        yield _annotation(level, finding.location, title, message)
-    for location, cause in report.unreadable:
-        yield _annotation("warning", location, "Not checked", cause)
+        yield _annotation(level, finding.location, title, message, from_root)
+    for each in report.unreadable:
+        level = "error" if each.matters else "warning"
+        yield _annotation(level, each.location, "Not checked", each.cause, from_root)
     # The runner takes a command from any line that starts with `::` or holds `##[`.
-    yield from (f"opcat: {line.replace('##[', '## [')}" for line in words.summary(report))
+    yield from (f"opcat: {line.replace('##[', '## [')}" for line in words.summary(report, covering))
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -113,7 +124,11 @@ def as_json(report: Report) -> dict[str, Any]:
             }
             for location, path, reason in report.skipped
         ],
-        "unreadable": [{**each._asdict(), "cause": cause} for each, cause in report.unreadable],
+        "unreadable": [
+            {**each.location._asdict(), "cause": each.cause, "fails": each.matters}
+            for each in report.unreadable
+        ],
+        "uncheckedImports": report.unchecked_imports,
         "warnings": list(map(words.caution, report.cautions)),
         "fixes": [
             {**location._asdict(), "old": old, "new": new, "leftAlone": obstacle and obstacle.name}
@@ -128,8 +143,14 @@ def _worded(report: Report) -> Iterator[tuple[Finding, ProjectReport, str]]:
         yield finding, projects[finding.project], words.message(finding, projects[finding.project])
 
 
-def _annotation(level: str, location: Location, title: str, message: str) -> str:
-    properties: dict[str, object] = {"file": location.file}
+def _worst_first(report: Report) -> list[tuple[Finding, ProjectReport, str]]:
+    return sorted(_worded(report), key=lambda each: each[0].explanation.severity.rank)
+
+
+def _annotation(
+    level: str, location: Location, title: str, message: str, from_root: Callable[[str], str]
+) -> str:
+    properties: dict[str, object] = {"file": from_root(location.file)}
     if location.cell:
         # Its lines are not those of the notebook's file.
         message = f"cell {location.cell}, line {location.line}: {message}"

@@ -7,16 +7,20 @@ from pathlib import Path
 import click
 
 from catalog.check import checking, declarations, fixing
-from catalog.check.code.files import SourceFile, find_files, packaged_files
+from catalog.check.code.files import SourceFile
+from catalog.check.code.finding import find_files, packaged_files
 from catalog.check.report import Report, Threshold
 from catalog.cli.options import as_of_option, reading
 from catalog.cli.terminal import say, say_json, warn
 from catalog.model.errors import BadInput
 from catalog.model.text import printable
 from catalog.query.catalog import AsOf
+from catalog.query.view import View
 from catalog.reports import checks
+from catalog.reports.wording import checks as words
 from catalog.runtime.collector import collector_paused
 from ingest.code import read_code
+from ingest.sources.git.worktree import path_in_repository
 from ingest.sources.packaging import requirements
 
 
@@ -47,7 +51,15 @@ from ingest.sources.packaging import requirements
     is_flag=True,
     help="Check every release that the code's own requirement admits.",
 )
-@click.option("--fix", is_flag=True, help="Rewrite renamed keywords and moved names.")
+@click.option(
+    "--exclude",
+    "excluded",
+    multiple=True,
+    metavar="GLOB",
+    help="Leave out the files and folders that fit. May be repeated.",
+)
+@click.option("--fix", is_flag=True, help="Rewrite moved names, and renames that a source states.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff: also inferred renames.")
 @click.option(
     "--diff",
     "--dry-run",
@@ -82,7 +94,9 @@ def check(
     releases: tuple[str, ...],
     origins: tuple[str, ...],
     declared: bool,
+    excluded: tuple[str, ...],
     fix: bool,
+    unsafe_fixes: bool,
     preview: bool,
     fail_on: str,
     output: str,
@@ -99,26 +113,50 @@ def check(
         raise BadInput(f"--fix rewrites files, and {packages[0]} is a package")
     if (fix or preview) and not (releases or declared):
         raise BadInput("--fix needs a --release, or --declared, to fix the code for")
+    if unsafe_fixes and not (fix or preview):
+        raise BadInput("--unsafe-fixes needs --fix or --diff")
+    fixes = fixing.FixRequest(paths, unsafe_fixes) if fix or preview else None
     with reading(as_of) as view:
-        files, lines = _packaged(packages)
-        files += find_files(paths) if paths else []
+        files, lines = _packaged(packages, excluded)
+        files += find_files(paths, excluded) if paths else []
         lines += requirements.lines_near(paths) if declared else []
         request = checking.CheckRequest(projects, releases, origins, lines if declared else None)
         # Nearly all that is made lives to the end, so collecting would only cost a third more.
         with collector_paused(freeze=True):
-            report = fixed = checking.check(view, files, request._replace(fix=fix or preview))
-            if fixed.rewrites and not preview:
-                fixing.write(fixed.rewrites)
-                report = checking.check(view, files, request)
-                report = report._replace(fixes=fixed.fixes, rewrites=fixed.rewrites)
+            try:
+                report = checking.check(view, files, request._replace(fix=fixes))
+            except checking.NothingToCheck as error:
+                if not error.imports:
+                    raise
+                covering = words.covering_command(sources, error.imports)
+                raise BadInput(f"{error}\nTo check what it imports, run: {covering}") from None
+            if report.rewrites and not preview:
+                report = _fixed(view, files, request, report)
     for line in checks.warnings(report):
         warn(line)
     if preview:
         _show_preview(report, output)
     else:
-        _show(report, output, verbose=verbose, fixed=fix)
+        covering = words.covering_command(sources, report.unchecked_imports)
+        _show(report, output, covering, verbose=verbose, fixed=fix)
+    if refusal := words.unread(report):
+        raise BadInput(refusal)
     if report.fails(Threshold(fail_on)):
         raise click.exceptions.Exit(1)
+
+
+def _fixed(
+    view: View, files: Sequence[SourceFile], request: checking.CheckRequest, planned: Report
+) -> Report:
+    """Write the fixes, and return the report on what is left."""
+    try:
+        fixing.write(planned.rewrites)
+        report = checking.check(view, files, request)
+    except BaseException:
+        for file in fixing.written(planned.rewrites):
+            warn(f"{file} was fixed before the run stopped")
+        raise
+    return report._replace(fixes=planned.fixes, rewrites=planned.rewrites)
 
 
 def _is_package(source: str) -> bool:
@@ -126,7 +164,9 @@ def _is_package(source: str) -> bool:
     return is_archive or source.startswith("pypi:")
 
 
-def _packaged(sources: Sequence[str]) -> tuple[list[SourceFile], list[declarations.Line]]:
+def _packaged(
+    sources: Sequence[str], excluded: Sequence[str]
+) -> tuple[list[SourceFile], list[declarations.Line]]:
     files: list[SourceFile] = []
     lines: list[declarations.Line] = []
     for source in sources:
@@ -135,20 +175,20 @@ def _packaged(sources: Sequence[str]) -> tuple[list[SourceFile], list[declaratio
             warn(note)
         if not code.files:
             raise BadInput(f"{code.name} has no Python files")
-        files += packaged_files(code.name, code.files)
+        files += packaged_files(code.name, code.files, excluded)
         lines += code.declared
     return files, lines
 
 
-def _show(report: Report, output: str, *, verbose: bool, fixed: bool) -> None:
+def _show(report: Report, output: str, covering: str, *, verbose: bool, fixed: bool) -> None:
     if output == "json":
         say_json(checks.as_json(report))
     elif output == "github":
-        for line in checks.as_github(report):
+        for line in checks.as_github(report, covering, path_in_repository):
             say(line)
     else:
         fixes = checks.fixes_as_text(report, written=True) if fixed else ()
-        for line in (*fixes, *checks.as_text(report, verbose=verbose)):
+        for line in (*fixes, *checks.as_text(report, covering, verbose=verbose)):
             say(line)
 
 

@@ -66,6 +66,7 @@ def softmax(x, axis=None): ...
 @deprecated("2.0")
 def relu(x): ...
 """
+_LONG = f"def train(model, {''.join(f'option_{n}=0, ' for n in range(40))}warmup_steps=0): ...\n"
 _DOCUMENTED = '''
 def empty_like(*args, **kwargs):
     """empty_like(input, *, dtype=None{more}) -> Tensor"""
@@ -76,7 +77,7 @@ def _mindspore(*, new):
     return {
         "mindspore/__init__.py": "from . import nn, ops\n__version__ = '0'\nfloat32 = 32\n",
         "mindspore/nn.py": _CELL.format(init="None" if new else "'normal'"),
-        "mindspore/ops/__init__.py": _OPS + (_NEW_OPS if new else _OLD_OPS),
+        "mindspore/ops/__init__.py": _OPS + (_NEW_OPS if new else _OLD_OPS) + _LONG,
         "mindspore/ops/primitive.py": _PRIMITIVE,
         "mindspore/ops/norm.py": "def norm(x): ...\n",
         "mindspore/ops/operations.py": _OPERATIONS.format(dims="dims" if new else "input_perm"),

@@ -1,10 +1,15 @@
 """`--fix`. In 2.0, `input_perm` is `dims`, and `api.jit` is `graph.jit`."""
 
+import os
+import subprocess
+
 import pytest
 
+from catalog.check import fixing
 from tests.support.wheels import write_folder
 
-FIX = ("net.py", "--release", "2.0", "--fix")
+FIX = ("net.py", "--release", "2.0", "--fix", "--unsafe-fixes")
+MOVED = "from mindspore.api import jit\n"
 CALL = "from mindspore import ops\nops.Transpose()(1, input_perm=2)\n"
 
 
@@ -28,13 +33,13 @@ def test_a_renamed_keyword_changes_and_no_other_byte(run, tmp_path, encoding, en
 
 def test_a_moved_name_is_imported_from_its_new_place(run, tmp_path):
     file = write_folder(tmp_path, {"net.py": "from mindspore.api import jit as j  # x"}) / "net.py"
-    run(*FIX, status=0)
+    run("net.py", "--release", "2.0", "--fix", status=0)
     assert file.read_text() == "from mindspore.graph import jit as j  # x"
 
 
 def test_a_preview_shows_the_diff_and_writes_nothing(run, tmp_path):
     file = write_folder(tmp_path, {"net.py": CALL}) / "net.py"
-    result = run("net.py", "--release", "2.0", "--diff", status=1)
+    result = run("net.py", "--release", "2.0", "--diff", "--unsafe-fixes", status=1)
     assert result.stdout.splitlines()[-2:] == [
         "-ops.Transpose()(1, input_perm=2)",
         "+ops.Transpose()(1, dims=2)",
@@ -58,7 +63,7 @@ def test_a_preview_shows_the_diff_and_writes_nothing(run, tmp_path):
 )
 def test_what_is_not_certain_is_left_alone(report, tmp_path, source, arguments, obstacle):
     write_folder(tmp_path, {"requirements.txt": "mindspore>=1.5"})
-    found = report(source, *arguments, "--fix", status=1)
+    found = report(source, *arguments, "--fix", "--unsafe-fixes", status=1)
     assert [each["leftAlone"] for each in found["fixes"]] == ([obstacle] if obstacle else [])
     assert (tmp_path / "net.py").read_text() == source
 
@@ -73,3 +78,61 @@ def test_a_renamed_keyword_in_a_dict_is_left_alone(run, tmp_path):
     file = write_folder(tmp_path, {"net.py": before}) / "net.py"
     assert "input_perm" in run(*FIX, status=1).stdout
     assert file.read_text() == before
+
+
+def test_an_inferred_rename_needs_unsafe_fixes(run, tmp_path):
+    file = write_folder(tmp_path, {"net.py": CALL}) / "net.py"
+    assert "--unsafe-fixes would" in run("net.py", "--release", "2.0", "--fix", status=1).stdout
+    assert file.read_text() == CALL
+    assert "needs --fix" in run("net.py", "--release", "2.0", "--unsafe-fixes", status=2).stderr
+
+
+def test_a_fix_that_python_would_refuse_is_not_written(run, tmp_path):
+    before = "if 1: \\\nfrom mindspore.api import jit, stays\n"
+    file = write_folder(tmp_path, {"net.py": before}) / "net.py"
+    assert "cannot be rewritten" in run(*FIX, status=1).stdout
+    assert file.read_text() == before
+
+
+def test_a_fixed_file_is_the_same_file(run, tmp_path):
+    file = write_folder(tmp_path, {"net.py": MOVED}) / "net.py"
+    os.link(file, tmp_path / "twin")
+    inode = file.stat().st_ino
+    run(*FIX, status=0)
+    assert (tmp_path / "twin").read_text() == "from mindspore.graph import jit\n"
+    assert file.stat().st_ino == inode
+
+
+def test_nothing_outside_the_given_paths_is_written(run, tmp_path):
+    write_folder(tmp_path, {"other/a.py": MOVED, "more/b.py": MOVED, "src/c.py": MOVED})
+    (tmp_path / "src/a.py").symlink_to(tmp_path / "other/a.py")
+    (tmp_path / "src/more").symlink_to(tmp_path / "more")
+    said = run("src", "--release", "2.0", "--fix", status=1).stdout
+    assert said.count("outside the given paths") == 2
+    assert [(tmp_path / each).read_text() for each in ("other/a.py", "more/b.py")] == [MOVED] * 2
+    assert "graph" in (tmp_path / "src/c.py").read_text()
+
+
+def test_an_interrupted_run_says_which_files_changed(run, tmp_path, monkeypatch):
+    write_folder(tmp_path, {"a.py": MOVED, "b.py": MOVED})
+    overwrite = fixing._overwrite
+
+    def interrupted(stream, data):
+        if stream.name == "b.py" and b"graph" in data:
+            stream.write(data[:25])
+            raise KeyboardInterrupt
+        overwrite(stream, data)
+
+    monkeypatch.setattr(fixing, "_overwrite", interrupted)
+    said = run(".", "--release", "2.0", "--fix", status=130).stderr
+    assert "a.py was fixed" in said
+    assert "b.py" not in said
+    assert (tmp_path / "b.py").read_text() == MOVED
+
+
+@pytest.mark.parametrize("name", ["my net.py", 'a"b.py', "a\tb.py", "网.py"])
+def test_a_preview_applies_whatever_the_name(run, tmp_path, name):
+    file = write_folder(tmp_path, {f"src/{name}": MOVED}) / "src" / name
+    patch = run("src", "--release", "2.0", "--diff", status=1).stdout_bytes
+    subprocess.run(["git", "apply", "-p0"], input=patch, cwd=tmp_path, check=True)
+    assert file.read_text() == "from mindspore.graph import jit\n"

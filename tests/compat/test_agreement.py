@@ -4,7 +4,9 @@ import pytest
 from packaging.specifiers import SpecifierSet
 
 from catalog.check.checking import CheckRequest, check
-from catalog.check.code.files import SourceFile, find_files
+from catalog.check.code.files import SourceFile
+from catalog.check.code.finding import find_files
+from catalog.check.fixing import FixRequest
 from catalog.explain import explain
 from catalog.model.ops.deprecation import Deprecation
 from catalog.query.catalog import Catalog
@@ -120,5 +122,7 @@ def test_a_move_is_fixed_but_advice_is_not_though_it_has_the_same_name(view, tmp
         "from torch.a import hop\nfrom torch.a import cast\n"
     )
     files = find_files([file])
-    (rewrite,) = check(view, files, CheckRequest(releases=["3.0.0"], fix=True)).rewrites
+    (rewrite,) = check(
+        view, files, CheckRequest(releases=["3.0.0"], fix=FixRequest([file]))
+    ).rewrites
     assert rewrite.after == b"from torch.c import hop\nfrom torch.a import cast\n"

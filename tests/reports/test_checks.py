@@ -28,3 +28,15 @@ def test_a_skipped_branch_is_named_in_plain_words(run, tmp_path):
     write_folder(tmp_path, {"net.py": source})
     text = run(".", "--release", "2.0", "-v", status=0).stdout
     assert "not checked: in a branch that does not run on this release: mindspore.ops.gone" in text
+
+
+def test_breaks_come_before_what_is_only_risky(run, tmp_path):
+    write_folder(tmp_path, {"net.py": OPS + "ops.relu(1)\nops.gone(1)\n"})
+    first, second, *_ = run("net.py", "--release", "2.0").stdout.splitlines()
+    assert (first.split(": ")[1], second.split(": ")[1]) == ("breaking", "deprecated")
+
+
+def test_a_long_signature_is_cut_to_what_bears_on_the_call(run, tmp_path):
+    write_folder(tmp_path, {"net.py": OPS + "ops.train(1, warmup_step=2)\n"})
+    text = run("net.py", "--release", "2.0").stdout
+    assert "takes (model, warmup_steps=0) and 40 other optional parameters" in text

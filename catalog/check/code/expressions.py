@@ -33,6 +33,8 @@ from catalog.runtime.pacing import pace
 _ALTERING = frozenset(
     {"add", "append", "extend", "insert", "pop", "remove", "setdefault", "update"}
 )
+_LONGEST_TABLE = 200
+"""Longer displays of literals are data, and are not kept."""
 _REGISTERING = ("register_buffer", "register_parameter", "register_module", "add_module")
 
 
@@ -88,6 +90,10 @@ def _compound(node: ast.expr, at: Position) -> Term:
             return _arithmetic(node, at)
         case ast.Compare():
             return _comparison(node, at)
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items) | ast.Dict(_, items) if len(
+            items
+        ) > _LONGEST_TABLE and _is_literal(node):
+            return Operation(type(node), (OPAQUE,), altered=True)
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
             unpacks = any(isinstance(each, ast.Starred) for each in items)
             return Operation(type(node), _all(items, at), unpacks)
@@ -129,6 +135,10 @@ def _compound(node: ast.expr, at: Position) -> Term:
             return _comprehension([key, value_node], loops, at)
     operands = (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr))
     return Operation(None, _all(operands, at))
+
+
+def _is_literal(node: ast.expr) -> bool:
+    return not any(isinstance(each, ast.Name | ast.Call | ast.Starred) for each in ast.walk(node))
 
 
 def _all(nodes: Iterable[ast.expr | None], at: Position) -> tuple[Term, ...]:

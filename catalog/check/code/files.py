@@ -1,25 +1,29 @@
-"""Which files to check, and their syntax trees."""
+"""The syntax tree of a file or of a notebook's cells, or why there is none."""
 
 import ast
 import io
-import os
 import re
 import tokenize
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from importlib.util import decode_source
-from pathlib import Path, PurePosixPath
+from itertools import accumulate, islice
+from pathlib import Path
 from typing import NamedTuple
 
-from catalog.check.code.notebooks import code_cells
-from catalog.model.errors import BadInput
+from catalog.check.code.notebooks import code_cells, without_magics
 
-LARGEST_FILE = 100 * 2**20
+# Python's own parser takes up to 900 bytes for a token, so these keep one file under 2 GB.
+MOST_TOKENS = 1_000_000
+LARGEST_SOURCE = 20 * 2**20
+LARGEST_NOTEBOOK = 100 * 2**20
 
-_SUFFIXES = (".py", ".ipynb")
-_NOT_OWN_CODE = frozenset({"__pycache__", "node_modules", "site-packages"})
-_ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+TOO_COMPLEX = "it is nested too deeply, or too large for the memory"
+
+_TOKEN = re.compile(r"\w+|\S|\n")
+_NAME = re.compile(rb"((?:import|from) +)?([A-Za-z_]\w*)")
 _SILENCER = re.compile(r"#\s*opcat:\s*ignore\b")
 
 
@@ -39,6 +43,12 @@ class Location(NamedTuple):
 class Unreadable(NamedTuple):
     location: Location
     cause: str
+    packages: frozenset[str] | None = None
+    """The checked packages that its file names. None if that cannot be told."""
+
+    @property
+    def matters(self) -> bool:
+        return self.packages is None or bool(self.packages)
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,8 @@ class Passage:
     tree: ast.Module
     lines: list[str]
     silenced: frozenset[int]
+    _offsets: dict[int, list[int]] = field(default_factory=dict)
+    """For a line that is not ASCII, where each character starts in UTF-8, as `ast` counts."""
 
     def locate(self, node: ast.expr | ast.stmt | ast.alias) -> Location:
         """A method or attribute of what is not a plain name is located at its own name."""
@@ -62,8 +74,10 @@ class Passage:
         ):
             line = last.end_lineno or line
             offset = max((last.end_col_offset or 0) - len(last.attr.encode()), 0)
-        if not self.lines[line - 1].isascii():
-            offset = len(self.lines[line - 1].encode()[:offset].decode(errors="ignore"))
+        if not (text := self.lines[line - 1]).isascii():
+            if line not in self._offsets:
+                self._offsets[line] = [0, *accumulate(len(each.encode()) for each in text)]
+            offset = bisect_left(self._offsets[line], offset)
         return Location(self.file, self.cell, line, offset + 1)
 
     def silences(self, node: ast.expr | ast.stmt | ast.alias) -> bool:
@@ -78,52 +92,6 @@ class SourceFile(NamedTuple):
     parts: Sequence[str]
     """`["net", "layers", "__init__"]`: the packages that hold it, then its own name."""
     content: Path | bytes | str
-
-
-def find_files(paths: Iterable[Path]) -> list[SourceFile]:
-    """A file that is named is checked whatever it is called, and once."""
-    found: dict[str, SourceFile] = {}
-    for path in paths:
-        if not path.exists():
-            raise BadInput(f"{path}: no such file or folder")
-        for file in _files_below(path) if path.is_dir() else [path]:
-            found.setdefault(os.path.realpath(file), _on_disk(file, path))
-    if not found:
-        raise BadInput("there are no .py or .ipynb files to check in these folders")
-    return list(found.values())
-
-
-def packaged_files(package: str, files: Mapping[str, bytes]) -> list[SourceFile]:
-    """Of a wheel, by their paths in it."""
-    return [
-        SourceFile(path, package, PurePosixPath(path).with_suffix("").parts, files[path])
-        for path in sorted(files)
-    ]
-
-
-def _files_below(top: Path) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(top):
-        subfolders[:] = sorted(each for each in subfolders if _is_own_code(Path(folder, each)))
-        files = (Path(folder, name) for name in sorted(names) if not name.startswith("."))
-        yield from (file for file in files if file.suffix.lower() in _SUFFIXES and file.is_file())
-
-
-def _is_own_code(folder: Path) -> bool:
-    if folder.name.startswith(".") or folder.name in _NOT_OWN_CODE:
-        return False
-    return not any(os.path.exists(folder / mark) for mark in _ENVIRONMENT_MARKS)
-
-
-def _on_disk(file: Path, top: Path) -> SourceFile:
-    absolute, above = Path(os.path.abspath(file)), Path(os.path.abspath(top)).parent
-    root = absolute.parent
-    for folder in absolute.parents:
-        if os.path.exists(folder / "__init__.py"):
-            root = folder.parent
-        elif above not in folder.parents:  # Inside a package, a folder needs no `__init__.py`.
-            break
-    parts = (*absolute.parent.relative_to(root).parts, absolute.stem)
-    return SourceFile(str(file), str(root), parts, file)
 
 
 def is_notebook(name: str) -> bool:
@@ -146,19 +114,43 @@ def read_file(file: SourceFile) -> Iterator[Passage | Unreadable]:
         except ValueError as error:
             yield Unreadable(Location(file.name, cell, 1), str(error))
         except (RecursionError, MemoryError):
-            yield Unreadable(Location(file.name, cell, 1), "it is nested too deeply")
+            yield Unreadable(Location(file.name, cell, 1), TOO_COMPLEX)
+
+
+def names_in(file: SourceFile) -> Iterator[tuple[str, bool]]:
+    """Yield the names in a file that may not parse, each with whether an import leads to it."""
+    content = file.content
+    content = content.encode(errors="replace") if isinstance(content, str) else content
+    with content.open("rb") if isinstance(content, Path) else io.BytesIO(content) as stream:
+        rest = b""
+        while block := stream.read(2**20):
+            # In UTF-16, a NUL stands beside each letter. A name may span two blocks.
+            text = rest + block.replace(b"\0", b"")
+            yield from ((name.decode(), bool(lead)) for lead, name in set(_NAME.findall(text)))
+            rest = text[-200:]
 
 
 def _texts(file: SourceFile) -> list[tuple[int | None, str]]:
     data = file.content
     if isinstance(data, str):
         return [(None, re.sub(r"\r\n?", "\n", data.removeprefix("\ufeff")))]
+    largest = LARGEST_NOTEBOOK if is_notebook(file.name) else LARGEST_SOURCE
     if isinstance(data, Path):
         with data.open("rb") as stream:
-            data = stream.read(LARGEST_FILE + 1)
-    if len(data) > LARGEST_FILE:
-        raise ValueError(f"it is larger than {LARGEST_FILE // 2**20} MB")
-    return list(code_cells(data)) if is_notebook(file.name) else [(None, decode_source(data))]
+            data = stream.read(largest + 1)
+    if len(data) > largest:
+        raise ValueError(f"it is larger than {largest // 2**20} MB")
+    if not is_notebook(file.name):
+        _limit_tokens(text := decode_source(data))
+        return [(None, text)]
+    cells = dict(code_cells(data))
+    _limit_tokens("\n".join(cells.values()))
+    return [(number, without_magics(text)) for number, text in cells.items()]
+
+
+def _limit_tokens(text: str) -> None:
+    if len(text) > MOST_TOKENS and any(islice(_TOKEN.finditer(text), MOST_TOKENS, None)):
+        raise ValueError(f"it has more than {MOST_TOKENS:,} words and symbols")
 
 
 def _parse(file: str, cell: int | None, text: str) -> Passage:

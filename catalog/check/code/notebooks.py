@@ -30,12 +30,12 @@ def code_cells(data: bytes) -> Iterator[tuple[int, str]]:
             for number, cell in enumerate(cells, 1):
                 match cell:
                     case {"cell_type": "code", "source": str(source) | list(source)}:
-                        yield number, _without_magics("".join(map(str, source)))
+                        yield number, "".join(map(str, source))
         case _:
             raise ValueError("it is not a notebook of format 4")
 
 
-def _without_magics(source: str) -> str:
+def without_magics(source: str) -> str:
     magic = _CELL_MAGIC.match(source)
     if magic and magic[1] not in _PYTHON_CELL_MAGICS:
         return ""

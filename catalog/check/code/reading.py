@@ -5,7 +5,14 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from catalog.check.code.codebase import Codebase, Position
-from catalog.check.code.files import Location, Passage, SourceFile, Unreadable, read_file
+from catalog.check.code.files import (
+    TOO_COMPLEX,
+    Location,
+    Passage,
+    SourceFile,
+    Unreadable,
+    read_file,
+)
 from catalog.check.code.options import spell_out_options
 from catalog.check.code.scopes import Kind, Scope, names_bound, names_declared
 from catalog.check.code.statements import block
@@ -15,23 +22,27 @@ from catalog.check.code.terms import OwnModule, Place
 def read_codebase(files: Iterable[SourceFile]) -> Codebase:
     codebase = Codebase()
     for file in files:
-        contents = list(read_file(file))
-        passages = [each for each in contents if isinstance(each, Passage)]
-        codebase.unreadable += [each for each in contents if isinstance(each, Unreadable)]
         noted: list[list[Any]] = [codebase.mentions, codebase.tests, codebase.raises]
         lengths = list(map(len, noted))
         try:
-            _read_module(file, passages, codebase)
-        except RecursionError:
+            codebase.files += _read_file(file, codebase)
+        except (RecursionError, MemoryError):
             for notes, length in zip(noted, lengths, strict=True):
                 del notes[length:]
             codebase.postponed.clear()
             location = Location(file.name, None, 1)
-            codebase.unreadable.append(Unreadable(location, "it is nested too deeply"))
-        else:
-            codebase.files += bool(passages) or not contents
+            codebase.unreadable.append(Unreadable(location, TOO_COMPLEX))
     spell_out_options(codebase)
     return codebase
+
+
+def _read_file(file: SourceFile, codebase: Codebase) -> bool:
+    """Return whether it could be read, or in a notebook any cell."""
+    contents = list(read_file(file))
+    passages = [each for each in contents if isinstance(each, Passage)]
+    codebase.unreadable += [each for each in contents if isinstance(each, Unreadable)]
+    _read_module(file, passages, codebase)
+    return bool(passages) or not contents
 
 
 def _read_module(file: SourceFile, passages: Sequence[Passage], codebase: Codebase) -> None:

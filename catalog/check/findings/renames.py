@@ -9,11 +9,15 @@ from catalog.check.findings.causes import explain
 from catalog.check.findings.scenario import UseResult
 from catalog.check.meaning.uses import Use
 from catalog.check.report import Explanation, FixObstacle, RefusedCall
+from catalog.compat.calls import bindings
 from catalog.compat.compatibility import Compatibility
-from catalog.compat.outcome import Broken, definition_of, is_there, passes
+from catalog.compat.outcome import Broken, Outcome, definition_of, is_there, passes
 from catalog.compat.reference import Reference
 from catalog.compat.replacements import successors
+from catalog.model.changes.compare import compare_definitions
+from catalog.model.changes.difference import Difference, Severity
 from catalog.model.log.inventory import Release
+from catalog.model.ops.definition import Definition
 from catalog.model.ops.paths import module_key
 from catalog.model.ops.signature import Parameter
 
@@ -31,19 +35,40 @@ class Rename(NamedTuple):
 def renames(
     compat: Compatibility, results: Mapping[Release, Sequence[UseResult]]
 ) -> Iterator[Rename]:
-    """Yield a rename for each break that has one. It must work wherever its line runs."""
+    """Yield the renames of breaks and of old keywords. Each must work wherever its line runs."""
     reached: dict[Use, list[Release]] = {}
     broken: dict[Use, tuple[Reference, Release]] = {}
+    kept: dict[Use, tuple[Reference, dict[str, str]]] = {}
     for release, listed in results.items():
         for use, ref, outcome, runs in listed:
             reached.setdefault(use, []).extend([release] * (passes(outcome) or runs()))
             if isinstance(outcome, Broken):
                 broken[use] = ref, release
+            elif (names := _stated_renames(ref, definition_of(outcome))) and runs():
+                kept[use] = ref, names
     for use, (ref, release) in broken.items():
         explanation = explain(compat, ref, release)
         if explanation.replacement:
             find = _keywords if isinstance(explanation.cause, RefusedCall) else _path
             yield from find(compat, use, ref, explanation, reached[use])
+    for use, (ref, names) in kept.items():
+        if use not in broken:
+            yield from _renamed(compat, use, ref, names, reached[use], None)
+
+
+def _stated_renames(ref: Reference, definition: Definition | None) -> dict[str, str]:
+    """Return the call's keywords that the source says were only renamed, with their new names."""
+    if not (definition and ref.arguments and ref.arguments.call.keywords):
+        return {}
+    return {
+        each.name: each.deprecation.replacement
+        for signature, _ in bindings(ref, definition)
+        for each in signature.parameters
+        if each.name in ref.arguments.call.keywords
+        and each.deprecation
+        and each.deprecation.renamed
+        and each.deprecation.replacement
+    }
 
 
 def _is_inferred(use: Use, ref: Reference) -> bool:
@@ -65,13 +90,29 @@ def _keywords(
         for old, new in successors(overloads, after.overloads(signature.role) or ())
         if new and new in signature.parameters and old.name != new.name and old.name in keywords
     }
-    names = {old.name: new.name for old, new in renamed.items()}
+    stated = _stated_renames(ref, before)
+    inferred = {old: new for old, new in renamed.items() if old.name not in stated}
+    names = {old.name: new.name for old, new in inferred.items()} | stated
+    doubt = FixObstacle.UNSAFE if inferred else None
+    if not all(_is_plain(*each) for each in inferred.items()):
+        doubt = FixObstacle.INFERRED
+    yield from _renamed(compat, use, ref, names, releases, doubt)
+
+
+def _renamed(
+    compat: Compatibility,
+    use: Use,
+    ref: Reference,
+    names: Mapping[str, str],
+    releases: Sequence[Release],
+    obstacle: FixObstacle | None,
+) -> Iterator[Rename]:
+    assert ref.arguments
     arguments = ref.arguments.renamed(names)
     fixed = ref._replace(arguments=arguments)
-    obstacle = None
-    if _is_inferred(use, ref) or not all(_is_plain(*each) for each in renamed.items()):
+    if _is_inferred(use, ref) or obstacle is FixObstacle.INFERRED:
         obstacle = FixObstacle.INFERRED
-    elif len(set(arguments.call.keywords)) < len(keywords):
+    elif len(set(arguments.call.keywords)) < len(ref.arguments.call.keywords):
         obstacle = FixObstacle.SPELLING
     elif not all(passes(compat.outcome(fixed, each)) for each in releases):
         obstacle = FixObstacle.NOT_EVERYWHERE
@@ -79,7 +120,7 @@ def _keywords(
 
 
 def _is_plain(old: Parameter, new: Parameter) -> bool:
-    """Return whether it is surely a rename, and not one option gone and another in its place."""
+    """Return whether it looks like a rename, and not one option gone and another in its place."""
     alike = SequenceMatcher(None, old.name.lower(), new.name.lower()).ratio() >= 0.6
     return old.required or alike or {old.name, new.name} <= _SYNONYMS
 
@@ -103,7 +144,26 @@ def _path(
         and all(_is_loaded(compat, each, names, ref) for each in releases)
     ):
         obstacle = FixObstacle.NEEDS_AN_IMPORT
+    elif not _is_unchanged(compat, ref, found, outcomes):
+        obstacle = FixObstacle.UNSAFE
     yield Rename(use.mention, ref.path, found.replacement, False, obstacle)
+
+
+def _is_unchanged(
+    compat: Compatibility, ref: Reference, found: Explanation, outcomes: Sequence[Outcome]
+) -> bool:
+    """Return whether what moved is still what it was, but for changes that harm no caller."""
+    if not found.works_in:
+        return False
+    before = definition_of(compat.outcome(ref, compat.project.releases[found.works_in]))
+    return all(
+        before and after and all(map(_is_harmless, compare_definitions(before, after)))
+        for after in map(definition_of, outcomes)
+    )
+
+
+def _is_harmless(change: Difference) -> bool:
+    return change.verdict.severity is Severity.SAFE
 
 
 def _is_loaded(

@@ -7,6 +7,7 @@ import ast
 import operator
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import total_ordering
 from typing import Any, NamedTuple
 
 from packaging.specifiers import SpecifierSet
@@ -52,9 +53,28 @@ class Record(NamedTuple):
     attributes: dict[str, object]
 
 
-def _loose(text: str) -> list[int | str]:
-    """As `distutils` orders versions."""
-    return [int(each) if each.isdigit() else each for each in re.findall(r"\d+|[a-z]+|\+", text)]
+@total_ordering
+class LooseVersion:
+    """Ordered as by `distutils`: part by part, and against text as if that were one too."""
+
+    def __init__(self, text: str) -> None:
+        self.vstring = text
+        parts = re.split(r"(\d+|[a-z]+|\.)", text)
+        self.version = [int(e) if e.isdigit() else e for e in parts if e not in ("", ".")]
+
+    def _other(self, other: object) -> list[int | str]:
+        if not isinstance(other, str | LooseVersion):
+            raise TypeError(other)
+        return (LooseVersion(other) if isinstance(other, str) else other).version
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str | LooseVersion) and self.version == self._other(other)
+
+    def __lt__(self, other: object) -> bool:
+        return self.version < self._other(other)
+
+    def __str__(self) -> str:
+        return self.vstring
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -90,7 +110,7 @@ _FUNCTIONS: dict[str, Function] = {
     "set": frozenset,
     **{f"operator.{name}": getattr(operator, name) for name in _COMPARISONS},
     **dict.fromkeys(("version.parse", "version.Version", "pkg_resources.parse_version"), Version),
-    **dict.fromkeys(("version.LooseVersion", "looseversion.LooseVersion"), _loose),
+    **dict.fromkeys(("version.LooseVersion", "looseversion.LooseVersion"), LooseVersion),
     "version.StrictVersion": Version,
     **{each.version_class[0]: ComparingText for each in PACKAGES.values() if each.version_class},
     **dict.fromkeys(("specifiers.SpecifierSet", "specifiers.Specifier"), SpecifierSet),
@@ -125,7 +145,18 @@ _PARTS_OF_A_VERSION = frozenset(
     {"major", "minor", "micro", "release", "base_version", "public", "local", "pre", "dev", "post"}
     | {"is_prerelease", "is_devrelease"}
 )
-_PLAIN = (str, int, float, type(None), slice, Version, SpecifierSet, re.Match, re.Pattern)
+_PLAIN = (
+    str,
+    int,
+    float,
+    type(None),
+    slice,
+    Version,
+    LooseVersion,
+    SpecifierSet,
+    re.Match,
+    re.Pattern,
+)
 
 
 def function_at(names: Sequence[str]) -> Function | None:
@@ -138,6 +169,8 @@ def method_of(data: object, name: str) -> Function | None:
 
 def attribute_of(owner: GuardValue, name: str) -> GuardValue:
     if isinstance(owner.data, Version) and name in _PARTS_OF_A_VERSION:
+        return bounded(getattr(owner.data, name), owner)
+    if isinstance(owner.data, LooseVersion) and name in vars(owner.data):
         return bounded(getattr(owner.data, name), owner)
     if isinstance(owner.data, Record) and name in owner.data.attributes:
         return GuardValue(owner.data.attributes[name], owner.by_release)

@@ -1,7 +1,10 @@
 """The user's own modules and classes, and how they are related."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
+from operator import or_
+from typing import TypeVar
 
 from catalog.check.code.codebase import Codebase
 from catalog.check.code.terms import (
@@ -17,9 +20,12 @@ from catalog.check.code.terms import (
 )
 from catalog.check.meaning.symbols import Symbol
 from catalog.compat.reference import Reference
-from catalog.runtime.pacing import pace
+from catalog.frameworks import Names
 
 _WITHOUT_MEMBERS = frozenset({"object", "ABC", "Generic", "Protocol"})
+_MOST_OWNERS = 64
+"""An attribute that more related classes set could be anything."""
+_Set = TypeVar("_Set", int, frozenset[Names | None])
 
 
 class Modules:
@@ -75,55 +81,71 @@ def _is_submodule(term: Term, name: str, package: OwnModule) -> bool:
 
 
 class Classes:
+    """Sets of classes are bit masks, so that a long chain of subclasses takes linear time."""
+
     def __init__(self) -> None:
-        self._bases: dict[OwnClass, list[OwnClass]] = defaultdict(list)
-        self._subclasses: dict[OwnClass, list[OwnClass]] = defaultdict(list)
-        self._foreign: dict[OwnClass, list[Reference | None]] = defaultdict(list)
-        self._members: dict[tuple[OwnClass, str, bool], Variable | None] = {}
+        self.relate({})
 
     def relate(self, bases: Mapping[OwnClass, Sequence[Symbol]]) -> None:
-        self._members.clear()
-        for own_class, symbols in bases.items():
-            for base in symbols:
-                if isinstance(base, OwnClass):
-                    self._bases[own_class].append(base)
-                    self._subclasses[base].append(own_class)
-                elif not (isinstance(base, Reference) and base.names[-1] in _WITHOUT_MEMBERS):
-                    self._foreign[own_class].append(base if isinstance(base, Reference) else None)
-
-    def family(self, own_class: OwnClass) -> Iterator[OwnClass]:
+        self._classes = list(bases)
+        self._members: dict[tuple[int, str], Variable | None] = {}
+        self._defining: dict[str, int] = defaultdict(int)
+        """By an attribute's name, the classes that set it."""
+        own = {each: [b for b in bases[each] if isinstance(b, OwnClass)] for each in bases}
+        subclasses: dict[OwnClass, list[OwnClass]] = {each: [] for each in bases}
+        bits = {each: 1 << index for index, each in enumerate(bases)}
+        self._decorated = sum(bits[each] for each in bases if each.decorators)
+        for each in bases:
+            for name in each.attributes:
+                self._defining[name] |= bits[each]
+            for base in own[each]:
+                subclasses[base].append(each)
+        self._bases = own
+        self._lineage = _united(bits, own)
+        self._family = _united(self._lineage, subclasses)
         """The class, its subclasses, and the bases of either."""
-        return _reached(_reached([own_class], self._subclasses), self._bases)
+        self._foreign = _united({each: _foreign_names(bases[each]) for each in bases}, own)
 
     def member(self, own_class: OwnClass, name: str, *, inherited: bool = False) -> Variable | None:
-        """All that the user's classes may have as `self.name`, or as `super().name`."""
-        key = own_class, name, inherited
+        """Return all that the user's classes may have as `self.name`, or as `super().name`."""
+        if own_class not in self._bases:  # The bases are still being worked out.
+            return None if inherited else own_class.attributes.get(name)
+        above = (self._lineage[each] for each in self._bases[own_class])
+        related = reduce(or_, above, 0) if inherited else self._family[own_class]
+        key = related & self._defining.get(name, 0), name
         if key not in self._members:
-            above = _reached(self._bases.get(own_class, ()), self._bases)
-            owners = [
-                each
-                for each in (above if inherited else self.family(own_class))
-                if name in each.attributes
-            ]
-            found = [
-                _on_instance(b, each) for each in owners for b in each.attributes[name].bindings
-            ]
-            self._members[key] = Variable(found) if found else None
+            self._members[key] = self._bindings(*key)
         return self._members[key]
 
     def foreign_base(self, own_class: OwnClass) -> Reference | None:
-        """The class from outside that it derives from, if there is just one."""
-        lineage = _reached([own_class], self._bases)
-        found = {base and base.names for each in lineage for base in self._foreign.get(each, ())}
-        names = found.pop() if len(found) == 1 else None
+        """Return the class from outside that it derives from, if there is just one."""
+        found = self._foreign.get(own_class, ())
+        names = next(iter(found)) if len(found) == 1 else None
         return Reference(names) if names else None
 
     def constructor(self, own_class: OwnClass) -> Reference | None:
-        """The class from outside whose constructor it keeps."""
-        for each in _reached([own_class], self._bases):
-            if each.decorators or each.attributes.keys() & {"__init__", "__new__"}:
-                return None
-        return self.foreign_base(own_class)
+        """Return the class from outside whose constructor it keeps."""
+        changing = self._decorated | self._defining["__init__"] | self._defining["__new__"]
+        return None if self._lineage.get(own_class, 0) & changing else self.foreign_base(own_class)
+
+    def _bindings(self, owners: int, name: str) -> Variable | None:
+        found: list[Binding] = []
+        is_crowded = owners.bit_count() > _MOST_OWNERS
+        while owners:
+            owner = self._classes[(lowest := owners & -owners).bit_length() - 1]
+            found += (_on_instance(each, owner) for each in owner.attributes[name].bindings)
+            if is_crowded and found:
+                return Variable([Binding(OPAQUE, found[0].place)])
+            owners ^= lowest
+        return Variable(found) if found else None
+
+
+def _foreign_names(bases: Iterable[Symbol]) -> frozenset[Names | None]:
+    """Return the path of each base from outside, or None for one that is not known."""
+    paths = (
+        b.names if isinstance(b, Reference) else None for b in bases if not isinstance(b, OwnClass)
+    )
+    return frozenset(each for each in paths if not (each and each[-1] in _WITHOUT_MEMBERS))
 
 
 def _on_instance(binding: Binding, owner: OwnClass) -> Binding:
@@ -134,14 +156,19 @@ def _on_instance(binding: Binding, owner: OwnClass) -> Binding:
     return binding
 
 
-def _reached(
-    start: Iterable[OwnClass], links: Mapping[OwnClass, list[OwnClass]]
-) -> Iterator[OwnClass]:
-    pace()
-    pending = list(dict.fromkeys(start))
-    seen = set(pending)
+def _united(
+    values: Mapping[OwnClass, _Set], links: Mapping[OwnClass, list[OwnClass]]
+) -> dict[OwnClass, _Set]:
+    """Return for each class the union of its value and those of all that its links lead to."""
+    united, entered = dict(values), set[OwnClass]()
+    pending: list[tuple[OwnClass, bool]] = [(each, False) for each in values]
     while pending:
-        yield (own_class := pending.pop())
-        fresh = [each for each in links.get(own_class, ()) if each not in seen]
-        seen.update(fresh)
-        pending += fresh
+        current, is_leaving = pending.pop()
+        if is_leaving:
+            for each in links[current]:
+                united[current] |= united[each]
+        elif current not in entered:
+            entered.add(current)
+            pending.append((current, True))
+            pending += ((each, False) for each in links[current])
+    return united

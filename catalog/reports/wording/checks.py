@@ -1,6 +1,10 @@
 """How what a check found reads to a person."""
 
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+
+from msgspec.structs import replace
 
 from catalog.check.report import (
     Changed,
@@ -21,6 +25,7 @@ from catalog.check.report import (
 from catalog.compat.outcome import Missing, Refused, SkipReason, WrongType
 from catalog.model.changes.difference import Severity
 from catalog.model.ops.binding import Fault, positional_parameters
+from catalog.model.releases.distributions import distribution_of
 from catalog.model.text import counted
 from catalog.reports.wording.boundaries import since_when
 from catalog.reports.wording.changes import summarise
@@ -39,12 +44,16 @@ REASONS = {
 }
 _OBSTACLES = {
     FixObstacle.INFERRED: "that is only inferred",
+    FixObstacle.UNSAFE: "no source says that it means the same; --unsafe-fixes would apply it",
+    FixObstacle.OUTSIDE: "the file is a link to a place outside the given paths",
     FixObstacle.NOT_EVERYWHERE: "that would not work on every release that is checked",
     FixObstacle.NEEDS_AN_IMPORT: "that needs another import",
     FixObstacle.SPELLING: "it cannot be rewritten as it stands",
     FixObstacle.NOTEBOOK: "notebooks are not rewritten",
 }
 _LONGEST_QUOTE = 200
+_LONGEST_SIGNATURE = 160
+_MOST_NAMED = 5
 
 
 def message(finding: Finding, part: ProjectReport) -> str:
@@ -62,9 +71,8 @@ def message(finding: Finding, part: ProjectReport) -> str:
             return f"{path} only raises in {release}{advice}{_history(finding, part)}"
         case RefusedCall(refused, on_instance, change):
             callee = f"a call of {found.path}()" if on_instance else found.path
-            typed = isinstance(refused.refusal, WrongType)
             advice = _advice(found.replacement, None)
-            takes = f"takes {refused.signature.written(typed=typed)}{advice}"
+            takes = f"takes {_parameters(refused)}{advice}"
             cause = summarise(change, refused.definition) if change else takes
             return f"{callee} {_fault(refused)}; {cause}{_history(finding, part)}"
         case Rejected(exception):
@@ -116,8 +124,8 @@ def fix_summary(report: Report, *, written: bool) -> str:
     return f"{verb} {counted(made, 'name')} in {counted(len(report.rewrites), 'file')}."
 
 
-def summary(report: Report) -> Iterator[str]:
-    for part in report.projects:
+def summary(report: Report, covering: str) -> Iterator[str]:
+    for part in sorted(report.projects, key=lambda each: not each.failed):
         if part.declared:
             yield from _on_declared(part)
         else:
@@ -129,6 +137,43 @@ def summary(report: Report) -> Iterator[str]:
     if report.unreadable:
         line += f" Files or cells that could not be read: {len(report.unreadable):,}."
     yield line
+    if report.unchecked_imports:
+        yield f"Not checked, since the catalog lacks them: {', '.join(report.unchecked_imports)}."
+        yield f"To check those, run: {covering}"
+
+
+def covering_command(sources: Sequence[str], imports: Sequence[str]) -> str:
+    """Return the command that checks the code against the newest release of each import."""
+    names = dict.fromkeys(map(distribution_of, imports))
+    releases = (word for name in names for word in ("--release", f"{name}==latest"))
+    return shlex.join(["opcat", "check", *sources, "--fetch", *releases])
+
+
+def unread(report: Report) -> str | None:
+    """Return why the check does not pass, if a file that may use a checked package is unread."""
+    files = list(dict.fromkeys(each.location.file for each in report.unreadable if each.matters))
+    if not files:
+        return None
+    more = f" and {len(files) - _MOST_NAMED:,} more" if files[_MOST_NAMED:] else ""
+    return (
+        f"{', '.join(files[:_MOST_NAMED])}{more} could not be read, and may use what is checked.\n"
+        "Mend the cause that is given above, run opcat on a newer Python if the syntax is newer, "
+        f"or leave it out with --exclude {shlex.quote(files[0])}"
+    )
+
+
+def _parameters(refused: Refused) -> str:
+    """Return the signature, or of a long one the parameters that bear on the refusal."""
+    signature, typed = refused.signature, isinstance(refused.refusal, WrongType)
+    if len(whole := signature.written(typed=typed)) <= _LONGEST_SIGNATURE:
+        return whole
+    names = [each.name for each in signature.parameters]
+    near = get_close_matches(refused.refusal.name or "", names)
+    kept = [each for each in signature.parameters if each.required or each.name in near]
+    kept = kept or list(signature.parameters[:_MOST_NAMED])
+    shown = replace(signature, parameters=tuple(kept), returns=None).written(typed=typed)
+    others = len(names) - len(kept)
+    return f"{shown} and {counted(others, 'other optional parameter')}" if others else shown
 
 
 def _advice(replacement: str | None, said: str | None) -> str:

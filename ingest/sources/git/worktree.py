@@ -54,6 +54,13 @@ class WorkTree:
         return files, folders
 
 
+def path_in_repository(file: str) -> str:
+    """Return a file's path from the root of its repository, or as it is outside any."""
+    path = Path(os.path.abspath(file))
+    root = next(filter(_is_repository, path.parents), None) if path.exists() else None
+    return path.relative_to(root).as_posix() if root else file
+
+
 def _is_repository(folder: Path) -> bool:
     mark = os.path.join(folder, ".git")
     return os.path.isfile(mark) or os.path.isfile(os.path.join(mark, "HEAD"))

@@ -52,7 +52,7 @@ def test_columns_count_characters(report):
     [
         ("bad.py", "print 'old'"),
         ("bad.py", "\0"),
-        ("bad.py", BROKEN.encode("utf-16")),
+        ("bad.py", "import os".encode("utf-16")),
         ("bad.py", "x" + ".y()" * 900),
         ("bad.py", "(" * 5000),
         ("bad.ipynb", "{"),
@@ -79,11 +79,11 @@ def test_notebooks_are_one_program_without_their_magics(run, tmp_path):
         "x = (1\n% ops.gone(1))\nawait ops.add(1)",
     ]
     write_folder(tmp_path, {"a.ipynb": notebook(*cells)})
-    found = check(run, "a.ipynb")
+    found = check(run, "a.ipynb", status=2)
     assert [(each["cell"], each["line"]) for each in found["findings"]] == [(4, 5), (6, 2), (6, 3)]
     assert [each["cell"] for each in found["unreadable"]] == [5]
-    assert "a.ipynb:cell 6:3:7: breaking" in run("a.ipynb", "--release", "2.0").stdout
-    annotations = run("a.ipynb", "--release", "2.0", "--format", "github").stdout
+    assert "a.ipynb:cell 6:3:7: breaking" in run("a.ipynb", "--release", "2.0", status=2).stdout
+    annotations = run("a.ipynb", "--release", "2.0", "--format", "github", status=2).stdout
     assert "::error file=a.ipynb,title=Breaking on mindspore 2.0::cell 4, line 5: " in annotations
 
 

@@ -152,3 +152,14 @@ def test_a_module_that_is_imported_only_for_type_checkers_is_checked(run, tmp_pa
     net = "from mindspore import ops\ndef f():\n    ops.gone(1)"
     write_folder(tmp_path, {"app/__init__.py": lazy, "app/net.py": net})
     assert run(".", "--release", "2.0", status=1).stdout.startswith("app/net.py:3:5: breaking")
+
+
+def test_a_loose_version_is_compared_with_text_as_with_a_version(breaks_as_marked):
+    breaks_as_marked("""
+        import mindspore as ms
+        from distutils.version import LooseVersion
+        if LooseVersion(ms.__version__) == "2.0":
+            ms.ops.gone(1)  # breaks
+        if LooseVersion(ms.__version__) >= "10.0" or "1.9" >= LooseVersion(ms.__version__):
+            ms.ops.gone(1)
+    """)
