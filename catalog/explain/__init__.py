@@ -1,5 +1,7 @@
 """A pasted error against the catalog: its cause, and the releases on which it does not occur."""
 
+from collections.abc import Iterator
+
 from catalog.explain import calls, kernels, missing, operators, removed
 from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Obstacle
@@ -13,21 +15,27 @@ LONGEST_PASTE = 10_000_000
 
 def explain(view: View, text: str, project: str | None = None) -> Conclusion:
     """Of the last error that the catalog can explain; of warnings, each one."""
-    if len(text) > LONGEST_PASTE:
-        raise BadInput(f"the text is over {LONGEST_PASTE:,} characters long; give the end of it")
-    projects, paste = view.inventory.chosen(project), Paste(text)
     doubts: list[Doubt] = []
     warnings: list[Diagnosis] = []
-    for error in paste.errors():
-        found = _diagnose(Context(view, projects, paste, error), error.symptom)
+    for context, found in attempts(view, text, project):
         if isinstance(found, Doubt):
             doubts.append(found)
-        elif isinstance(error.symptom, s.NotOnNpu):
+        elif isinstance(context.symptom, s.NotOnNpu):
             warnings += found
         else:
             return found + warnings
     told = (each for each in doubts if each.obstacle is not Obstacle.UNRECOGNISED)
     return warnings or next(told, Doubt(Obstacle.UNRECOGNISED))
+
+
+def attempts(view: View, text: str, project: str | None) -> Iterator[tuple[Context, Conclusion]]:
+    """Yield what each error in the text comes to, the last one first."""
+    if len(text) > LONGEST_PASTE:
+        raise BadInput(f"the text is over {LONGEST_PASTE:,} characters long; give the end of it")
+    projects, paste = view.inventory.chosen(project), Paste(text)
+    for error in paste.errors():
+        context = Context(view, projects, paste, error)
+        yield context, _diagnose(context, error.symptom)
 
 
 def _diagnose(context: Context, symptom: s.Symptom) -> Conclusion:

@@ -9,9 +9,9 @@ from catalog.compat.replacements import keyword_replacement
 from catalog.compat.stubs import Stub
 from catalog.explain.arguments import Overloads, could_raise, taken_by_release
 from catalog.explain.callees import Callees, callees, forwarders
-from catalog.explain.candidates import CandidateOp, Replay, conclude, is_public, replays_of
+from catalog.explain.candidates import CandidateOp, conclude, is_public, replays_of
 from catalog.explain.context import Context
-from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Replay
 from catalog.explain.reading import symptoms as s
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.signature import Signature

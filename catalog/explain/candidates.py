@@ -1,12 +1,11 @@
 """Choosing among the ops that an error may be about, and working out the pin."""
 
-from collections.abc import Iterable, Mapping
-from enum import Enum, auto
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from catalog.compat.replacements import replacement
 from catalog.explain.context import Context
-from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle, Replay, Replays
 from catalog.model.log.inventory import Project
 from catalog.model.ops.paths import parts
 from catalog.model.releases import lifetime, pins
@@ -14,20 +13,6 @@ from catalog.model.releases.versions import version_key
 from catalog.query.lifetimes import removal
 from catalog.query.ops import Op
 from catalog.query.search import near_spelling
-
-
-class Replay(Enum):
-    """What the failing code would do on one release."""
-
-    WORKS = auto()
-    RAISES = auto()
-    """This very error."""
-    FAILS_OTHERWISE = auto()
-    """As where the op that refuses a call is not there at all."""
-
-
-Replays = Mapping[str, Replay]
-"""By release, in version order. Releases left out are unknown."""
 
 
 def replays_of(known: lifetime.Known) -> dict[str, Replay]:
@@ -52,7 +37,10 @@ def conclude(context: Context, candidates: list[CandidateOp], name: str) -> Conc
     if not candidates:
         return Doubt(Obstacle.NOT_RECORDED, name)
     possible = [each for each in candidates if not _ruled_out(context, each)]
-    if fixable := [each for each in possible if _fixable(context, each)]:
+    fixable = [each for each in possible if _fixable(context, each)]
+    for each in _best_ranked(fixable or possible or candidates):
+        context.replays.setdefault(each.op.project.name, each.replays)
+    if fixable:
         found = [_diagnose(context, each) for each in _best_ranked(fixable)]
         if len({(each.op.project, each.specifier) for each in found}) > 1:
             return Doubt(Obstacle.AMBIGUOUS, name, tuple(each.op for each in found))

@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from itertools import islice
 
 from catalog.compat.operators import Operators
-from catalog.explain.diagnosis import Doubt, Obstacle
+from catalog.explain.diagnosis import Doubt, Obstacle, Replays
 from catalog.explain.reading.frames import Frame
 from catalog.explain.reading.paste import Paste, PastedError
 from catalog.explain.reading.source import Chain, chains
@@ -41,7 +41,10 @@ class Context:
         self.paste = paste
         self.frames = error.frames
         self.message = error.message
+        self.symptom = error.symptom
         self.operators = cache(partial(Operators, view))
+        self.replays: dict[str, Replays] = {}
+        """By project, those of the op that is likeliest meant. `--fetch` bisects by them."""
 
     def owners(self, path: str) -> list[Project]:
         return search.owners(self.view.loader, self.projects, path)

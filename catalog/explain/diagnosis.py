@@ -21,6 +21,20 @@ class Lack(Enum):
     CHIP = auto()
 
 
+class Replay(Enum):
+    """What the failing code would do on one release."""
+
+    WORKS = auto()
+    RAISES = auto()
+    """This very error."""
+    FAILS_OTHERWISE = auto()
+    """As where the op that refuses a call is not there at all."""
+
+
+Replays = Mapping[str, Replay]
+"""By release, in version order. Releases left out are unknown."""
+
+
 class Diagnosis(NamedTuple):
     op: Op
     """The catalog need not have it."""

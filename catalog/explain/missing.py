@@ -4,9 +4,9 @@ import builtins
 from collections.abc import Iterator
 from itertools import pairwise
 
-from catalog.explain.candidates import CandidateOp, Replay, conclude, is_public, widest_paths
+from catalog.explain.candidates import CandidateOp, conclude, is_public, widest_paths
 from catalog.explain.context import Context
-from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle, Replay
 from catalog.explain.reading.source import Chain
 from catalog.explain.reading.symptoms import NoMember, NoModule, NoName
 from catalog.model.ops.definition import CLASS_KINDS, MEMBER_KINDS, OpKind

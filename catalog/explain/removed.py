@@ -3,9 +3,9 @@
 import re
 from itertools import accumulate, takewhile
 
-from catalog.explain.candidates import CandidateOp, Replay, conclude, is_public
+from catalog.explain.candidates import CandidateOp, conclude, is_public
 from catalog.explain.context import Context
-from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle, Replay
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import parts, short_name
 from catalog.model.releases.lifetime import known_op
