@@ -2,8 +2,19 @@
 
 from catalog.frameworks.framework import Framework
 
-FRAMEWORK = Framework(project="cann", title="CANN", also_called=("ascend-toolkit",))
+FRAMEWORK = Framework(
+    project="cann",
+    title="CANN",
+    also_called=("ascend-toolkit",),
+    sources=tuple(
+        f"git:https://github.com/hicann/{part} --project cann --part {part}"
+        for part in ("ops-nn", "ops-math", "ops-cv")
+    ),
+)
 
+FUNCTION_PREFIX = "aclnn"
+FIRST_STAGE = "GetWorkspaceSize"
+"""Errors name `aclnnAbsGetWorkspaceSize`, the first of the two calls that make `aclnnAbs`."""
 FIRST_INPUTS = frozenset({"self", "selfref", "input", "x"})
 """What aclnn functions call the tensor that is a kernel's first input, in lower case."""
 

@@ -40,8 +40,6 @@ def current_name(target: str) -> str:
 @lru_cache(maxsize=256)
 def target_key(text: str) -> str:
     """The same for `910b`, `Ascend910B1`, `Atlas A2` and `ascend910b`; and for `CPU` and `cpu`."""
-    if text.strip() == "Ascend910B":  # With no digit, that device is of the first generation.
-        return "ascend910"
     plain = "".join(text.split()).lower()
     for product, chip in _PRODUCTS.items():
         if re.match(product, plain):

@@ -35,6 +35,10 @@ class Framework(NamedTuple):
     """The names under which its own docs import its modules."""
     namespaces: tuple[str, ...] = ()
     """Those of its operator schemas. Other projects only implement or list these."""
+    subpackages: Names = ()
+    """Those that people write without the package's name."""
+    sources: Names = ()
+    """What `opcat ingest` takes to read it, where that is not the package index."""
     call_method: str | None = None
     """The method that calling one of its layers runs."""
     callbacks: Names = ()

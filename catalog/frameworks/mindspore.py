@@ -16,6 +16,7 @@ FRAMEWORK = Framework(
         "mstype": "mindspore.common.dtype",
         "ds": "mindspore.dataset",
     },
+    subpackages=("mint",),
     call_method="construct",
     tensor=("mindspore", "Tensor"),
     tensor_factories=re.compile(

@@ -1,6 +1,8 @@
 """PyTorch."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from catalog.frameworks.framework import Framework, StubRules
 
@@ -52,3 +54,21 @@ FRAMEWORK = Framework(
     version_class=("torch_version.TorchVersion", "1.10"),
     also_called=("pytorch",),
 )
+
+_COMPOSITE_KEYS = frozenset(
+    {
+        "CompositeImplicitAutograd",
+        "CompositeExplicitAutograd",
+        "CompositeExplicitAutogradNonFunctional",
+    }
+)
+
+
+def is_composite(attributes: Mapping[str, Any]) -> bool:
+    """Whether a schema is written in terms of other ops, as is one with no dispatch keys."""
+    keys = attributes.get("dispatch")
+    return keys is not None and (not keys or not _COMPOSITE_KEYS.isdisjoint(keys))
+
+
+def has_cpu_kernel(attributes: Mapping[str, Any]) -> bool:
+    return "CPU" in attributes.get("dispatch", ())

@@ -10,3 +10,6 @@ FRAMEWORK = Framework(
     extends="torch",
     mounts={("torch", "npu"): ("torch_npu", "npu")},
 )
+
+EXPORTED_NAMESPACE = "npu"
+"""Each of its schemas is also a function of the package: `torch_npu.npu_rms_norm`."""

@@ -1,11 +1,10 @@
 """The ops that a release has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
-from catalog.frameworks.chips import target_key
 from catalog.model.log.inventory import Inventory, Release
-from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.definition import OpKind
 from catalog.model.ops.paths import is_module_key, written_path
 from catalog.query.loading.caches import fingerprint
 from catalog.query.loading.loader import Loader
@@ -40,24 +39,14 @@ def listings(
     if target is None:
         return found
     states = loader.states([(release, row.path) for release in found for row in found[release]])
-
     return {
-        release: _with_target({row: states[release, row.path].definition for row in rows}, target)
+        release: [
+            row
+            for row in rows
+            if (each := states[release, row.path].definition) and each.has_target(target)
+        ]
         for release, rows in found.items()
     }
-
-
-def _with_target(definitions: Mapping[OpRow, Definition | None], target: str) -> list[OpRow]:
-    """In a release that uses a chip's new name, an op left under the old one does not count."""
-    key = target_key(target)
-    names = {
-        row: {name.lower() for name in definition.targets or () if target_key(name) == key}
-        for row, definition in definitions.items()
-        if definition
-    }
-    used = {name for each in names.values() for name in each}
-    meant = used & {target.lower()} or used & {key} or used
-    return [row for row, each in names.items() if each & meant]
 
 
 def _deprecated(loader: Loader, rows: list[OpRow]) -> list[OpRow]:

@@ -44,7 +44,7 @@ def compare_definitions(old: Definition, new: Definition) -> list[Difference]:
         found += compare_signatures(old, new)
     if old.targets or new.targets or old.attributes or new.attributes:
         found += compare_targets(old, new)
-    if old.dtypes != new.dtypes:
+    if old.dtypes != new.dtypes or old.parameter_dtypes != new.parameter_dtypes:
         found += compare_dtypes(old, new)
     if old.bases != new.bases:
         found += _compare_bases(old, new)

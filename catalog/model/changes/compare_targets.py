@@ -43,6 +43,8 @@ def compare_targets(old: Definition, new: Definition) -> Iterator[Difference]:
         for each in _compare(own_targets(old), own_targets(new), loss(old.claim))
         if old.states_target(each.subject or "") and new.states_target(each.subject or "")
     ]
+    own = [each for each in own if not _is_on_the_other_list(each, old, new)]
+    own = [_as_only_built(each, old, new) for each in own]
     if old.documented_targets or new.documented_targets:
         prose = RISKY._replace(reason=Reason.ONLY_PROSE)
         own = [
@@ -54,6 +56,21 @@ def compare_targets(old: Definition, new: Definition) -> Iterator[Difference]:
     for each in _compare(listed_targets(old), listed_targets(new), loss(Claim.LISTED)):
         if (each.kind, each.subject) not in told:
             yield each._replace(claim=Claim.LISTED)
+
+
+def _is_on_the_other_list(found: Difference, old: Definition, new: Definition) -> bool:
+    """A kernel has a chip if its definition or its build list names it."""
+    lacking = new if found.kind is ChangeKind.TARGET_REMOVED else old
+    return found.subject in (listed_targets(lacking) or ())
+
+
+def _as_only_built(found: Difference, old: Definition, new: Definition) -> Difference:
+    """Return a chip that no definition named as one that a list gained or lost."""
+    built = {current_name(chip) for each in (old, new) for chip in each.only_built or ()}
+    if found.subject not in built:
+        return found
+    verdict = SAFE if found.verdict is SAFE else loss(Claim.LISTED)
+    return found._replace(claim=Claim.LISTED, verdict=verdict)
 
 
 def _compare(old: set[str] | None, new: set[str] | None, lost: Verdict) -> Iterator[Difference]:

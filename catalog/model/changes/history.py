@@ -9,6 +9,7 @@ from catalog.model.changes.compare_targets import listed_targets, own_targets
 from catalog.model.changes.difference import OWN_ATTRIBUTES, ChangeKind, Difference
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.signature import SignatureRole
+from catalog.model.ops.support import stated_chips
 from catalog.model.releases.comparable import comparable
 from catalog.model.releases.lineage import Lineage
 from catalog.model.releases.presence import Presence, State
@@ -59,7 +60,7 @@ def _known_facets(definition: Definition | None) -> frozenset[str]:
         return frozenset()
     values = {
         **{role.value: definition.overloads(role) for role in SignatureRole},
-        **{f"dtypes on {current_name(chip)}": chip for chip in definition.dtypes or ()},
+        **{f"dtypes on {current_name(chip)}": chip for chip in stated_chips(definition)},
         "targets": own_targets(definition),
         "listed targets": listed_targets(definition),
         "deprecated": definition.deprecated,

@@ -56,5 +56,9 @@ def dtype_name(text: str) -> str:
     return _NAMES.get(plain, plain)
 
 
+def is_floating(dtype: str) -> bool:
+    return "float" in dtype
+
+
 def is_dtype(text: str) -> bool:
     return bool(re.fullmatch(r"bool|(u?int|b?float|hifloat|complex)\d+\w*", dtype_name(text)))

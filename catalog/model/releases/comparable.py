@@ -22,6 +22,8 @@ BUILT_KINDS = frozenset({OpKind.KERNEL, OpKind.C_API})
 
 def comparable(old: State, new: State) -> tuple[State, State]:
     """Both, less what only one of their sources could have shown."""
+    if _has_build_list(old) != _has_build_list(new):
+        old, new = _as_if_unlisted(old), _as_if_unlisted(new)
     uneven = old.unsought ^ new.unsought
     if not uneven:
         return old, new
@@ -43,6 +45,7 @@ def evened(states: Mapping[str, State]) -> dict[str, State]:
     shown = {(fact, s.unsought) for s in states.values() if (fact := _fact_behind(s))}
     shown |= {(Fact.UNBUILT, s.unsought) for s in states.values() if _is_built_kind(s)}
     in_sources = any(Fact.UNBUILT not in s.unsought and _is_built_kind(s) for s in states.values())
+    listed = any(map(_has_build_list, states.values()))
 
     def blind(state: State) -> bool:
         return any(
@@ -54,6 +57,8 @@ def evened(states: Mapping[str, State]) -> dict[str, State]:
     def even(state: State) -> State:
         if not state.removal and blind(state):
             return UNKNOWN
+        if listed:
+            state = _as_if_unlisted(state)
         found = state.definition
         if in_sources and Fact.UNBUILT in state.unsought and found and found.dtypes:
             # Beside sources, which name more chips, a build does not rule the others out.
@@ -61,6 +66,20 @@ def evened(states: Mapping[str, State]) -> dict[str, State]:
         return state
 
     return {version: even(state) for version, state in states.items()}
+
+
+def _has_build_list(state: State) -> bool:
+    return state.definition is not None and state.definition.only_built is not None
+
+
+def _as_if_unlisted(state: State) -> State:
+    """Without its build list, a kernel's definition does not rule out a chip."""
+    found = state.definition
+    if found is None or found.kind is not OpKind.KERNEL or found.claim is Claim.LISTED:
+        return state
+    if found.only_built is not None or found.unsupported is not None:
+        return state
+    return state._replace(definition=found.changed(unsupported=()))
 
 
 def _is_built_kind(state: State) -> bool:
@@ -76,6 +95,7 @@ def _as_built(found: Definition, other: Definition) -> Definition:
         found = found.changed(
             targets=tuple(filter(other.has_target, found.targets)),
             dtypes=dtypes or None,
+            only_built=None,
             unsupported=None,
         )
     if any(signature.documented for signature in found.signatures or ()):

@@ -89,6 +89,18 @@ def _completed(first: Definition, second: Definition) -> Definition:
         first = first.changed(
             dtypes=dtypes | (first.dtypes or {}) or None,
             targets=tuple(sorted([*first.targets, *more])),
+            only_built=_only_built(first, second),
         )
     fields = zip(astuple(first), astuple(second), strict=True)
     return Definition(*(theirs if ours is None else ours for ours, theirs in fields))
+
+
+def _only_built(*kernels: Definition) -> tuple[str, ...] | None:
+    """Return the chips that some build list names, and that neither definition does."""
+    if all(each.only_built is None for each in kernels):
+        return None
+    built = {chip for each in kernels for chip in each.only_built or ()}
+    defined = {
+        c for each in kernels for c in each.targets or () if c not in (each.only_built or ())
+    }
+    return tuple(sorted(built - defined))

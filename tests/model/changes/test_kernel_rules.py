@@ -4,7 +4,7 @@ import pytest
 
 from catalog.model.changes.compare import compare_definitions
 from catalog.model.ops.definition import Claim, Definition, OpKind
-from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.dtypes import Dtypes, ParameterDtypes
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
 from catalog.reports.wording.changes import summarise
 from tests.support.snapshots import signature
@@ -176,3 +176,24 @@ def test_a_product_that_docs_leave_out_was_neither_gained_nor_lost():
         ("RISKY", "no longer supported on a, as documented"),
         ("SAFE", "now supported on c, as documented"),
     ]
+
+
+def listing(dtypes, **fields):
+    stated = ParameterDtypes("x", tuple(dtypes.split()), **fields)
+    return aclnn("aclTensor* x", parameter_dtypes={"ascend310p": (stated,)})
+
+
+@pytest.mark.parametrize(
+    ("new", "severities"),
+    [
+        (listing("int8"), ["BREAKING"]),
+        (listing("bool float16 int8"), ["SAFE"]),
+        (listing("int8", unsure=("bool",)), []),
+        (listing("int8", checked=True), []),
+        (aclnn("aclTensor* x"), []),
+    ],
+)
+def test_an_aclnn_function_loses_a_dtype_only_where_like_sources_show_it(new, severities):
+    found = reported(listing("bool int8"), new)
+    assert [severity for severity, _ in found] == severities
+    assert all("ascend310p" in text for _, text in found)

@@ -47,7 +47,12 @@ def _recognises(document: Document) -> bool:
     return looks_like_json(document) and bool(re.search(r'"compute_units"\s*:', document.text))
 
 
-def _read(document: Document, request: Request) -> list[Snapshot]:
+def compute_units(document: Document) -> dict[str, set[str]]:
+    """Return the chips that each kernel is built for."""
+    return {name: {u for row in rows for u in row.units} for name, rows in _rows(document).items()}
+
+
+def _rows(document: Document) -> dict[str, list[_Row]]:
     root = parse_json(document)
     if not isinstance(root.value, list):
         raise root.refusal((), 'expected a list of {"name": ..., "compute_units": [...]}')
@@ -57,6 +62,11 @@ def _read(document: Document, request: Request) -> list[Snapshot]:
     for index in range(len(root.value)):
         row = _row(root, index)
         rows[row.name].append(row)
+    return rows
+
+
+def _read(document: Document, request: Request) -> list[Snapshot]:
+    rows = _rows(document)
     entries = {name: Entry(_kernel(name, rows[name])) for name in rows}
     warnings = tuple(
         f"{document.name}: the rows of {name} disagree on {', '.join(disputes)}."

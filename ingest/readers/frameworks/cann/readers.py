@@ -7,7 +7,7 @@ from ingest.readers.frameworks.cann.layout import layout_of, shows_kernels
 from ingest.readers.reader import Reading
 from ingest.readers.tree import Tree, TreeReader
 
-READER_VERSION = 1
+READER_VERSION = 2
 _NOT_SOUGHT = Reading({}, Coverage({}, frozenset({Fact.KERNELS, Fact.C_APIS, Fact.UNBUILT})))
 # Its few kernels are the insides of primitives, and would answer to those primitives' names.
 _KEPT_INSIDE = ("mindspore", "mindspore-dev")

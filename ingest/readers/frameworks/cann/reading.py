@@ -4,6 +4,7 @@ from catalog.model.ops.definition import OpKind
 from catalog.model.releases.coverage import Coverage, Fact
 from ingest.readers.frameworks.cann.aclnn.finding import find_functions
 from ingest.readers.frameworks.cann.findings import Findings
+from ingest.readers.frameworks.cann.kernels.build_lists import add_built_chips
 from ingest.readers.frameworks.cann.kernels.finding import find_kernels
 from ingest.readers.frameworks.cann.layout import KernelFiles
 from ingest.readers.frameworks.cann.mentions import read_graph_header, read_name_list
@@ -14,6 +15,7 @@ from ingest.readers.tree import Tree
 def read_kernels(tree: Tree, layout: KernelFiles, before: Reading) -> Reading:
     findings = Findings()
     find_kernels(tree, layout, findings)
+    add_built_chips(tree, layout, findings)
     kernels = {*findings.entries, *findings.unsure}
     find_functions(tree, layout, findings)
     findings.unsure.update(

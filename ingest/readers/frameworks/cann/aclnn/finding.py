@@ -7,6 +7,8 @@ from collections.abc import Collection, Mapping
 from catalog.frameworks.cann import level_zero_path
 from catalog.model.ops.definition import Definition, Entry, OpKind
 from catalog.model.ops.signature import Signature, SignatureRole
+from ingest.readers.frameworks.cann.aclnn.dtypes.combining import parameter_dtypes
+from ingest.readers.frameworks.cann.aclnn.dtypes.source import Sources
 from ingest.readers.frameworks.cann.aclnn.launches import CallGraph, Reached, read_api_source
 from ingest.readers.frameworks.cann.aclnn.pages import Page, read_page
 from ingest.readers.frameworks.cann.aclnn.prototypes import Header, Prototype, read_header
@@ -22,6 +24,7 @@ def find_functions(tree: Tree, layout: KernelFiles, findings: Findings) -> None:
     kernels = {*findings.entries, *findings.unsure}
     sources = tree.parsed(layout.api_sources, read_api_source)
     graph = CallGraph(sources)
+    code = Sources({path: each.definitions for path, each in sources.items()})
     headers: dict[str, dict[str, Header]] = defaultdict(dict)
     pages: dict[str, dict[str, Page]] = defaultdict(dict)
     for path, header in tree.parsed(layout.headers, read_header).items():
@@ -42,7 +45,10 @@ def find_functions(tree: Tree, layout: KernelFiles, findings: Findings) -> None:
         else:
             calls = _in_its_folder(name, pages[name], findings)
         found = _function(name, headers[name], pages[name], findings)
-        found = found.changed(calls=tuple(sorted(calls)) or None)
+        found = found.changed(
+            calls=tuple(sorted(calls)) or None,
+            parameter_dtypes=parameter_dtypes(found, pages[name].values(), code) or None,
+        )
         findings.entries[name] = Entry(found, public=not name.startswith(_INNER))
     for name, file, reached in graph.level_zero():
         if called := tuple(sorted(_calls(reached, kernels))):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ingest.readers.cpp.functions import called_names, definitions
+from ingest.readers.cpp.functions import Function, called_names, definitions
 from ingest.readers.cpp.syntax import source_text, unqualified
 from ingest.readers.frameworks.cann.aclnn.prototypes import FIRST_STAGE
 from ingest.readers.frameworks.cann.layout import op_folder
@@ -38,18 +38,20 @@ class ApiSource(NamedTuple):
     routines: tuple[Routine, ...]
     kernels: frozenset[str]
     """All that it shows to exist."""
+    definitions: tuple[Function, ...]
 
 
 def read_api_source(data: bytes) -> ApiSource:
     text = source_text(data)
     routines = []
-    for each in definitions(text):
+    defined = tuple(definitions(text))
+    for each in defined:
         body = _LABEL.sub("(", each.body)
         calls, launches = called_names(body), frozenset(_LAUNCH.findall(each.body))
         names = frozenset(_NAMED.findall(body)) - calls
         in_l0op = "l0op" in each.namespaces
         routines.append(Routine(each.name, in_l0op, each.local, frozenset(calls), names, launches))
-    return ApiSource(tuple(routines), mentioned_in(text) | {*_LAUNCH.findall(text)})
+    return ApiSource(tuple(routines), mentioned_in(text) | {*_LAUNCH.findall(text)}, defined)
 
 
 class Reached(NamedTuple):

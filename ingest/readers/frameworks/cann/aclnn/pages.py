@@ -7,21 +7,15 @@ from typing import NamedTuple
 from catalog.model.decoding import decoded
 from catalog.model.ops.deprecation import Deprecation
 from ingest.readers.cpp.syntax import without_comments
-from ingest.readers.frameworks.cann.aclnn.prototypes import Prototype, prototypes
+from ingest.readers.frameworks.cann.aclnn.dtypes.documented import Documented, documented
+from ingest.readers.frameworks.cann.aclnn.products import chip_named
+from ingest.readers.frameworks.cann.aclnn.prototypes import (
+    FIRST_STAGE,
+    Prototype,
+    prototypes,
+    tensors,
+)
 
-# The first to match a row, once its spaces are gone, names its chip.
-_PRODUCTS = {
-    "ascend310b": "atlas200i",
-    "ascend310": "atlas200/300/500",
-    "ascend910_93": "atlasa3",
-    "ascend910b": "atlasa2",
-    "ascend310p": "atlas(推理|inference)",
-    "ascend910": "atlas(训练|training)",
-    "ascend950": "(ascend|昇腾)950",
-    "ascend910_95": "910_95",
-    "kirinx90": "kirinx90",
-    "kirin9030": "kirin9030",
-}
 _HEADING = re.compile(r"^[ \t]*#{1,6}[ \t]*(.*)", re.MULTILINE)
 _ABOUT_PRODUCTS = re.compile("产品|products?", re.IGNORECASE)
 _TICK = re.compile("[√✓✔]")
@@ -34,6 +28,8 @@ class Page(NamedTuple):
     supported: frozenset[str]
     unsupported: frozenset[str]
     deprecation: Deprecation | None
+    dtypes: dict[str, Documented]
+    """By function."""
 
 
 def read_page(data: bytes) -> Page:
@@ -49,7 +45,15 @@ def read_page(data: bytes) -> Page:
     table = next((body for title, body in sections if _ABOUT_PRODUCTS.search(title)), "")
     support = _support(table)
     supported = frozenset(chip for chip, ticked in support if ticked)
-    return Page(functions, supported, frozenset(dict(support)) - supported, _deprecation(text))
+    limits = next((body for title, body in sections if "约束" in title), "")
+    stages = {title.strip(" *`"): body for title, body in sections}
+    dtypes = {
+        name: documented(stages[name + FIRST_STAGE], limits, tensors(found.parameters), supported)
+        for name, found in functions.items()
+        if found.parameters and name + FIRST_STAGE in stages
+    }
+    unsupported = frozenset(dict(support)) - supported
+    return Page(functions, supported, unsupported, _deprecation(text), dtypes)
 
 
 def _support(section: str) -> list[tuple[str, bool]]:
@@ -58,7 +62,7 @@ def _support(section: str) -> list[tuple[str, bool]]:
     support = []
     for written in rows:
         row = re.sub(r"<[^<>]*+>|[\s`*]", "", written.replace("</td>", "|")).lower()
-        chip = next((chip for chip, words in _PRODUCTS.items() if re.search(words, row)), None)
+        chip = chip_named(row)
         if chip and (_TICK.search(row) or _CROSS.search(row)):
             support.append((chip, bool(_TICK.search(row))))
         elif chip and written.lstrip().startswith(("-", "*")):

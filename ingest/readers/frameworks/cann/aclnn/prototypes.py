@@ -55,6 +55,16 @@ def prototypes(text: str) -> dict[str, Prototype]:
     return singles | pairs
 
 
+def has_dtype(c_type: str) -> bool:
+    """Whether it is a tensor, a scalar, or a list of either."""
+    return "aclTensor" in c_type or "aclScalar" in c_type
+
+
+def tensors(parameters: tuple[Parameter, ...]) -> list[str]:
+    """Return the names of those that have a dtype."""
+    return [each.name for each in parameters if has_dtype(each.type or "")]
+
+
 def _deprecation(before: str) -> Deprecation | None:
     found = _DEPRECATED.search(re.sub(r"(?m)^\s*#.*", "", before[-2000:]))
     if found is None:

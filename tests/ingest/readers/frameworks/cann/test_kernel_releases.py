@@ -122,12 +122,12 @@ def test_a_chip_is_not_lost_while_the_part_that_stated_it_is_unread(opcat, tmp_p
     ("release", "target", "paths"),
     [
         ("1.0", "ascend950", ["Stale"]),
-        ("2.0", "Ascend950", ["Fresh"]),
-        ("2.0", "Atlas A5", ["Fresh"]),
-        ("2.0", "ascend910_95", ["Stale"]),
+        ("2.0", "Ascend950", ["Fresh", "Stale"]),
+        ("2.0", "Atlas A5", ["Fresh", "Stale"]),
+        ("2.0", "ascend910_95", ["Fresh", "Stale"]),
     ],
 )
-def test_a_chips_old_name_lists_it_until_a_release_uses_the_new(
+def test_either_name_of_a_chip_lists_the_kernels_under_both(
     opcat, tmp_path, release, target, paths
 ):
     stale = {"name": "Stale", "compute_units": ["ascend910_95"]}
@@ -138,3 +138,30 @@ def test_a_chips_old_name_lists_it_until_a_release_uses_the_new(
     listing = f'release(version:"{release}"){{ops(target:"{target}"){{nodes{{path}}}}}}'
     answer = json.loads(opcat("query", f'{{project(name:"cann"){{{listing}}}}}').stdout)
     assert [op["path"] for op in answer["data"]["project"]["release"]["ops"]["nodes"]] == paths
+
+
+def repository(folder, defined, built):
+    files = {DEF: op_def(chips=defined)}
+    if built:
+        rows = [{"name": "Mix", "compute_units": built.split()}]
+        files["scripts/kernel/binary_config/ascendc_config.json"] = json.dumps(rows)
+    return write_folder(folder, files)
+
+
+@pytest.mark.parametrize(
+    ("built_before", "built", "expected"),
+    [
+        ("ascend950", "ascend950 mc62", []),
+        ("ascend950", "ascend950", [("TARGET_REMOVED", "mc62")]),
+        ("ascend950", "", []),
+    ],
+)
+def test_a_kernel_has_a_chip_that_it_is_defined_or_built_for(
+    opcat, tmp_path, built_before, built, expected
+):
+    releases = {"1.0": ("ascend950 mc62cm12a", built_before), "2.0": ("ascend950", built)}
+    for version, chips in releases.items():
+        folder = repository(tmp_path / version, *chips)
+        opcat("ingest", folder, "--project", "cann", "--release", version)
+    assert [(c["kind"], c["subject"]) for c in changes(opcat, "cann")] == expected
+    assert ("built, not defined, for  mc62" in opcat("show", "Mix").stdout) == ("mc62" in built)

@@ -1,0 +1,1 @@
+"""The dtypes that an aclnn function takes, by chip and parameter."""
