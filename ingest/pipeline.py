@@ -126,6 +126,7 @@ class Pipeline:
             coverage=Coverage(rules, reading.coverage.unsought),
             released_at=package.released_at,
             requires=contents.layout.requires,
+            pairings=reading.pairings or None,
         )
 
     def _emptiness(self, package: Package, reading: Reading) -> BadInput:

@@ -13,7 +13,7 @@ def tree_of(project: str, files: Files, layout: Layout, workspace: Workspace) ->
     if not layout.certain and WHOLE.wants(without_python):
         return without_python
     installed = {path: place for path, place in layout.installed.items() if place in files.paths}
-    return Tree(project, files, installed, workspace)
+    return Tree(project, files, installed, workspace, description=layout.description)
 
 
 def wanted_files(project: str, files: Files, layout: Layout) -> Collection[str]:

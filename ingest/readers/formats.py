@@ -15,8 +15,7 @@ from ingest.readers.documents.text import (
     refusal,
 )
 from ingest.readers.frameworks import readers as python_frameworks
-from ingest.readers.frameworks.cann import readers as cann
-from ingest.readers.frameworks.op_plugin import readers as op_plugin
+from ingest.readers.frameworks import registry
 from ingest.readers.reader import Document, Reader, Request
 from ingest.readers.snapshots import reading as snapshot_format
 
@@ -28,8 +27,7 @@ READERS: Mapping[str, Reader] = {
     for reader in (
         diffs.READER,
         snapshot_format.READER,
-        *cann.FILE_READERS,
-        *op_plugin.FILE_READERS,
+        *registry.FILE_READERS,
         *python_frameworks.FILE_READERS,
     )
 }

@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from catalog.model.releases.coverage import Coverage, Fact
 from ingest.readers.frameworks import readers as python_frameworks
-from ingest.readers.frameworks.cann import readers as cann
-from ingest.readers.frameworks.links import readers as links
-from ingest.readers.frameworks.op_plugin import readers as op_plugin
+from ingest.readers.frameworks import registry
 from ingest.readers.reader import Reading
 from ingest.readers.tree import Tree, TreeReader
 
@@ -43,15 +41,7 @@ class PackageReader(NamedTuple):
         return found
 
 
-WHOLE = PackageReader(
-    "package",
-    (
-        *python_frameworks.TREE_READERS,
-        *cann.TREE_READERS,
-        *op_plugin.TREE_READERS,
-        *links.TREE_READERS,
-    ),
-)
+WHOLE = PackageReader("package", (*python_frameworks.TREE_READERS, *registry.TREE_READERS))
 SCHEMAS_ONLY = PackageReader("package-schemas", python_frameworks.SCHEMA_READERS, frozenset(Fact))
 
 
@@ -64,4 +54,5 @@ def _combined(earlier: Reading, later: Reading) -> Reading:
         ),
         earlier.warnings + later.warnings,
         earlier.parsed_with or later.parsed_with,
+        earlier.pairings or later.pairings,
     )

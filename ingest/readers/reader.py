@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from catalog.model.ops.definition import Entry
 from catalog.model.releases.coverage import Coverage
-from catalog.model.releases.snapshot import Snapshot
+from catalog.model.releases.snapshot import Pairings, Snapshot
 
 PackageFiles = Mapping[str, bytes]
 """A package's files by their path in a wheel. Compiled extension modules are there, but empty."""
@@ -20,6 +20,7 @@ class Reading(NamedTuple):
     warnings: tuple[str, ...] = ()
     parsed_with: str | None = None
     """The Python, such as `3.11`, that could not parse some file. A newer one may."""
+    pairings: Pairings | None = None
 
 
 @dataclass(frozen=True)

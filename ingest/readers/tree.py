@@ -96,6 +96,8 @@ class Tree:
     workspace: Workspace = field(default_factory=Workspace)
     progress: Progress = no_progress
     fetched: dict[str, bytes] = field(default_factory=dict)
+    description: str = ""
+    """The long one in its metadata."""
 
     @classmethod
     def of(cls, project: str, contents: Mapping[str, bytes]) -> "Tree":

@@ -48,7 +48,9 @@ def read_checkout(
         certain = certain or any(project_name(each) in names for each in _packages(installed))
     packages = _packages(installed)
     only = packages[0] if len(packages) == 1 else None
-    layout = Layout(installed, certain, stated.requires, _unbuilt(installed, stated))
+    layout = Layout(
+        installed, certain, stated.requires, _unbuilt(installed, stated), stated.description
+    )
     return Checkout(stated._replace(project=stated.project or project or only), layout)
 
 

@@ -26,6 +26,7 @@ class Metadata(NamedTuple):
     builds_python: bool = False
     extensions: frozenset[str] = frozenset()
     """The modules that it compiles, by dotted name."""
+    description: str = ""
 
     def or_else(self, other: "Metadata") -> "Metadata":
         return Metadata(
@@ -35,6 +36,7 @@ class Metadata(NamedTuple):
             self.shipped | other.shipped,
             self.builds_python or other.builds_python,
             self.extensions | other.extensions,
+            self.description or other.description,
         )
 
     def names(self, source: str) -> tuple[str, str]:
@@ -101,4 +103,7 @@ def _core_metadata(data: bytes) -> Metadata:
     fields, _ = parse_email(data)
     requires = fields.get("requires_dist")
     stated = _stated(fields.get("name"), fields.get("version"))
-    return stated._replace(requires=None if requires is None else tuple(requires))
+    return stated._replace(
+        requires=None if requires is None else tuple(requires),
+        description=fields.get("description", ""),
+    )

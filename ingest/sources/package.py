@@ -23,6 +23,7 @@ class Layout(NamedTuple):
     requires: tuple[str, ...] | None = None
     unbuilt: Collection[str] = ()
     """Modules that a build would compile, so that only its wheel shows them."""
+    description: str = ""
 
 
 class OpenPackage(NamedTuple):

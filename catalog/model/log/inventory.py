@@ -1,7 +1,7 @@
 """The catalog without its ops: projects, releases and the snapshots that stand for them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -19,7 +19,8 @@ from catalog.model.log.payloads import (
 from catalog.model.releases.coverage import Coverage, Fact
 from catalog.model.releases.lineage import Lineage
 from catalog.model.releases.listing import ListedRelease
-from catalog.model.releases.snapshot import Source
+from catalog.model.releases.pairings import paired_with
+from catalog.model.releases.snapshot import Pairings, Source
 from catalog.model.releases.versions import VersionKey, project_name, version_key, without_local
 
 
@@ -34,6 +35,7 @@ class RecordedSnapshot:
     released_at: datetime | None
     op_count: int
     requires: tuple[str, ...] | None
+    pairings: Pairings | None
 
     @property
     def position(self) -> int:
@@ -76,6 +78,8 @@ class Release:
     """A date that someone stated, which overrides those of the sources."""
     unread_parts: frozenset[str] = frozenset()
     """Parts that other releases of the project have. What this one lacks may be in them."""
+    tables: Sequence[Pairings] = ()
+    """Those of all the project's releases, newest first."""
 
     @cached_property
     def version(self) -> str:
@@ -103,6 +107,12 @@ class Release:
     def requires(self) -> tuple[str, ...] | None:
         return next((each.requires for each in self.snapshots if each.requires is not None), None)
 
+    @cached_property
+    def goes_with(self) -> dict[str, str]:
+        """The version of each other project that its makers pair it with."""
+        own = [each.pairings for each in self.snapshots if each.pairings]
+        return paired_with(self.project, self.version, self.requires or (), [*own, *self.tables])
+
     @property
     def platforms(self) -> list[str]:
         """Of the wheels that were read whole."""
@@ -120,7 +130,9 @@ class Project:
         self.releases = {release.version: release for release in ordered}
         self._by_key = {version_key(release.version): release for release in ordered}
         self.parts = frozenset[str]().union(*(release.parts for release in ordered))
+        tables = [s.pairings for each in reversed(ordered) for s in each.snapshots if s.pairings]
         for release in ordered:
+            release.tables = tables
             if release.parts:
                 release.unread_parts = self.parts - release.parts
 
@@ -203,6 +215,7 @@ class Inventory:
             _moment(data.released_at),
             data.ops,
             data.requires,
+            data.pairings,
         )
 
     def find(self, name: str) -> Project | None:

@@ -9,7 +9,7 @@ from catalog.model.log.encoding import canonical, decode, encode
 from catalog.model.log.events import FORMAT_VERSION, Event, EventType
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.listing import ListedRelease
-from catalog.model.releases.snapshot import Source
+from catalog.model.releases.snapshot import Pairings, Source
 from catalog.model.value import Value
 
 
@@ -24,6 +24,7 @@ class SnapshotRecorded(Value, frozen=True):
     ops: int
     sought: tuple[Fact, ...] = ()
     requires: tuple[str, ...] | None = None
+    pairings: Pairings | None = None
 
 
 class ReleaseDated(Value, frozen=True):

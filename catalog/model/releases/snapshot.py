@@ -8,6 +8,9 @@ from catalog.model.ops.definition import Entry
 from catalog.model.releases.coverage import EVERYTHING, Coverage
 from catalog.model.value import Value
 
+Pairings = dict[str, dict[str, str]]
+"""For each of a project's releases, the version of each other project that goes with it."""
+
 
 class Source(Value, frozen=True, omit_defaults=False):
     name: str
@@ -48,6 +51,8 @@ class Snapshot:
     """The earliest upload, with a time zone."""
     requires: tuple[str, ...] | None = None
     """What its metadata requires, as written there."""
+    pairings: Pairings | None = None
+    """Its makers' table, which tells of earlier releases too."""
 
     def entry(self, path: str) -> Entry | None:
         return self.entries.get(path)

@@ -4,10 +4,8 @@ from collections.abc import Callable
 
 from catalog.model.releases.coverage import Coverage
 from ingest.readers import python
-from ingest.readers.frameworks.mindspore.profile import MindSporeProfile
 from ingest.readers.frameworks.pytorch.library import LibraryProfile
-from ingest.readers.frameworks.pytorch.profile import TorchProfile
-from ingest.readers.frameworks.torch_npu.profile import TorchNpuProfile
+from ingest.readers.frameworks.registry import PROFILES
 from ingest.readers.python import READER_VERSION, Summariser
 from ingest.readers.python.profile import Profile
 from ingest.readers.reader import PackageFiles, Reading
@@ -15,12 +13,6 @@ from ingest.readers.reader import PackageFiles, Reading
 __all__ = ["READER_VERSION", "Summariser", "prefetch", "read_python"]
 
 _NO_OPERATORS = Reading({}, Coverage({}))
-_PROFILES: dict[str, Callable[[PackageFiles, Reading], Profile]] = {
-    "mindspore": lambda *_: MindSporeProfile(),
-    "torch": TorchProfile,
-    "torch_npu": TorchNpuProfile,
-}
-"""By the name that is imported."""
 
 
 def read_python(
@@ -41,6 +33,6 @@ def prefetch(project: str, files: PackageFiles, summariser: Summariser) -> None:
 
 def _profile_of(project: str, files: PackageFiles, operators: Reading) -> Profile:
     """A framework is also published under other names, such as `mindspore-dev`."""
-    held = (name for name in _PROFILES if f"{name}/version.py" in files)
-    profile = _PROFILES.get(project.replace("-", "_")) or _PROFILES.get(next(held, ""))
+    held = (name for name in PROFILES if f"{name}/version.py" in files)
+    profile = PROFILES.get(project.replace("-", "_")) or PROFILES.get(next(held, ""))
     return (profile or LibraryProfile)(files, operators)

@@ -47,6 +47,7 @@ def dump_snapshot(snapshot: Snapshot) -> str:
         coverage=dict(sorted(snapshot.coverage.rules.items())),
         unsought=tuple(sorted(snapshot.coverage.unsought)),
         requires=snapshot.requires,
+        pairings=snapshot.pairings,
         ops={},
     )
     fields = msgspec.to_builtins(heading)
@@ -133,6 +134,7 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
         coverage,
         _released_at(root, layout.released_at),
         layout.requires,
+        layout.pairings,
     )
 
 

@@ -66,7 +66,9 @@ class Wheel:
         self.paths = dict.fromkeys([*archive.members, *lost]).keys()
         limits.check_member_count(self._name, len(self.paths))
         installed = {path: member for member in self.paths if (path := installed_path(member))}
-        self.layout = Layout(installed, requires=self.metadata.requires)
+        self.layout = Layout(
+            installed, requires=self.metadata.requires, description=self.metadata.description
+        )
 
     def tags(self) -> str | None:
         """From the WHEEL file. Some builds get that wrong, so a file's name is asked first."""

@@ -99,10 +99,15 @@ class TorchProfile(LibraryProfile):
         owner: Class | None,
         describer: Describer,
     ) -> Definition:
+        if isinstance(op, Class) and op.module.name.startswith(wrappers.LAYER_MODULES):
+            order = [each for each in describer.hierarchy.order(op) if isinstance(each, Class)]
+            calls = self._layer_calls(order, wrappers.LAYER_METHOD, frozenset())
+            return definition.changed(calls=tuple(sorted(calls)) or None)
         if not isinstance(op, Function) or definition.kind is OpKind.PROPERTY:
             return definition
         notes = op.summary.notes
-        if isinstance(notes, wrappers.Wrapped) and op.module.name in wrappers.WRAPPING_MODULES:
+        is_wrapper = not owner and op.module.name in wrappers.WRAPPING_MODULES
+        if isinstance(notes, wrappers.Wrapped) and is_wrapper:
             calls = {each for one in notes.callees for each in self._bindings.calls(*one) or ()}
             return definition.changed(calls=tuple(sorted(calls)) or None)
         name, variant = op.summary.name, "function"
@@ -115,6 +120,20 @@ class TorchProfile(LibraryProfile):
         elif owner or op.module.name not in {_FUNCTIONS, *_BOUND_MODULES}:
             return definition
         return definition.changed(calls=self._bindings.calls(name, variant))
+
+    def _layer_calls(self, order: Sequence[Class], name: str, seen: frozenset[str]) -> set[str]:
+        """Return what one of a layer's methods calls, through the layer's other methods."""
+        method = next((final(each.names[name]) for each in order if name in each.names), None)
+        notes = method.summary.notes if isinstance(method, Function) else None
+        calls: set[str] = set()
+        for callee, variant in notes.callees if isinstance(notes, wrappers.Wrapped) else ():
+            if variant == wrappers.FUNCTIONAL:
+                calls.add(f"{variant}.{callee}")
+            elif variant != wrappers.OWN_METHOD:
+                calls.update(self._bindings.calls(callee, variant) or ())
+            elif callee not in seen:
+                calls |= self._layer_calls(order, callee, seen | {callee})
+        return calls
 
     def finished(self, reading: Reading, describer: Describer) -> Reading:
         reading = super().finished(reading, describer)

@@ -13,16 +13,29 @@ WRAPPING_MODULES = frozenset({"torch.functional", "torch.nn.functional"})
 _HOLDERS = frozenset({"torch", "_VF", "_nn", "linalg"})
 _TENSOR = "input"
 
+LAYER_MODULES = "torch.nn.modules."
+LAYER_METHOD = "forward"
+FUNCTIONAL = "torch.nn.functional"
+OWN_METHOD = "self"
+_IN_LAYERS = {
+    "F": FUNCTIONAL,
+    "self": OWN_METHOD,
+    _TENSOR: "method",
+    "torch": "function",
+    "_VF": "function",
+}
+
 
 class Wrapped(NamedTuple):
     callees: tuple[tuple[str, str], ...]
-    """Each is a name and its variant, `function` or `method`."""
+    """Each is a name and its variant, `function` or `method`; or FUNCTIONAL, or OWN_METHOD."""
 
 
 def take_notes(node: FunctionNode | ast.ClassDef, statements: Sequence[ast.stmt]) -> Wrapped | None:
-    is_at_top_level = node.col_offset == 0
-    if isinstance(node, ast.ClassDef) or not is_at_top_level:
+    if isinstance(node, ast.ClassDef):
         return None
+    if node.col_offset:
+        return _of_layer(statements) if node.name.endswith(LAYER_METHOD) else None
     callees = []
     for result in _results(statements):
         match result:
@@ -30,6 +43,16 @@ def take_notes(node: FunctionNode | ast.ClassDef, statements: Sequence[ast.stmt]
                 callees.append((name, "method"))
             case ast.Call(ast.Attribute(owner, name)) if last_name(owner) in _HOLDERS:
                 callees.append((name, "function"))
+    return Wrapped(tuple(callees)) if callees else None
+
+
+def _of_layer(statements: Sequence[ast.stmt]) -> Wrapped | None:
+    """Return what a layer's `forward` calls, or a helper of it such as `_conv_forward`."""
+    callees = []
+    for result in _results(statements):
+        match result:
+            case ast.Call(ast.Attribute(ast.Name(owner), name)) if owner in _IN_LAYERS:
+                callees.append((name, _IN_LAYERS[owner]))
     return Wrapped(tuple(callees)) if callees else None
 
 

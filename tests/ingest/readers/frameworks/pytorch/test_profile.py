@@ -138,3 +138,20 @@ def test_a_wrapper_calls_the_schemas_whose_results_it_gives():
     package = release("2.8.0", functional=source)
     assert package["torch.functional.gate"].calls == ("aten::gate",)
     assert package["torch.functional.soften"].calls == ("aten::soften",)
+
+
+def test_a_layer_calls_what_its_forward_does():
+    source = """
+        class Base:
+            def forward(self, input):
+                return self._gate_forward(input)
+        class Gate(Base):
+            def _gate_forward(self, input):
+                return F.gate(input)
+        class Soften:
+            def forward(self, input):
+                return torch.soften(input)
+    """
+    package = release("2.8.0", **{"nn/modules/gates": source})
+    assert package["torch.nn.modules.gates.Gate"].calls == ("torch.nn.functional.gate",)
+    assert package["torch.nn.modules.gates.Soften"].calls == ("aten::soften",)
