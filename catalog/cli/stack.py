@@ -11,6 +11,7 @@ from catalog.model.log.inventory import Inventory, Release
 from catalog.query.catalog import AsOf
 from catalog.query.stack import stacks
 from catalog.query.stack.layers import expected_project
+from catalog.query.stack.pairing import matched
 from catalog.reports.stacks import stack_lines, stack_record
 from catalog.reports.wording.stacks import how_to_add
 
@@ -22,7 +23,7 @@ from catalog.reports.wording.stacks import how_to_add
     "pins",
     metavar="PROJECT==VERSION",
     multiple=True,
-    help="Use this release for a project's layer, and not its newest. May be repeated.",
+    help="Use this release, and in the other layers those that go with it. May be repeated.",
 )
 @click.option("--target", metavar="CHIP", help="Show one chip, with each combination of dtypes.")
 @project_option
@@ -33,7 +34,7 @@ def stack(
 ) -> None:
     """Show the way from OP down to kernels, chips and dtypes, and what may call it."""
     with reading(as_of) as view:
-        chosen = _releases(view.inventory, pins)
+        chosen, substitutes = matched(view.inventory, _releases(view.inventory, pins))
         try:
             found = stacks(view, op, project, chosen)
         except NotFound as error:
@@ -42,9 +43,9 @@ def stack(
                 raise
             raise NotFound("\n".join([str(error), *how_to_add(expected)])) from None
     if output == "json":
-        say_json([stack_record(each, target) for each in found])
+        say_json([stack_record(each, target, substitutes) for each in found])
         return
-    for line in stack_lines(found, target):
+    for line in stack_lines(found, target, substitutes):
         say(line)
 
 

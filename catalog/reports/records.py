@@ -104,6 +104,9 @@ def state_record(state: State) -> Record:
         "unsupported": found.unsupported,
         "attributes": found.attributes,
         "dtypes": found.dtypes and {chip: asdict(each) for chip, each in found.dtypes.items()},
+        "parameterDtypes": found.parameter_dtypes
+        and {chip: list(map(asdict, each)) for chip, each in found.parameter_dtypes.items()},
+        "onlyBuiltFor": found.only_built,
         "calls": found.calls,
     }
 
@@ -144,6 +147,7 @@ def release_record(project: Project, release: Release) -> Record:
         "unreadParts": sorted(release.unread_parts),
         "readByOlderReader": release.outdated,
         "requires": release.requires,
+        "goesWith": [{"project": p, "version": v} for p, v in release.goes_with.items()],
         "sources": [source_record(snapshot.source) for snapshot in release.snapshots],
     }
 

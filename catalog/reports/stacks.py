@@ -3,14 +3,20 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from msgspec.structs import asdict
+
 from catalog.frameworks.chips import target_key
-from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.support import parameters_on
+from catalog.query.stack.pairing import Substitute
 from catalog.query.stack.steps import Stack, Step
 from catalog.reports.wording import stacks as words
+from catalog.reports.wording.stacks import kernel_of
 
 
-def stack_lines(stacks: Sequence[Stack], target: str | None) -> Iterator[str]:
+def stack_lines(
+    stacks: Sequence[Stack], target: str | None, substitutes: Sequence[Substitute]
+) -> Iterator[str]:
     for stack in stacks:
         yield from _tree(stack.top, "", "", target, with_dtypes=True)
         if stack.callers:
@@ -19,17 +25,10 @@ def stack_lines(stacks: Sequence[Stack], target: str | None) -> Iterator[str]:
         elif kernel_of(stack.top):
             yield from ("", words.uncalled(stack.top))
         yield ""
-    yield words.MAY_CALL
-    if any(kernel_of(step) for stack in stacks for step in stack.top.walk()):
-        yield from (words.SILENCE, words.CASTS)
+    yield from words.substitutions(stacks, substitutes)
+    yield from words.caveats(stacks, target)
     for project in sorted({name for stack in stacks for name in words.missing_projects(stack)}):
         yield from words.how_to_add(project)
-
-
-def kernel_of(step: Step) -> Definition | None:
-    """None for a kernel that stands earlier too."""
-    kernels = (each.definition for each in step.found if each.definition.kind is OpKind.KERNEL)
-    return None if step.repeated else next(kernels, None)
 
 
 def _tree(
@@ -41,8 +40,7 @@ def _tree(
     if with_dtypes and not target and (chips := words.documented_chips(step)):
         yield margin + chips
     yield from (margin + remark for remark in words.remarks(step, target))
-    if with_dtypes and (kernel := kernel_of(step)):
-        lines = words.chip_lines(kernel, target)
+    if with_dtypes and (lines := words.dtype_lines(step, target)):
         width = max(len(line.chips) for line in lines)
         for line in lines:
             yield f"{margin}{line.chips:{width}}  {line.text}"
@@ -65,10 +63,13 @@ def _combinations(dtypes: Dtypes) -> Iterator[str]:
     return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def stack_record(stack: Stack, target: str | None) -> dict[str, Any]:
+def stack_record(
+    stack: Stack, target: str | None, substitutes: Sequence[Substitute]
+) -> dict[str, Any]:
     return {
         **_record(stack.top, target, "calls"),
         "calledBy": [_record(step, target, "calledBy") for step in stack.callers],
+        "substitutions": words.substitutions([stack], substitutes),
         "missingProjects": {
             name: words.commands_to_add(name) for name in words.missing_projects(stack)
         },
@@ -84,12 +85,18 @@ def _record(step: Step, target: str | None, direction: str) -> dict[str, Any]:
             for each in step.found
         ],
         "repeated": step.repeated,
+        "route": step.route,
         "unknown": step.gap and {"reason": step.gap.why, "project": step.gap.project},
         "remarks": list(words.remarks(step, target)),
     }
     if kernel := kernel_of(step):
         chips = [target_key(target)] if target else words.chips_of(kernel)
         record["dtypes"] = {chip: _dtypes_record(kernel.dtypes_on(chip)) for chip in chips}
+    if function := words.function_of(step):
+        chips = [target_key(target)] if target else words.chips_of(function)
+        record["parameterDtypes"] = {
+            chip: [asdict(each) for each in parameters_on(function, chip)] or None for chip in chips
+        }
     known = not (step.gap or step.repeated)
     record[direction] = [_record(s, target, direction) for s in step.beyond] if known else None
     return record

@@ -16,7 +16,6 @@ from catalog.model.ops.paths import container, short_name, written_path
 from catalog.model.releases.versions import version_key
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs import layout
-from catalog.reports.stacks import kernel_of
 from catalog.reports.wording import lifetimes as sentences
 from catalog.reports.wording import releases as release_words
 from catalog.reports.wording import stacks as stack_words
@@ -27,7 +26,7 @@ from catalog.reports.wording.pages import log as log_words
 from catalog.reports.wording.pages import op as op_words
 from catalog.reports.wording.pages import projects as project_words
 from catalog.reports.wording.reasons import reason
-from catalog.reports.wording.releases import extent
+from catalog.reports.wording.releases import extent, pairings
 from catalog.runtime.pacing import pace
 from catalog.web import links
 
@@ -114,7 +113,7 @@ _TEMPLATES.globals.update(
     extent=extent,
     notice=sentences.notice,
     product_names=PRODUCT_NAMES,
-    kernel_of=kernel_of,
+    pairings=pairings,
     compare_words=compare_words,
     log_words=log_words,
     op_words=op_words,

@@ -102,8 +102,9 @@ def test_a_kernel_shows_all_that_may_call_it(stack):
         "│  ├─ mindspore.ops.LevelExt  (primitive, mindspore 2.10.0)",
         "│  │  └─ mindspore.mint.level  (function, mindspore 2.10.0)",
         "│  └─ npu::npu_level  (schema, op-plugin 26.1.0)",
+        "│     └─ torch_npu.npu_level  (function, torch-npu 2.8.0)",
         "└─ aclnnLevelV2  (aclnn function, cann 9.1.0)",
-        "   └─ npu::npu_level  (schema, op-plugin 26.1.0)",
+        "   └─ npu::npu_level  (schema, op-plugin 26.1.0, as above)",
     ]
     assert "aclnnLevelV2" not in stack("Level", "--release", "cann==9.0.0")
 

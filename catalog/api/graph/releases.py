@@ -21,6 +21,7 @@ from catalog.model.releases.presence import Presence, State
 from catalog.query import ops
 from catalog.query.calls import ops_at
 from catalog.query.listing import OpFilter
+from catalog.query.stack.support import op_takes
 from catalog.query.view import View
 from catalog.store.read.rows import OpRow
 
@@ -38,6 +39,12 @@ class Call:
         from catalog.api.graph.ops import op_node  # An op has states, which lead to other ops.
 
         return [op_node(self.view, op) for op in ops_at(self.view, [self.name])[self.name]]
+
+
+@strawberry.type
+class Pairing:
+    project: str
+    version: str
 
 
 @strawberry.type
@@ -95,6 +102,15 @@ class OpState:
     def dtypes(self, target: str) -> Dtypes | None:
         found = self._state.definition
         return cast(Dtypes | None, found and found.dtypes_on(target))
+
+    @strawberry.field(
+        description="Whether a kernel or an aclnn function takes a dtype on a chip: for one "
+        "parameter, or for any input. Any other op answers for the aclnn functions below it."
+    )
+    def takes(self, dtype: str, target: str, parameter: str | None = None) -> Presence:
+        view, op = self.release.view, _op_at(self.release, self.path)
+        taken = op_takes(view, op, self.release.stored, dtype, target, parameter)
+        return {True: Presence.PRESENT, False: Presence.ABSENT, None: Presence.UNKNOWN}[taken]
 
     @strawberry.field(
         description="What this may call one layer down the stack. Null means not known."
@@ -165,6 +181,13 @@ class Release:
     )
     def requires(self) -> list[str] | None:
         return None if self.stored.requires is None else list(self.stored.requires)
+
+    @strawberry.field(
+        description="The releases of other projects that its makers pair it with. "
+        "The catalog need not have them."
+    )
+    def goes_with(self) -> list[Pairing]:
+        return [Pairing(project=p, version=v) for p, v in self.stored.goes_with.items()]
 
     @strawberry.field(description="The public ops that are deprecated in it.")
     def deprecated_ops(

@@ -6,6 +6,7 @@ from catalog.model.ops.definition import OPERATOR_KINDS
 from catalog.model.ops.paths import is_schema_path, without_overload
 from catalog.query.calls import callers
 from catalog.query.ops import Op
+from catalog.query.stack.layers import BACKEND, python_name
 from catalog.query.stack.locating import Chosen, LayerLocator
 from catalog.query.stack.steps import MOST_STEPS, DeadEnd, Found, Step, Why
 
@@ -24,7 +25,8 @@ class Ascent:
         if not top.found:
             return ()
         self._load([top.found[-1]], {each.op.project.name: each.release for each in top.found})
-        return self._step(top.found[-1]).beyond
+        # What was asked about is not its own caller.
+        return tuple(s for s in self._step(top.found[-1]).beyond if s.path != top.path)
 
     def callers_of_name(self, name: str) -> tuple[Step, ...]:
         """Of a name that links lead to and no source defines."""
@@ -73,9 +75,19 @@ class Ascent:
         if key not in self._callers:
             return step._replace(gap=DeadEnd(Why.TOO_MANY))
         if key in self._shown:
-            return step._replace(repeated=bool(self._callers[key]))
+            return step._replace(repeated=bool(self._callers[key] or any(self._written_as(found))))
         self._shown.add(key)
-        return step._replace(beyond=self._steps(self._callers[key]))
+        return step._replace(beyond=(*self._written_as(found), *self._steps(self._callers[key])))
+
+    def _written_as(self, schema: Found) -> Iterator[Step]:
+        """Yield the Python function that stands for a schema, which no link names."""
+        name = python_name(schema.op.path)
+        for op in self._locator.resolve([name])[name] if name else ():
+            found = self._locator.locate(op, {})
+            if isinstance(found, Found) and op.project.name == BACKEND:
+                calling = self._callers[_key(schema)]
+                if all(each.op != op for each in calling):
+                    yield Step(op.path, (found,))
 
     def _steps(self, callers: list[Found]) -> tuple[Step, ...]:
         return tuple(self._step(each) for each in callers if not self._is_dead_end(each))

@@ -7,17 +7,27 @@ from catalog.model.log.inventory import Project
 from catalog.model.ops.definition import Claim, OpKind
 from catalog.model.ops.paths import is_schema_path
 from catalog.query.ops import Op
-from catalog.query.stack.layers import PLUGIN, expected_project, is_for_plugin, same_schema
+from catalog.query.stack.layers import (
+    BACKEND,
+    FRAMEWORK,
+    PLUGIN,
+    expected_project,
+    is_for_plugin,
+    same_schema,
+)
 from catalog.query.stack.locating import Chosen, LayerLocator
-from catalog.query.stack.steps import MOST_STEPS, DeadEnd, Found, Step, Why
+from catalog.query.stack.routes import route
+from catalog.query.stack.steps import MOST_STEPS, DeadEnd, Found, Route, Step, Why
 
 _DEEPEST = 24
 
 
 class Descent:
-    def __init__(self, locator: LayerLocator) -> None:
+    def __init__(self, locator: LayerLocator, *, to_kernels: bool = True) -> None:
         self._locator = locator
+        self._to_kernels = to_kernels
         self._followed: set[tuple[object, ...]] = set()
+        self._steps = 0
 
     def start(self, op: Op) -> Step:
         if is_schema_path(op.path):
@@ -31,12 +41,12 @@ class Descent:
         return self._follow(Step(op.path, (place,)), above, depth)
 
     def _schema(self, path: str, ops: Sequence[Op], above: Chosen, depth: int) -> Step:
-        """PyTorch or torch-npu defines it, and op-plugin says what it calls."""
+        """The framework or the backend defines it, and the plugin says what it calls."""
         places = {
             op.project.name: self._locator.locate(op, above, anywhere=depth == 0) for op in ops
         }
         there = [each for each in places.values() if isinstance(each, Found)]
-        # That torch-npu implements it adds nothing, unless its release was asked for.
+        # That the backend implements it adds nothing, unless its release was asked for.
         wanted = {PLUGIN, *above, *self._locator.chosen}
         found = [
             each
@@ -44,6 +54,12 @@ class Descent:
             if each.op.project.name in wanted or each.definition.claim is Claim.DEFINED
         ] or there
         step = Step(path, tuple(sorted(found, key=lambda each: each.op.project.name == PLUGIN)))
+        if is_for_plugin(path):
+            way, shown_by = route(self._locator, path, above)
+            step = step._replace(route=way)
+            if way in (Route.COMPOSED, Route.CPU_FALLBACK):
+                defining = tuple(each for each in step.found if each.op.project.name == FRAMEWORK)
+                return step._replace(found=defining, gap=DeadEnd(Why.ABSENT, BACKEND, shown_by))
         gaps = {name: each for name, each in places.items() if isinstance(each, DeadEnd)}
         asked = [gaps[name] for name in self._locator.chosen if name in gaps]
         if absent := next((gap for gap in asked if gap.why is Why.ABSENT), None):
@@ -58,13 +74,17 @@ class Descent:
     def _follow(self, step: Step, above: Chosen, depth: int) -> Step:
         last = step.found[-1]
         key = tuple((each.definition.defined_at, each.release) for each in step.found)
+        if last.definition.kind is OpKind.C_API and not self._to_kernels:
+            return step
         calls = self._calls(step)
-        if depth and key in self._followed and (calls or last.definition.kind is OpKind.KERNEL):
+        is_repeated = self._to_kernels and depth and key in self._followed
+        if is_repeated and (calls or last.definition.kind is OpKind.KERNEL):
             return step._replace(repeated=True)
         self._followed.add(key)
+        self._steps += 1
         if not calls:
             return step._replace(gap=_why_unlinked(last))
-        if depth and (len(self._followed) > MOST_STEPS or depth >= _DEEPEST):
+        if depth and (self._steps > MOST_STEPS or depth >= _DEEPEST):
             return step._replace(gap=DeadEnd(Why.TOO_MANY))
         used = {**above, **{each.op.project.name: each.release for each in step.found}}
         return step._replace(beyond=tuple(self._callees(calls, last.op.project, used, depth + 1)))

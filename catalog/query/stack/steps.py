@@ -37,6 +37,16 @@ class Why(StrEnum):
     TOO_MANY = "TOO_MANY"
 
 
+class Route(StrEnum):
+    """How one of the framework's schemas runs on the backend's devices."""
+
+    NATIVE = "NATIVE"
+    COMPOSED = "COMPOSED"
+    """The backend leaves it to the framework, which builds it from other ops."""
+    CPU_FALLBACK = "CPU_FALLBACK"
+    """Neither: its tensors are copied to the CPU and back."""
+
+
 class DeadEnd(NamedTuple):
     """Why the way is not known past a step."""
 
@@ -56,6 +66,8 @@ class Step(NamedTuple):
     gap: DeadEnd | None = None
     repeated: bool = False
     """It stands earlier in the stack, with all that lies beyond it."""
+    route: Route | None = None
+    """None where it is not known, and for all but schemas."""
 
     def walk(self) -> Iterator["Step"]:
         yield self

@@ -32,6 +32,11 @@ def unread(project: Project) -> str:
     return f"Listed for {project.name}, but not read: {versions(names)}." if names else ""
 
 
+def pairings(release: Release) -> str:
+    """Return `cann 8.5.0, torch 2.8.0`."""
+    return ", ".join(f"{project} {version}" for project, version in release.goes_with.items())
+
+
 def rereading(releases: Sequence[Release]) -> Iterator[str]:
     outdated = [release for release in releases if release.outdated]
     if not outdated:

@@ -1,17 +1,20 @@
 """A stack in words: what each step is, why the way ends, and a kernel's dtypes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from catalog.frameworks import FRAMEWORKS
 from catalog.frameworks.chips import current_name, target_key
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import Definition, OpKind
-from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.dtypes import Dtypes, ParameterDtypes
 from catalog.model.ops.paths import short_name
+from catalog.model.ops.support import parameters_on, runs_on
 from catalog.query.stack.dtypes import Cell, DtypeRevision, Taken
-from catalog.query.stack.layers import PLUGIN, TOOLKIT, unimplemented_line
-from catalog.query.stack.steps import DeadEnd, Stack, Step, Why
+from catalog.query.stack.layers import PLUGIN, unimplemented_line
+from catalog.query.stack.pairing import Substitute
+from catalog.query.stack.steps import DeadEnd, Route, Stack, Step, Why
 from catalog.reports.wording.boundaries import versions
 from catalog.reports.wording.kinds import kind_name
 
@@ -20,12 +23,10 @@ SILENCE = "A chip that is not named is not stated, which does not mean unsupport
 CASTS = "An aclnn function may cast its tensors, and so take dtypes that its kernels do not."
 REPEATED = "as above"
 
-_INGEST = {
-    PLUGIN: ("git:https://github.com/Ascend/op-plugin#26.1.0 --project op-plugin",),
-    TOOLKIT: tuple(
-        f"git:https://github.com/hicann/{part} --project cann --part {part}"
-        for part in ("ops-nn", "ops-math", "ops-cv")
-    ),
+_ROUTES = {
+    Route.COMPOSED: "Composed: {} leaves it to PyTorch, which builds it from other ops.",
+    Route.CPU_FALLBACK: "Falls back to the CPU: {} does not implement it, "
+    "and PyTorch does not compose it.",
 }
 
 
@@ -57,15 +58,60 @@ def remarks(step: Step, target: str | None = None) -> Iterator[str]:
         if target and function.kind is OpKind.C_API and function.states_target(target):
             verb = "runs" if function.has_target(target) else "does not run"
             yield f"Its docs say that it {verb} on {target_key(target)}."
-    if step.gap:
+    if step.gap and step.gap.release and step.route in _ROUTES:
+        yield _ROUTES[step.route].format(_named(step.gap.release))
+    elif step.gap:
         yield gap_sentence(step.gap)
 
 
+def kernel_of(step: Step) -> Definition | None:
+    return _first_shown(step, OpKind.KERNEL)
+
+
+def function_of(step: Step) -> Definition | None:
+    return _first_shown(step, OpKind.C_API)
+
+
+def _first_shown(step: Step, kind: OpKind) -> Definition | None:
+    """Return its definition if it is of that kind, and does not stand earlier too."""
+    found = (each.definition for each in step.found if each.definition.kind is kind)
+    return None if step.repeated else next(found, None)
+
+
 def documented_chips(step: Step) -> str | None:
-    """For an aclnn function, which often runs on more chips than its kernels state."""
-    functions = (each.definition for each in step.found if each.definition.kind is OpKind.C_API)
-    chips = [] if step.repeated else [chip for each in functions for chip in chips_of(each)]
+    """Return an aclnn function's chips, where no lines of dtypes name them."""
+    function = function_of(step)
+    chips = chips_of(function) if function and not function.parameter_dtypes else []
     return f"documented for {', '.join(chips)}" if chips else None
+
+
+def caveats(stacks: Sequence[Stack], target: str | None) -> Iterator[str]:
+    """Yield each caveat that bears on what the stacks show."""
+    steps = [step for stack in stacks for step in stack.top.walk()]
+    if any(len(step.beyond) > 1 for step in steps) or any(stack.callers for stack in stacks):
+        yield MAY_CALL
+    kernels = list(filter(None, map(kernel_of, steps)))
+    if any(not (target and each.dtypes_on(target)) for each in kernels):
+        yield SILENCE
+    if any(function_of(step) and any(map(kernel_of, step.walk())) for step in steps):
+        yield CASTS
+
+
+def substitutions(stacks: Sequence[Stack], substitutes: Sequence[Substitute]) -> list[str]:
+    """Return a sentence for each substitute that the stacks were read in."""
+    steps = [step for stack in stacks for top in (stack.top, *stack.callers) for step in top.walk()]
+    read = {found.release for step in steps for found in step.found}
+    read |= {step.gap.release for step in steps if step.gap and step.gap.release}
+    return [substitution(each) for each in substitutes if each.used in read]
+
+
+def substitution(found: Substitute) -> str:
+    project, named = found.used.project, _named(found.goes_with)
+    if found.wanted:
+        lack = f"{named} goes with {project} {found.wanted}, which is not in the catalog"
+    else:
+        lack = f"No release of {project} in the catalog goes with {named}"
+    return f"{lack}; the nearest, {found.used.version}, is used."
 
 
 def gap_sentence(gap: DeadEnd) -> str:
@@ -109,7 +155,8 @@ def missing_projects(stack: Stack) -> list[str]:
 
 
 def commands_to_add(project: str) -> list[str]:
-    return [f"opcat ingest {each}" for each in _INGEST.get(project, (f"pypi:{project}",))]
+    sources = FRAMEWORKS[project].sources if project in FRAMEWORKS else ()
+    return [f"opcat ingest {each}" for each in sources or [f"pypi:{project}"]]
 
 
 def how_to_add(project: str) -> list[str]:
@@ -118,6 +165,30 @@ def how_to_add(project: str) -> list[str]:
 
 def chips_of(found: Definition) -> list[str]:
     return sorted({*map(current_name, (*(found.targets or ()), *(found.dtypes or ())))})
+
+
+def dtype_lines(step: Step, target: str | None = None) -> list[ChipLine]:
+    """Return the dtypes of a kernel or an aclnn function by chip, and none for other steps."""
+    if kernel := kernel_of(step):
+        return chip_lines(kernel, target)
+    function = function_of(step)
+    if not (function and function.parameter_dtypes):
+        return []
+    if target and runs_on(function, target) is False:
+        return []
+    chips = defaultdict(list)
+    for chip in [target_key(target)] if target else chips_of(function):
+        chips[lists_in_brief(parameters_on(function, chip)) or "dtypes not stated"].append(chip)
+    return [ChipLine(", ".join(names), text) for text, names in chips.items()]
+
+
+def lists_in_brief(parameters: Sequence[ParameterDtypes]) -> str:
+    """Return `self, out: float16, int8 (perhaps bfloat16); index: int64`."""
+    sharing = defaultdict(list)
+    for each in parameters:
+        unsure = f"(perhaps {', '.join(each.unsure)})" if each.unsure else ""
+        sharing[f"{', '.join(each.dtypes)} {unsure}".strip() or "none"].append(each.parameter)
+    return "; ".join(f"{', '.join(names)}: {taken}" for taken, names in sharing.items())
 
 
 def chip_lines(kernel: Definition, target: str | None = None) -> list[ChipLine]:

@@ -10,6 +10,7 @@ from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import Presence, State
 from catalog.reports.wording.kinds import kind_name
 from catalog.reports.wording.lifetimes import brief
+from catalog.reports.wording.stacks import lists_in_brief
 
 
 def presence(state: State) -> str:
@@ -36,12 +37,16 @@ def facts(path: str, state: State, lifetime: Lifetime | None) -> Iterator[list[s
             yield from _notice(f"{name} is deprecated", notice)
         if found.targets is not None:
             yield ["targets", ", ".join(found.targets) or "none"]
+        if found.only_built:
+            yield ["built, not defined, for", ", ".join(found.only_built)]
         if found.unsupported:
             yield ["not on", ", ".join(found.unsupported)]
         for chip, table in (found.dtypes or {}).items():
             for row in table.combinations:
                 pairs = zip(table.parameters, row, strict=True)
                 yield [chip, ", ".join(f"{name}: {dtype}" for name, dtype in pairs)]
+        for chip, lists in (found.parameter_dtypes or {}).items():
+            yield [chip, lists_in_brief(lists)]
         if found.calls:
             yield ["may call", ", ".join(found.calls)]
         for name, value in (found.attributes or {}).items():

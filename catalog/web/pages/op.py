@@ -21,6 +21,7 @@ from catalog.query.ops import Op
 from catalog.query.relatives import Relative
 from catalog.query.stack import stacks_of
 from catalog.query.stack.dtypes import dtype_grid
+from catalog.query.stack.pairing import matched
 from catalog.query.view import View
 from catalog.reports.wording.changes import summary
 from catalog.reports.wording.lifetimes import pin_of, story
@@ -91,6 +92,7 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
     found, known = state.definition, Parameters(timeline)
     others = view.other_paths(op, release)
     linked = found and found.kind not in _OUTSIDE_THE_STACK
+    chosen, substitutes = matched(view.inventory, {op.project.name: release})
     context = {
         "op": op,
         "release": release,
@@ -108,7 +110,8 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
         "overloads": list(overloads(found, release.version, lifetime, known)) if found else [],
         "grid": build_grid(view, op, lifetime, known),
         "dtypes": dtype_grid(op.project.lineage, timeline, release.version),
-        "stack": stacks_of(view, [op], {op.project.name: release})[0] if linked else None,
+        "stack": stacks_of(view, [op], chosen)[0] if linked else None,
+        "substitutes": substitutes,
         "episodes": _episodes(view, op),
         "other_paths": others,
         "namesakes": _by_project(view.namesakes(op), {each.op for each in others}),

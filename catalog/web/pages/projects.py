@@ -1,7 +1,5 @@
 """The home page, a project, and one of its releases."""
 
-from itertools import chain
-
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -57,6 +55,11 @@ def release(request: Request, view: View) -> Response:
         "chosen": chosen,
         "internal": internal,
         "packages": packages(view, found),
+        "linked": {
+            name: other.version
+            for name, version in found.goes_with.items()
+            if (paired := view.inventory.find(name)) and (other := paired.find(version))
+        },
         "kinds": list(OpKind),
         "targets": list(dict.fromkeys(filter(None, [*targets, chosen.target]))),
         "paged": paged,
@@ -66,10 +69,7 @@ def release(request: Request, view: View) -> Response:
 
 
 def _as_offered(asked: str, targets: list[str]) -> str:
-    """In this list `Ascend910B` can only be `ascend910b`, whatever the device of that name is."""
-    spelt = (each for each in targets if each.lower() == asked.lower())
-    meant = (each for each in targets if target_key(each) == target_key(asked))
-    return next(chain(spelt, meant), asked)
+    return next((each for each in targets if target_key(each) == target_key(asked)), asked)
 
 
 def _interest(row: OpRow) -> tuple[bool, bool, int, str]:
