@@ -33,6 +33,7 @@ COMMANDS = {
     "check": "ingest.commands.check:check",
     "query": "catalog.cli.query:query",
     "serve": "catalog.cli.serve:serve",
+    "mcp": "catalog.cli.mcp:mcp",
     "log": "catalog.cli.log:log",
     "verify": "catalog.cli.audit:verify",
     "withdraw": "catalog.cli.audit:withdraw",

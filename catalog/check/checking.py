@@ -27,6 +27,9 @@ from catalog.model.log.inventory import Project, Release
 from catalog.model.releases.versions import pep440, project_name, without_local
 from catalog.query.view import View
 
+LONGEST_CODE = 200_000
+MOST_NAMES = 2000
+
 
 class CheckRequest(NamedTuple):
     projects: Sequence[str] = ()
@@ -47,6 +50,14 @@ class NothingToCheck(BadInput):
         super().__init__(known if projects else "the catalog is empty: run `opcat ingest` first")
         self.imports = imports
         """The third-party packages that the code does import."""
+
+
+def check_text(view: View, code: str, request: CheckRequest) -> Report:
+    """Check one file's text, within the limits that a server needs."""
+    if len(code) > LONGEST_CODE:
+        raise LimitExceeded(f"the code has {len(code):,} characters; the limit is {LONGEST_CODE:,}")
+    files = [SourceFile("code.py", "", ["__main__"], code)]
+    return check(view, files, request._replace(most_names=MOST_NAMES))
 
 
 def check(view: View, files: Sequence[SourceFile], request: CheckRequest) -> Report:

@@ -13,11 +13,11 @@ from catalog.model.releases.presence import Presence
 from catalog.query.catalog import AsOf
 from catalog.query.ops import Op
 from catalog.query.view import View
+from catalog.reports import answers
 from catalog.reports.records import change_record, state_record
 from catalog.reports.wording.boundaries import between
 from catalog.reports.wording.changes import summary
 from catalog.reports.wording.reasons import reason
-from catalog.reports.wording.states import facts, presence
 
 
 @click.command()
@@ -76,13 +76,7 @@ def _history_row(view: View, op: Op, change: Change) -> list[str]:
 def show(op: str, release: str | None, project: str | None, as_of: AsOf, output: str) -> None:
     """Show OP as it is in one release."""
     with reading(as_of) as view:
-        ops = view.matches(op, project)
-        # Of tied ops, only some may be in a project that has this release.
-        ops = [each for each in ops if release and each.project.find(release)] or ops
-        versions = {each: _version(view, each, release) for each in ops}
-        shown = [
-            (each, version, view.timeline(each)[version]) for each, version in versions.items()
-        ]
+        shown = answers.shown(view, op, release, project)
         if output == "json":
             say_json(
                 [
@@ -91,15 +85,7 @@ def show(op: str, release: str | None, project: str | None, as_of: AsOf, output:
                 ]
             )
         else:
-            for each, version, state in shown:
-                say(f"{each.path} in {each.project.name} {version}: {presence(state)}")
-                say_table(list(facts(each.path, state, view.lifetime(each))), indent=2)
-    if all(state.presence is not Presence.PRESENT for *_, state in shown):
+            for line in answers.show_lines(view, shown):
+                say(line)
+    if all(each.state.presence is not Presence.PRESENT for each in shown):
         sys.exit(1)
-
-
-def _version(view: View, op: Op, release: str | None) -> str:
-    if release is not None:
-        return op.project.release(release).version
-    lifetime = view.lifetime(op)
-    return (lifetime.releases if lifetime else op.project.lineage.versions)[-1]

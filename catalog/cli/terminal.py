@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from catalog.model.text import printable
+from catalog.model.text import aligned, printable
 
 
 def say(line: str = "") -> None:
@@ -15,11 +15,8 @@ def say(line: str = "") -> None:
 
 
 def say_table(rows: Sequence[Sequence[str]], indent: int = 0) -> None:
-    """Aligned columns that are never wrapped or cut, so that `grep` finds whole names."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        say(" " * indent + "  ".join(map(str.ljust, row, widths)).rstrip())
+    for line in aligned(rows, indent):
+        say(line)
 
 
 def say_json(value: Any) -> None:

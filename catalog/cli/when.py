@@ -7,11 +7,9 @@ import click
 from catalog.cli.options import as_of_option, format_option, project_option, reading
 from catalog.cli.terminal import say, say_json
 from catalog.model.errors import NotFound
-from catalog.query import lifetimes
 from catalog.query.catalog import AsOf
+from catalog.reports import answers
 from catalog.reports.records import answer_record
-from catalog.reports.wording.lifetimes import sentence
-from catalog.reports.wording.misses import miss
 
 
 @click.command()
@@ -31,17 +29,13 @@ def when(
       opcat when ScatterElementsV2 bool --target ascend910b
     """
     with reading(as_of) as view:
-        ops = lifetimes.concerned(view, view.matches(op, project), name, target)
-        by_op = {each: lifetimes.answers(view, each, name, target) for each in ops}
-        misses = [miss(view, each, name, target) for each, found in by_op.items() if not found]
-        only_raise = all(lifetimes.never_worked(view, each) for each in ops)
-    answers = [answer for found in by_op.values() for answer in found]
-    if not answers and (output == "json" or not only_raise):
-        raise NotFound("\n".join(misses))
+        found = answers.when(view, op, name, target, project)
+    if not found.answers and (output == "json" or not found.only_raise):
+        raise NotFound("\n".join(found.misses))
     if output == "json":
-        say_json(list(map(answer_record, answers)))
+        say_json(list(map(answer_record, found.answers)))
         return
-    for line in [*map(sentence, answers), *misses]:
+    for line in found.lines:
         say(line)
-    if not answers:
+    if not found.answers:
         sys.exit(1)

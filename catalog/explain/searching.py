@@ -3,7 +3,8 @@
 from catalog.explain.reading import symptoms as s
 from catalog.explain.reading.paste import Paste
 from catalog.query.names import ROLE_METHODS
-from catalog.query.search import LONGEST_TEXT, Wanted
+from catalog.query.search import Wanted
+from catalog.query.search_text import LONGEST_TEXT
 
 
 def sought(text: str) -> Wanted | str:

@@ -24,7 +24,7 @@ def results_of(view: View, hits: Sequence[Hit]) -> list[Result]:
 
 def _answers(view: View, hit: Hit) -> Sequence[Answer | None]:
     if hit.parameter_term is None:
-        return lifetimes.answers(view, hit.op, hit.subject)
+        return lifetimes.answers(view, hit.op, hit.subject, hit.target)
     spellings = [each for each in view.parameter_names(hit.op) if term(each) == hit.parameter_term]
     name = hit.subject if hit.subject in spellings else next(iter(spellings), None)
     return [lifetimes.parameter_answer(view, hit.op, name)] if name else []

@@ -1,15 +1,15 @@
 """Finding ops by name or parameter, forgiving case, underscores and a typo."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from enum import IntEnum
 from typing import NamedTuple
 
 from catalog.frameworks import namespace_owner
+from catalog.frameworks.chips import target_key
 from catalog.model.log.inventory import Project
-from catalog.model.ops.aliases import meanings
+from catalog.model.ops.aliases import meanings, without_stage
 from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS, Definition, OpKind
-from catalog.model.ops.dtypes import dtype_name
+from catalog.model.ops.dtypes import dtype_name, is_dtype
 from catalog.model.ops.paths import (
     container,
     module_key,
@@ -20,21 +20,22 @@ from catalog.model.ops.paths import (
     without_overload,
     written_path,
 )
+from catalog.model.releases.lifetime import known_parameter
 from catalog.model.releases.versions import project_name
 from catalog.query.loading.loader import Loader
 from catalog.query.loading.vocabulary import Vocabulary, misspelt
 from catalog.query.names import Projects, best_matches, plausible
-from catalog.query.ops import Op, newest_row, timelines
+from catalog.query.ops import Op, Timeline, newest_row, timelines
+from catalog.query.search_text import Subject, in_two_parts, read_typed
 from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, term
 from catalog.store.read.terms import NAMES, PARAMETERS
 
-LONGEST_TEXT = 2000
-_MOST_WORDS = 5
 _MOST_NAMES = 300
 """Of the names that contain a short text, only the shortest are of any use."""
 _SUGGESTIONS = 5
+_MOST_HISTORIES = 2000
 _NOT_CALLED = frozenset({OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE})
 
 
@@ -67,6 +68,10 @@ class Hit(NamedTuple):
     """Set when a parameter matched; `term(name)` of that parameter."""
     subject: str | None = None
     """The parameter, target or dtype that was asked for, as it was typed."""
+    target: str | None = None
+    """The chip on which a dtype was asked for."""
+    version: str | None = None
+    """The release that was asked about."""
 
 
 def hits(
@@ -75,19 +80,60 @@ def hits(
     """One hit for each definition, under the path that fits best."""
     if isinstance(text, Wanted):
         names = _near_names(loader, text, exact_is_enough=True)
-        return _ranked(loader, projects, text, names, _near_parameters(loader, text))
-    text = _unwrapped(text)
+        found = _ranked(loader, projects, text, names, _near_parameters(loader, text))
+        return found if text.name else _not_always_taking(loader, found) or found
+    texts, keywords, version = read_typed(text)
+    found = [hit for each in texts for hit in _for_text(loader, projects, vocabulary, each)]
+    if keywords:
+        found = _with_keywords(loader, found, keywords)
+    found = [hit for hit in found if version and hit.op.project.find(version)] or found
+    return [hit._replace(version=version) for hit in dict.fromkeys(found)]
+
+
+def _for_text(loader: Loader, projects: Projects, vocabulary: Vocabulary, text: str) -> list[Hit]:
     wanted = _named(text)
     exact = _at_path(loader, projects, text)
     names = _near_names(loader, wanted)
+    unstated: list[Hit] = []
     if Match.NAME not in names.values() and not exact:
-        for name, subject in _in_two_parts(text):
-            if found := _with_subject(loader, projects, name, subject):
-                return found
+        for name, subject in in_two_parts(text):
+            having, lacking = _with_subject(loader, projects, name, subject)
+            if having:
+                return having
+            unstated = unstated or lacking
     if not exact and len(part := term(wanted.name)) > 2:
         inside = _shortest(vocabulary.containing(loader.connection, part), _MOST_NAMES)
         names |= {each: Match.NAME_PART for each in inside if not each.startswith(part)}
-    return _ranked(loader, projects, wanted, names, _near_parameters(loader, wanted), exact)
+    parameters = _near_parameters(loader, wanted)
+    return _ranked(loader, projects, wanted, names, parameters, exact) or unstated
+
+
+def _not_always_taking(loader: Loader, found: list[Hit]) -> list[Hit]:
+    """Return the ops that lack the keyword in some release, as only they can refuse it."""
+    found = found[:_MOST_HISTORIES]
+    history = timelines(loader, [hit.op for hit in found])
+
+    def refuses(hit: Hit) -> bool:
+        states = {v: state for v, state in history[hit.op].items() if state.definition}
+        taken = known_parameter(states, hit.subject or "").values()
+        return any(taken) and not all(taken)
+
+    return list(filter(refuses, paced(found)))
+
+
+def _with_keywords(loader: Loader, found: list[Hit], keywords: list[str]) -> list[Hit]:
+    """Return a hit for each keyword of a call: for the op at its path, or those that fit best."""
+    best = min((hit.match for hit in found), default=None)
+    named = [hit for hit in found if hit.match == best][:_MOST_HISTORIES]
+    history = timelines(loader, [hit.op for hit in named])
+    taken = {hit: _parameter_terms(history[hit.op]) & set(map(term, keywords)) for hit in named}
+    return [
+        Hit(hit.op, hit.kind, Match.NAME_AND_PARAMETER, None, keyword)._replace(
+            parameter_term=term(keyword) if term(keyword) in taken[hit] else None
+        )
+        for hit in [hit for hit in named if taken[hit]] or named
+        for keyword in keywords
+    ]
 
 
 def suggestions(loader: Loader, projects: Projects, name: str) -> list[Op]:
@@ -95,7 +141,7 @@ def suggestions(loader: Loader, projects: Projects, name: str) -> list[Op]:
     name = next(iter(meanings(name)), name)
     if not plausible(name):
         return []
-    wanted = _named(_unwrapped(name))
+    wanted = _named(read_typed(name).texts[0])
     # One project may add a module to another's package, as `torch.npu`.
     holders = best_matches(loader, projects, parent(name)) if parent(parent(name)) else []
     holders = [op for op in holders if op.path == parent(name)]
@@ -144,23 +190,10 @@ def near_spelling(loader: Loader, op: Op) -> str | None:
     return min(found, key=lambda path: (len(parts(path)), path), default=None)
 
 
-def _unwrapped(text: str) -> str:
-    """Return a name that was copied from code or prose: quoted, imported, or about to be called."""
-    return text.strip()[-LONGEST_TEXT:].strip("`'\"").removeprefix("import ").removesuffix("(")
-
-
 def _named(text: str) -> Wanted:
     path = without_overload("".join(text.split()).removesuffix("()"))
-    name = short_name(path)
-    return Wanted(name, path.removesuffix(name).rstrip(".:"))
-
-
-def _in_two_parts(text: str) -> Iterator[tuple[str, str]]:
-    """Yield each way to read a few words as an op and something about it: `Abs Atlas A2`."""
-    words = re.split(r"[\s,(]+", text.strip().rstrip("=)").strip(), maxsplit=_MOST_WORDS)
-    cuts = range(1, len(words)) if len(words) <= _MOST_WORDS and all(words) else ()
-    yield from (("".join(words[:cut]), " ".join(words[cut:])) for cut in reversed(cuts))
-    yield from (("".join(words[cut:]), " ".join(words[:cut])) for cut in cuts)
+    name = without_stage(short_name(path))
+    return Wanted(name, path.removesuffix(short_name(path)).rstrip(".:"))
 
 
 def _near_names(
@@ -202,31 +235,49 @@ def _at_path(loader: Loader, projects: Projects, text: str) -> dict[Hit, str | N
     return {hit: found[hit] for hit in sorted(found, key=lambda hit: ops.index(hit.op))}
 
 
-def _with_subject(loader: Loader, projects: Projects, name: str, subject: str) -> list[Hit]:
-    """The ops of that name that ever had such a parameter, target or dtype."""
-    wanted, exact = _named(_unwrapped(name)), _at_path(loader, projects, name)
+def _with_subject(
+    loader: Loader, projects: Projects, name: str, subject: Subject
+) -> tuple[list[Hit], list[Hit]]:
+    """Return the ops of that name that ever had the subject; and for a chip or dtype, the rest."""
+    wanted, exact = _named(name), _at_path(loader, projects, name)
     text = term(wanted.name)
     near = misspelt(loader.connection, NAMES, text) if text and not exact else []
     names = {text: Match.NAME} if text in near else dict.fromkeys(near, Match.NAME_TYPO)
     named = _ranked(loader, projects, wanted, names, {}, exact)
-    if owned := [hit for hit in named if project_name(subject) == hit.op.project.name]:
-        return owned
+    if owned := [hit for hit in named if project_name(subject.name) == hit.op.project.name]:
+        return owned, []
     history = timelines(loader, [hit.op for hit in named])
-    spellings = misspelt(loader.connection, PARAMETERS, term(subject))
-    spellings = [term(subject)] if term(subject) in spellings else spellings
-    found = []
+    spellings = (
+        [] if subject.target else misspelt(loader.connection, PARAMETERS, term(subject.name))
+    )
+    spellings = [term(subject.name)] if term(subject.name) in spellings else spellings
+    having, lacking, on_chips = [], [], []
     for hit in named:
         versions = [state.definition for state in history[hit.op].values() if state.definition]
-        had = {term(p.name) for d in versions for s in d.signatures or () for p in s.parameters}
+        had = _parameter_terms(history[hit.op])
         parameter = next((each for each in spellings if each in had), None)
+        asked = Hit(hit.op, hit.kind, Match.NAME_AND_PARAMETER, parameter, *subject)
         if parameter or any(_states(each, subject) for each in versions):
-            found.append(Hit(hit.op, hit.kind, Match.NAME_AND_PARAMETER, parameter, subject))
-    return found
+            having.append(asked)
+        else:
+            (on_chips if any(each.dtypes for each in versions) else lacking).append(asked)
+    chip_or_dtype = is_dtype(subject.name) or target_key(subject.name).startswith("ascend")
+    return having, (on_chips or lacking) if chip_or_dtype else []
 
 
-def _states(definition: Definition, subject: str) -> bool:
-    rows = (row for table in (definition.dtypes or {}).values() for row in table.combinations)
-    return definition.has_target(subject) or any(dtype_name(subject) in row for row in rows)
+def _parameter_terms(timeline: Timeline) -> set[str]:
+    definitions = (state.definition for state in timeline.values() if state.definition)
+    return {term(p.name) for d in definitions for s in d.signatures or () for p in s.parameters}
+
+
+def _states(definition: Definition, subject: Subject) -> bool:
+    if subject.target:
+        tables = list(filter(None, [definition.dtypes_on(subject.target)]))
+    elif definition.has_target(subject.name):
+        return True
+    else:
+        tables = list((definition.dtypes or {}).values())
+    return any(dtype_name(subject.name) in row for each in tables for row in each.combinations)
 
 
 def _ranked(

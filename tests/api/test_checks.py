@@ -1,6 +1,6 @@
 import pytest
 
-from catalog.api.graph.checks import LONGEST_CODE, MOST_NAMES
+from catalog.check.checking import LONGEST_CODE, MOST_NAMES
 from tests.support.story import record_story
 
 CHECK = """query($code: String!, $release: String, $from: String) {

@@ -101,6 +101,48 @@ def test_an_op_with_its_parameter_target_or_dtype_is_dated_by_that(view):
     assert view.search("Abs nonsense") == []
 
 
+@pytest.mark.parametrize(
+    ("text", "path", "subject", "target"),
+    [
+        ("from p.nn import Dense", "p.nn.Dense", None, None),
+        ("from p.mint import (empty_like as e,\n tie)", "p.mint.empty_like", None, None),
+        ("import p.attention as a", "p.attention", None, None),
+        ("p.mint.empty_like(x)", "p.mint.empty_like", None, None),
+        ("y = p.mint.empty_like(f(a=1), pin_memory=True)", "p.mint.empty_like", "pin_memory", None),
+        ("empty_like(')', x == 1, pin_memory=", "p.mint.empty_like", "pin_memory", None),
+        ("Abs bf16 910B", "Abs", "bf16", "910B"),
+        ("abs on Atlas A2 bfloat16", "Abs", "bfloat16", "Atlas A2"),
+        ("demo==1.0 EmptyLike", "p.ops.gen.EmptyLike", None, None),
+        ("EmptyLike pin_memory in v1.0", "p.ops.gen.EmptyLike", "pin_memory", None),
+    ],
+)
+def test_search_reads_imports_calls_chips_and_versions(view, text, path, subject, target):
+    ((hit, answer), *_) = results_of(view, view.search(text))
+    assert (hit.op.path, hit.subject, hit.target) == (path, subject, target)
+    assert answer
+
+
+@pytest.mark.parametrize("text", ["Abs 310P", "Abs int8", "Abs bf16 310P", "Abs(x, nonsense=1)"])
+def test_an_op_that_never_had_what_is_asked_is_still_found(view, text):
+    ((hit, answer),) = results_of(view, view.search(text))
+    assert (hit.op.path, answer) == ("Abs", None)
+
+
+def test_an_aclnn_function_is_found_by_its_first_stage(view_of):
+    view = view_of(snapshot("1", Definition(OpKind.C_API, "aclnnAbs")))
+    assert view.search("aclnnAbsGetWorkspaceSize")[0].op == view.op("aclnnAbsGetWorkspaceSize")
+
+
+def test_an_error_that_names_no_function_finds_only_ops_that_can_give_it(view_of):
+    always = function("p.always", "dim")
+    view = view_of(
+        snapshot("1", always, function("p.later")),
+        snapshot("2", always, function("p.later", "dim"), function("p.new", "dim")),
+    )
+    hits = view.search(sought("got an unexpected keyword argument 'dim'"))
+    assert [hit.op.path for hit in hits] == ["p.later"]
+
+
 def test_an_exact_path_leads_even_if_it_is_inherited(view):
     assert [hit.op.path for hit in view.search("p.nn.Dense.train")] == [
         "p.nn.Dense.train",

@@ -1,0 +1,1 @@
+"""The catalog's questions as tools for a coding assistant, by the Model Context Protocol."""
