@@ -9,13 +9,13 @@ from catalog.cli.terminal import say, say_json
 from catalog.model.errors import NotFound
 from catalog.query.catalog import AsOf
 from catalog.reports import answers
-from catalog.reports.records import answer_record
+from catalog.reports.records import answer_record, verdict_record
 
 
 @click.command()
 @click.argument("op")
 @click.argument("name", required=False)
-@click.option("--target", metavar="CHIP", help="The chip on which a kernel takes the dtype NAME.")
+@click.option("--target", metavar="CHIP", help="The chip on which OP takes the dtype NAME.")
 @project_option
 @as_of_option
 @format_option
@@ -26,16 +26,16 @@ def when(
 
     \b
       opcat when EmptyLike pin_memory
-      opcat when ScatterElementsV2 bool --target ascend910b
+      opcat when torch.abs bf16 --target 310p
     """
     with reading(as_of) as view:
         found = answers.when(view, op, name, target, project)
-    if not found.answers and (output == "json" or not found.only_raise):
+    if not (found.answers or found.verdicts) and (output == "json" or not found.only_raise):
         raise NotFound("\n".join(found.misses))
     if output == "json":
-        say_json(list(map(answer_record, found.answers)))
-        return
-    for line in found.lines:
-        say(line)
-    if not found.answers:
+        say_json([*map(answer_record, found.answers), *map(verdict_record, found.verdicts)])
+    else:
+        for line in found.lines:
+            say(line)
+    if not found.positive:
         sys.exit(1)

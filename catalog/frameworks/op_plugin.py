@@ -8,6 +8,8 @@ FRAMEWORK = Framework(
 )
 
 IMPLEMENTED_NAMESPACES = ("aten", "npu")
+OLDER_INTERFACE = "acl_op"
+"""The attribute of a schema that can also launch kernels by name, without aclnn."""
 
 
 def line_of(version: str) -> str:

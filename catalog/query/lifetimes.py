@@ -7,7 +7,8 @@ from typing import NamedTuple
 from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
-from catalog.model.ops.dtypes import Dtypes, dtype_name, is_dtype
+from catalog.model.ops.dtypes import dtype_name, is_dtype
+from catalog.model.ops.support import parameters_on, stated_chips
 from catalog.model.releases import lifetime
 from catalog.model.releases.lifetime import Lifetime
 from catalog.query.ops import Op
@@ -65,7 +66,7 @@ def concerned(view: View, ops: list[Op], name: str | None, target: str | None) -
     """Of ops that share a name: a question about a dtype is for those that state any."""
     if name is None or (target is None and not is_dtype(name)):
         return ops
-    return [op for op in ops if any(each.dtypes for each in _definitions(view, op))] or ops
+    return [op for op in ops if any(map(stated_chips, _definitions(view, op)))] or ops
 
 
 def op_answer(view: View, op: Op) -> Answer | None:
@@ -109,8 +110,8 @@ def dtype_lifetime(
 
 def stated_dtypes(view: View, op: Op, target: str) -> list[str]:
     """Every dtype that some release states for the chip."""
-    tables = filter(None, (each.dtypes_on(target) for each in _definitions(view, op)))
-    return sorted({dtype for each in tables for row in each.combinations for dtype in row})
+    stated = (one for each in _definitions(view, op) for one in parameters_on(each, target))
+    return sorted({dtype for each in stated for dtype in each.dtypes})
 
 
 def ruled_out_in(view: View, op: Op, target: str) -> list[str]:
@@ -153,9 +154,8 @@ def _dtype_answers(view: View, op: Op, dtype: str, targets: list[str]) -> Iterat
             chip = target_name(view, op, target)
             answer = Answer(op, About.DTYPE, found, Claim.DEFINED, dtype_name(dtype), chip)
             newest = view.timeline(op)[found.releases[-1]].definition
-            table = newest.dtypes_on(target) if newest else None
             yield answer._replace(
-                only_for=_only_for(table, answer.subject) if table else (),
+                only_for=_only_for(newest, target, answer.subject) if newest else (),
                 maybe_older=_maybe_older(view, op, found),
             )
 
@@ -169,10 +169,10 @@ def _maybe_older(view: View, op: Op, found: Lifetime) -> bool:
     return timeline[before].definition is None and bool(op.project.release(before).parts)
 
 
-def _only_for(table: Dtypes, dtype: str) -> tuple[str, ...]:
-    columns = zip(table.parameters, zip(*table.combinations, strict=True), strict=True)
-    taking = dict.fromkeys(name for name, column in columns if dtype in column)
-    return () if taking.keys() == {*table.parameters} else tuple(taking)
+def _only_for(found: Definition, target: str, dtype: str) -> tuple[str, ...]:
+    stated = parameters_on(found, target)
+    taking = dict.fromkeys(each.parameter for each in stated if each.takes(dtype) is not False)
+    return () if taking.keys() == {each.parameter for each in stated} else tuple(taking)
 
 
 def _deprecated(view: View, op: Op, parameter: str | None) -> Deprecated | None:

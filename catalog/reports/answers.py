@@ -7,11 +7,13 @@ from catalog.model.errors import NotFound
 from catalog.model.releases.presence import State
 from catalog.model.text import aligned
 from catalog.query import lifetimes
-from catalog.query.lifetimes import Answer
+from catalog.query.lifetimes import About, Answer
 from catalog.query.ops import Op
 from catalog.query.results import Result, results_of
 from catalog.query.search import Hit
+from catalog.query.stack.verdicts import DtypeVerdict, dtype_verdicts
 from catalog.query.view import View
+from catalog.reports.wording.dtypes import verdict_lines
 from catalog.reports.wording.lifetimes import brief, sentence
 from catalog.reports.wording.misses import miss
 from catalog.reports.wording.results import about, in_release, no_answer, why_not
@@ -23,10 +25,17 @@ class When(NamedTuple):
     misses: list[str]
     """Why each other op of that name has no answer."""
     only_raise: bool
+    verdicts: list[DtypeVerdict]
+    """For a dtype, where aclnn functions answer."""
+
+    @property
+    def positive(self) -> bool:
+        return bool(self.answers) or any(each.taken for each in self.verdicts)
 
     @property
     def lines(self) -> list[str]:
-        return [*map(sentence, self.answers), *self.misses]
+        verdicts = (line for each in self.verdicts for line in verdict_lines(each))
+        return [*map(sentence, self.answers), *verdicts, *self.misses]
 
 
 class Shown(NamedTuple):
@@ -38,10 +47,17 @@ class Shown(NamedTuple):
 def when(view: View, op: str, name: str | None, target: str | None, project: str | None) -> When:
     ops = lifetimes.concerned(view, view.matches(op, project), name, target)
     by_op = {each: lifetimes.answers(view, each, name, target) for each in ops}
+    verdicts = {
+        each: dtype_verdicts(view, each, name, target)
+        for each, found in by_op.items()
+        if name and all(answer.about is About.DTYPE for answer in found)
+    }
+    by_op = {each: found for each, found in by_op.items() if not verdicts.get(each)}
     return When(
         [answer for found in by_op.values() for answer in found],
         [miss(view, each, name, target) for each, found in by_op.items() if not found],
         all(lifetimes.never_worked(view, each) for each in ops),
+        [verdict for found in verdicts.values() for verdict in found],
     )
 
 

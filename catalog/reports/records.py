@@ -14,8 +14,11 @@ from catalog.model.ops.signature import Parameter, Signature
 from catalog.model.releases.lifetime import Lifetime
 from catalog.model.releases.presence import State
 from catalog.model.releases.snapshot import Source
-from catalog.query.lifetimes import Answer
+from catalog.query.lifetimes import About, Answer
+from catalog.query.stack.support import AS_PRESENCE
+from catalog.query.stack.verdicts import DtypeVerdict
 from catalog.reports.wording.changes import summary
+from catalog.reports.wording.dtypes import verdict_lines
 from catalog.reports.wording.lifetimes import sentence
 from catalog.reports.wording.reasons import reason
 
@@ -81,6 +84,31 @@ def answer_record(answer: Answer) -> Record:
         **lifetime_record(answer.lifetime),
         "deprecation": _deprecation_record(notice),
         "sentence": sentence(answer),
+    }
+
+
+def verdict_record(verdict: DtypeVerdict) -> Record:
+    """Return it with the lifetime of each aclnn function that has taken the dtype."""
+    only = verdict.functions[0].answer if len(verdict.functions) == 1 else None
+    return {
+        **(lifetime_record(only.lifetime) if only and only.op == verdict.op else {}),
+        "project": verdict.op.project.name,
+        "path": verdict.op.path,
+        "about": About.DTYPE,
+        "name": verdict.dtype,
+        "target": verdict.chip,
+        "takes": AS_PRESENCE[verdict.taken],
+        "through": [
+            {
+                **(lifetime_record(answer.lifetime) if answer else {}),
+                "project": found.release.project,
+                "release": found.release.version,
+                "path": found.op.path,
+                "takes": AS_PRESENCE[taken],
+            }
+            for found, taken, answer in verdict.functions
+        ],
+        "sentence": " ".join(map(str.strip, verdict_lines(verdict))),
     }
 
 

@@ -15,7 +15,7 @@ from catalog.reports.wording.stacks import kernel_of
 
 
 def stack_lines(
-    stacks: Sequence[Stack], target: str | None, substitutes: Sequence[Substitute]
+    stacks: Sequence[Stack], target: str | None, substitutes: Sequence[Substitute] = ()
 ) -> Iterator[str]:
     for stack in stacks:
         yield from _tree(stack.top, "", "", target, with_dtypes=True)

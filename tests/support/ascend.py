@@ -1,18 +1,35 @@
 """A small Ascend stack: PyTorch, torch-npu, op-plugin, MindSpore and two releases of CANN."""
 
 from catalog.model.ops.definition import Claim, Definition, OpKind
-from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.dtypes import Dtypes, ParameterDtypes
 from tests.support.snapshots import function, primitive, snapshot
 
 HALF, SINGLE, BRAIN = ("float16", "float16"), ("float32", "float32"), ("bfloat16", "bfloat16")
 
 
 def schema(path, **fields):
-    return function(path, "self", kind=OpKind.SCHEMA, **fields)
+    return typed(function(path, "self", kind=OpKind.SCHEMA, **fields), "Tensor")
 
 
 def aclnn(path, *calls, **fields):
-    return function(path, "x, y, /", kind=OpKind.C_API, calls=calls or None, **fields)
+    return typed(
+        function(path, "x, y, /", kind=OpKind.C_API, calls=calls or None, **fields), "aclTensor*"
+    )
+
+
+def typed(found, written):
+    """With a type for its first parameter."""
+    (only,) = found.signatures
+    first, *others = only.parameters
+    return found.changed(
+        signatures=(only.changed(parameters=(first.changed(type=written), *others)),)
+    )
+
+
+def taking(**chips):
+    """For an aclnn function: on each chip, the dtypes of its tensor `x`."""
+    lists = {chip: (ParameterDtypes("x", tuple(each.split())),) for chip, each in chips.items()}
+    return {"targets": tuple(sorted(chips)), "parameter_dtypes": lists}
 
 
 def kernel(path, **chips):

@@ -47,9 +47,11 @@ def data_parameters(found: Definition, chip: str) -> list[str]:
     stated = parameters_on(found, chip)
     if found.kind is OpKind.KERNEL or not found.signatures:
         return [each.parameter for each in stated if not each.output]
+    tensors = {p.name: p.type for p in found.signatures[0].parameters if "aclTensor" in str(p.type)}
     outputs = {each.parameter for each in stated if each.output}
-    tensors = [p.name for p in found.signatures[0].parameters if "aclTensor" in (p.type or "")]
-    return [name for name in tensors if name not in outputs] or tensors
+    # One that is written to is an input too if it comes first, or is named like `selfRef`.
+    outputs |= {n for n in list(tensors)[1:] if "const" not in str(tensors[n]) and "Ref" not in n}
+    return [name for name in tensors if name not in outputs] or list(tensors)
 
 
 def any_of(verdicts: Iterable[bool | None]) -> bool | None:

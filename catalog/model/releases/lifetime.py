@@ -7,6 +7,7 @@ from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import SignatureRole
+from catalog.model.ops.support import takes
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.lineage import Boundary, Lineage
 from catalog.model.releases.merging import LISTED_TARGETS
@@ -134,6 +135,9 @@ def known_dtype(
         elif state.definition and (table := state.definition.dtypes_on(target)):
             columns = [i for i, name in enumerate(table.parameters) if parameter in (None, name)]
             known[version] = any(row[i] == dtype for row in table.combinations for i in columns)
+        elif state.definition and state.definition.kind is OpKind.C_API:
+            taken = takes(state.definition, dtype, target, parameter)
+            known |= {} if taken is None else {version: taken}
     return known
 
 

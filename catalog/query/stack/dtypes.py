@@ -1,16 +1,20 @@
-"""A kernel's dtypes against its chips, and what each release changed in that."""
+"""An op's dtypes against its chips, and what each release changed in that."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from catalog.frameworks.chips import current_name
-from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.definition import Definition
+from catalog.model.ops.dtypes import ParameterDtypes
+from catalog.model.ops.support import data_parameters, parameters_on, stated_chips
 from catalog.model.releases.lineage import Lineage
 from catalog.query.ops import Timeline
+from catalog.query.stack.steps import Step
+from catalog.query.stack.support import taken, ways_down
 
 Taken = frozenset[tuple[str, str]]
 """Each parameter with each dtype that it takes in some combination."""
+_Table = Mapping[str, ParameterDtypes]
 
 
 class Cell(NamedTuple):
@@ -48,67 +52,92 @@ class DtypeGrid(NamedTuple):
 
 
 def dtype_grid(lineage: Lineage, timeline: Timeline, version: str) -> DtypeGrid | None:
-    """None if no release states any dtypes."""
+    """Return that of a kernel or an aclnn function, or None if no release states any dtypes."""
     tables = {
-        release: {current_name(chip): each for chip, each in (found.dtypes or {}).items()}
+        release: {current_name(chip): _table(found, chip) for chip in stated_chips(found)}
         for release, state in timeline.items()
-        if (found := state.definition) and found.dtypes is not None
+        if (found := state.definition) and (found.dtypes, found.parameter_dtypes) != (None, None)
     }
-    shown = timeline[version].definition
-    named = map(current_name, (shown and shown.targets) or ())
-    chips = sorted({*named, *(chip for each in tables.values() for chip in each)})
-    chips.sort(key=lambda chip: chip not in tables.get(version, {}))
     if not any(tables.values()):
         return None
+    shown = timeline[version].definition
+    ruled_out = {*map(current_name, (shown and shown.unsupported) or ())}
+    named = map(current_name, (shown and shown.targets) or ())
+    chips = sorted({*named, *ruled_out, *(chip for each in tables.values() for chip in each)})
+    chips.sort(key=lambda chip: chip not in tables.get(version, {}))
     line = [each for each in (version, *lineage.ancestors(version)) if each in tables]
     past = {
-        chip: {each: _taken(tables[each][chip]) for each in line if chip in tables[each]}
-        for chip in chips
+        chip: {each: tables[each][chip] for each in line if chip in tables[each]} for chip in chips
     }
-    parameters = [p for each in tables.get(version, {}).values() for p in each.parameters]
-    groups = _groups(list(dict.fromkeys(parameters)), past, version)
-    return DtypeGrid(chips, groups, list(_revisions(lineage, tables)))
+    groups: dict[object, ParameterGroup] = {}
+    for name in dict.fromkeys(p for each in tables.get(version, {}).values() for p in each):
+        stated = (t[name] for each in past.values() for t in each.values() if name in t)
+        rows = {
+            dtype: tuple(
+                Cell(False) if chip in ruled_out else _cell(past[chip], version, name, dtype)
+                for chip in chips
+            )
+            for dtype in sorted({d for each in stated for d in (*each.dtypes, *each.unsure)})
+        }
+        groups.setdefault(tuple(rows.items()), ParameterGroup([], rows)).parameters.append(name)
+    return DtypeGrid(chips, list(groups.values()), list(_revisions(lineage, tables)))
 
 
-def _taken(dtypes: Dtypes) -> Taken:
+def grid_below(top: Step) -> DtypeGrid | None:
+    """Return one for any input of an op, from the aclnn functions that it may call."""
+    ways = ways_down(top)
+    functions = {way.op.path: way.definition for way in ways if way}
+    dtypes = {
+        dtype
+        for found in functions.values()
+        for chip in stated_chips(found)
+        for each in parameters_on(found, chip)
+        if each.parameter in data_parameters(found, chip)
+        for dtype in each.dtypes
+    }
+    named = ((*(f.targets or ()), *(f.unsupported or ())) for f in functions.values())
+    chips = sorted({current_name(chip) for each in named for chip in each})
+    rows = {d: tuple(Cell(taken(ways, d, chip)) for chip in chips) for d in sorted(dtypes)}
+    return DtypeGrid(chips, [ParameterGroup(list(functions), rows)], []) if rows else None
+
+
+def _table(found: Definition, chip: str) -> _Table:
+    """An output that has an input's name is the same tensor."""
+    table: dict[str, ParameterDtypes] = {}
+    for each in parameters_on(found, chip):
+        table.setdefault(each.parameter, each)
+    return table
+
+
+def _cell(releases: Mapping[str, _Table], version: str, parameter: str, dtype: str) -> Cell:
+    """`releases` are those on this one's line that state the chip, newest first."""
+    known = {
+        release: verdict
+        for release, table in releases.items()
+        if parameter in table and (verdict := table[parameter].takes(dtype)) is not None
+    }
+    if version not in known:
+        return Cell(None)
+    since = version
+    for release, verdict in known.items():
+        if verdict != known[version]:
+            return Cell(known[version], since)
+        since = release
+    return Cell(known[version])
+
+
+def _only_in(one: _Table, other: _Table) -> Taken:
+    """A parameter that came or went is a change of the signature, and is left out."""
     return frozenset(
-        pair for row in dtypes.combinations for pair in zip(dtypes.parameters, row, strict=True)
+        (name, dtype)
+        for name in one.keys() & other.keys()
+        for dtype in one[name].dtypes
+        if one[name].checked == other[name].checked and other[name].takes(dtype) is False
     )
 
 
-def _groups(
-    parameters: list[str], past: Mapping[str, Mapping[str, Taken]], version: str
-) -> list[ParameterGroup]:
-    """`past` has, for each chip, the releases on this one's line that state it, newest first."""
-    dtypes = defaultdict(set)
-    for taken in (each for releases in past.values() for each in releases.values()):
-        for parameter, dtype in taken:
-            dtypes[parameter].add(dtype)
-    groups: dict[object, ParameterGroup] = {}
-    for parameter in parameters:
-        rows = {
-            dtype: tuple(_cell(each, version, (parameter, dtype)) for each in past.values())
-            for dtype in sorted(dtypes[parameter])
-        }
-        groups.setdefault(tuple(rows.items()), ParameterGroup([], rows)).parameters.append(
-            parameter
-        )
-    return list(groups.values())
-
-
-def _cell(releases: Mapping[str, Taken], version: str, pair: tuple[str, str]) -> Cell:
-    if version not in releases:
-        return Cell(None)
-    taken, since = pair in releases[version], version
-    for release, pairs in releases.items():
-        if (pair in pairs) != taken:
-            return Cell(taken, since)
-        since = release
-    return Cell(taken)
-
-
 def _revisions(
-    lineage: Lineage, tables: Mapping[str, Mapping[str, Dtypes]]
+    lineage: Lineage, tables: Mapping[str, Mapping[str, _Table]]
 ) -> Iterator[DtypeRevision]:
     for release in reversed(list(tables)):
         earlier = [each for each in lineage.ancestors(release) if each in tables]
@@ -119,15 +148,10 @@ def _revisions(
                 revision = DtypeRevision(release, earlier[0], [], last is None)
             else:
                 old, new = tables[last][chip], tables[release][chip]
-                # A parameter that came or went is a change of the signature.
-                both = {*old.parameters} & {*new.parameters}
-                before, now = (
-                    frozenset(pair for pair in _taken(each) if pair[0] in both)
-                    for each in (old, new)
-                )
-                if before == now:
+                gained, lost = _only_in(new, old), _only_in(old, new)
+                if not (gained or lost):
                     continue
-                revision = DtypeRevision(release, last, [], None, now - before, before - now)
+                revision = DtypeRevision(release, last, [], None, gained, lost)
             told = revision.after, revision.stated, revision.gained, revision.lost
             alike.setdefault(told, revision).chips.append(chip)
         yield from alike.values()

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from catalog.frameworks.op_plugin import OLDER_INTERFACE
 from catalog.model.log.inventory import Release
 from catalog.model.ops import support
 from catalog.model.ops.definition import Definition, OpKind
@@ -20,6 +21,8 @@ from catalog.query.stack.pairing import matched
 from catalog.query.stack.routes import writes_to_out
 from catalog.query.stack.steps import Found, Route, Step
 from catalog.query.view import View
+
+AS_PRESENCE = {True: Presence.PRESENT, False: Presence.ABSENT, None: Presence.UNKNOWN}
 
 
 class Extent(StrEnum):
@@ -48,23 +51,29 @@ class Support(NamedTuple):
     chip: Refusal | None
     """None where no source refuses it, which is not to say that one takes it."""
     dtype: Refusal | None
+    stated: bool
+    """A source says whether it runs on the chip, and in the dtype if one was given."""
 
 
 def op_support(view: View, op: Op, chosen: Chosen, chip: str, dtype: str | None = None) -> Support:
     """Return how a function, layer or schema runs on a chip. `chosen` is from `pairing.matched`.
 
-    `dtype` is the model's. A floating one is not held against an op that is only for integers.
+    `dtype` is the model's. It is not held against an op that makes a tensor from none, nor a
+    floating one against an op that is only for integers.
     """
     top = way_down(view, op, chosen)
-    schemas = list(_schemas(top))
-    route = _route([each.route for each in schemas])
-    ways = ways_down(top)
+    schemas, route, ways = list(_schemas(top)), route_of(top), ways_down(top)
+    attributes = [found.definition.attributes or {} for step in schemas for found in step.found]
+    # Without aclnn it may run on chips that no function is for.
+    bypasses = [None] if any(each.get(OLDER_INTERFACE) for each in attributes) else []
+    dtype = dtype_name(dtype) if dtype and all(map(_has_tensor_input, schemas)) else None
     return Support(
         route,
         tuple(schemas),
         _implemented_in(view, schemas, chosen) if route is Route.CPU_FALLBACK else None,
-        _refusal(view, ways, chip, None),
-        _refusal(view, ways, chip, dtype_name(dtype)) if dtype else None,
+        _refusal(view, [*ways, *bypasses], chip, None),
+        _refusal(view, ways, chip, dtype) if dtype else None,
+        taken(ways, dtype, chip) is not None if dtype else any(_states(w, chip) for w in ways),
     )
 
 
@@ -124,11 +133,23 @@ def _schemas(step: Step) -> Iterator[Step]:
             yield from _schemas(each)
 
 
-def _route(routes: Sequence[Route | None]) -> Route | None:
-    """Which overload a call reaches is not known, so only what holds for all is a fallback."""
-    if Route.NATIVE in routes:
+def route_of(top: Step) -> Route | None:
+    """Return the route. Which overload a call reaches is not known: a fallback is that of all."""
+    routes = {each.route for each in _schemas(top)}
+    if Route.NATIVE in routes or any(ways_down(top)):
         return Route.NATIVE
-    return routes[0] if len(set(routes)) == 1 else None
+    return routes.pop() if len(routes) == 1 else None
+
+
+def _has_tensor_input(schema: Step) -> bool:
+    signatures = (each for found in schema.found[:1] for each in found.definition.signatures or ())
+    return any(
+        "Tensor" in (p.type or "") and p.positional for s in signatures for p in s.parameters
+    )
+
+
+def _states(way: Found | None, chip: str) -> bool:
+    return way is not None and support.runs_on(way.definition, chip) is not None
 
 
 def _later(view: View, release: Release) -> list[Release]:

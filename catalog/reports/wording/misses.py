@@ -5,12 +5,10 @@ from difflib import get_close_matches
 from catalog.model.ops.dtypes import dtype_name, is_dtype
 from catalog.query import lifetimes
 from catalog.query.ops import Op
-from catalog.query.stack.neighbours import documented_callers, kernels_below
+from catalog.query.stack.neighbours import kernels_below
 from catalog.query.view import View
 from catalog.reports.wording.boundaries import versions
 from catalog.reports.wording.lifetimes import refusal
-
-_FUNCTIONS_NAMED = 5
 
 
 def miss(view: View, op: Op, name: str | None, target: str | None) -> str:
@@ -51,10 +49,6 @@ def _no_such_dtype(view: View, op: Op, subject: str, dtype: str, target: str | N
     if chip is None:
         return f"{subject} takes {dtype} on none of the chips stated: {', '.join(stated)}."
     if chip not in stated:
-        silence = f"The dtypes of {subject} on {chip} are not stated; only on {', '.join(stated)}."
-        if functions := documented_callers(view, op, chip)[:_FUNCTIONS_NAMED]:
-            where = f"CANN's docs for what may call it on {chip} list dtypes of their own"
-            return f"{silence} {where}: see {', '.join(functions)}."
-        return silence
+        return f"The dtypes of {subject} on {chip} are not stated; only on {', '.join(stated)}."
     taken = ", ".join(lifetimes.stated_dtypes(view, op, chip))
     return f"No release states {dtype} for {subject} on {chip}, where it has taken {taken}."

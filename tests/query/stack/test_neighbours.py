@@ -37,9 +37,8 @@ def test_a_dtype_that_only_some_parameters_take_names_them(when):
     assert "only for" not in when("Gather", "int8")
 
 
-def test_a_silent_kernel_points_to_the_functions_documented_for_the_chip(when):
-    assert when("Gather", "half", "--target", "910b", status=1).endswith("see aclnnGather.\n")
-    assert "aclnn" not in when("Gather", "half", "--target", "310p", status=1)
+def test_a_kernel_whose_functions_are_silent_too_is_not_stated(when):
+    assert "ascend910b are not stated" in when("Gather", "half", "--target", "910b", status=1)
 
 
 def test_an_op_above_the_kernels_names_those_to_ask_about(when):

@@ -30,6 +30,8 @@ class Implemented(NamedTuple):
     lines: frozenset[Line] | None
     through_aclnn: bool
     """False where it has only the older interface, which launches kernels by name."""
+    through_acl_op: bool
+    """It has the older interface, alone or beside aclnn."""
     executes: frozenset[str]
     """The aclnn functions of the code that is generated for it."""
     delegate: str | None
@@ -87,6 +89,7 @@ class _File:
             schema,
             self._lines(fields),
             "op_api" in fields or "op_api" in (_text(fields, "impl_ns") or ""),
+            "acl_op" in fields or "acl_op" in (_text(fields, "impl_ns") or ""),
             frozenset(_executed(generated)),
             delegate and schema_path(namespace, delegate),
             _text(fields, "impl_name"),

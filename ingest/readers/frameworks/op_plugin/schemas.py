@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from catalog.frameworks.op_plugin import OLDER_INTERFACE
 from catalog.model.errors import BadInput
 from catalog.model.ops.definition import Claim, Definition, Entry, OpKind
 from catalog.model.ops.paths import namespace_of, parts
@@ -21,7 +22,7 @@ from ingest.readers.frameworks.op_plugin.launches import Launches
 from ingest.readers.reader import Document, Reader, Reading, Request
 from ingest.readers.tree import Tree, TreeReader
 
-READER_VERSION = 1
+READER_VERSION = 2
 PROJECT = "op-plugin"
 
 _FUNCTIONS_FILE = re.compile(
@@ -89,6 +90,7 @@ def _entries(
             path,
             signatures=(newest.schema.signature,),
             targets=tuple(sorted(f"torch-{major}.{minor}" for major, minor in lines)) or None,
+            attributes={OLDER_INTERFACE: any(each.through_acl_op for each in variants)},
             claim=Claim.DEFINED if namespace_of(path) == OWN_NAMESPACE else Claim.IMPLEMENTED,
             calls=tuple(sorted({name for each in variants for name in launches.of(each)})) or None,
         )
