@@ -21,7 +21,7 @@ COMMANDS = {
     "ingest": "ingest.commands.ingest:ingest",
     "update": "ingest.commands.update:update",
     "snapshot": "ingest.commands.ingest:snapshot",
-    "explain": "catalog.cli.explain:explain",
+    "explain": "ingest.commands.explain:explain",
     "when": "catalog.cli.when:when",
     "stack": "catalog.cli.stack:stack",
     "history": "catalog.cli.ops:history",

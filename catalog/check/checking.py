@@ -29,12 +29,13 @@ from catalog.query.view import View
 
 LONGEST_CODE = 200_000
 MOST_NAMES = 2000
+LATEST = "latest"
 
 
 class CheckRequest(NamedTuple):
     projects: Sequence[str] = ()
     releases: Sequence[str] = ()
-    """Each `VERSION` or `PROJECT==VERSION`."""
+    """Each `VERSION` or `PROJECT==VERSION`, where the version may be `latest`."""
     origins: Sequence[str] = ()
     """The releases to upgrade from, in the same form."""
     declared: Sequence[declarations.Line] | None = None
@@ -42,6 +43,10 @@ class CheckRequest(NamedTuple):
     fix: fixing.FixRequest | None = None
     most_names: int | None = None
     """Refuses code that names more different things than this, for each is looked up."""
+
+
+class NotRecorded(BadInput):
+    """The catalog lacks a project or a release that was asked for."""
 
 
 class NothingToCheck(BadInput):
@@ -133,7 +138,7 @@ def _project(view: View, name: str) -> Project:
     try:
         return view.inventory.project(name.strip())
     except NotFound as error:
-        raise BadInput(str(error)) from None
+        raise NotRecorded(str(error)) from None
 
 
 def _projects(
@@ -170,11 +175,19 @@ def _choices(
         if by_project[project] in found:
             raise BadInput(f"give one release of {project.name}, or none to check them all")
         try:
-            release = project.release(version)
+            release = project.release(_latest(project) if version.lower() == LATEST else version)
         except NotFound as error:
-            raise BadInput(str(error)) from None
+            raise NotRecorded(str(error)) from None
         found[by_project[project]] = Choice(release, version if "+" in version else release.version)
     return found
+
+
+def _latest(project: Project) -> str:
+    """Return the newest recorded release; a pre-release only if there is nothing else."""
+    final = [
+        each for each in project.releases if not (found := pep440(each)) or not found.is_prerelease
+    ]
+    return (final or list(project.releases))[-1]
 
 
 def _mismatches(targets: Mapping[Compatibility, Choice]) -> Iterator[Mismatch]:
@@ -211,7 +224,7 @@ def _declared(
     if not found:
         for name, declared in left:
             if declared:
-                raise BadInput(
+                raise NotRecorded(
                     f"the catalog has no release that {declared.text} in {declared.file} admits; "
                     f"ingest one of {name}"
                 )

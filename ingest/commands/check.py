@@ -10,7 +10,7 @@ from catalog.check import checking, declarations, fixing
 from catalog.check.code.files import SourceFile
 from catalog.check.code.finding import find_files, packaged_files
 from catalog.check.report import Report, Threshold
-from catalog.cli.options import as_of_option, reading
+from catalog.cli.options import as_of_option
 from catalog.cli.terminal import say, say_json, warn
 from catalog.model.errors import BadInput
 from catalog.model.text import printable
@@ -20,11 +20,19 @@ from catalog.reports import checks
 from catalog.reports.wording import checks as words
 from catalog.runtime.collector import collector_paused
 from ingest.code import read_code
+from ingest.commands.fetching import (
+    FetchingCommand,
+    advice,
+    advising,
+    fetch_option,
+    fetcher_if,
+    view_of,
+)
 from ingest.sources.git.worktree import path_in_repository
 from ingest.sources.packaging import requirements
 
 
-@click.command()
+@click.command(cls=FetchingCommand)
 @click.argument("sources", nargs=-1, required=True, metavar="PATH|WHEEL|pypi:PIN...")
 @click.option(
     "--project",
@@ -37,7 +45,7 @@ from ingest.sources.packaging import requirements
     "releases",
     multiple=True,
     metavar="[PROJECT==]VERSION",
-    help="List what breaks there. Without it, say which releases the code runs on.",
+    help="List what breaks there, or in `latest`. Without it, say which releases it runs on.",
 )
 @click.option(
     "--from",
@@ -87,6 +95,7 @@ from ingest.sources.packaging import requirements
     is_flag=True,
     help="List every risky line, and each use that was not checked.",
 )
+@fetch_option
 @as_of_option
 def check(
     sources: tuple[str, ...],
@@ -101,6 +110,7 @@ def check(
     fail_on: str,
     output: str,
     verbose: bool,
+    fetch: bool,
     as_of: AsOf,
 ) -> None:
     """Check Python files, notebooks and wheels against releases, without running them.
@@ -116,18 +126,25 @@ def check(
     if unsafe_fixes and not (fix or preview):
         raise BadInput("--unsafe-fixes needs --fix or --diff")
     fixes = fixing.FixRequest(paths, unsafe_fixes) if fix or preview else None
-    with reading(as_of) as view:
+    with fetcher_if(fetch, as_of) as fetcher:
         files, lines = _packaged(packages, excluded)
         files += find_files(paths, excluded) if paths else []
         lines += requirements.lines_near(paths) if declared else []
         request = checking.CheckRequest(projects, releases, origins, lines if declared else None)
+        if fetcher:
+            from ingest.fetching.checking import fetch_needed
+
+            request = fetch_needed(fetcher, files, request)
         # Nearly all that is made lives to the end, so collecting would only cost a third more.
-        with collector_paused(freeze=True):
+        with view_of(fetcher, as_of) as view, collector_paused(freeze=True):
             try:
-                report = checking.check(view, files, request._replace(fix=fixes))
+                with advising(checking.NotRecorded, offer=not fetch):
+                    report = checking.check(view, files, request._replace(fix=fixes))
             except checking.NothingToCheck as error:
-                if not error.imports:
+                if fetch or not error.imports:
                     raise
+                if releases or declared:
+                    raise BadInput(f"{error}\n{advice('read what it imports')}") from None
                 covering = words.covering_command(sources, error.imports)
                 raise BadInput(f"{error}\nTo check what it imports, run: {covering}") from None
             if report.rewrites and not preview:

@@ -22,8 +22,10 @@ def pin(project: Project, specifier: str) -> Pin:
     return Pin(None, f"It needs {releases_in_words(project, specifier)}.")
 
 
-def is_installable(project: Project) -> bool:
-    """pip installs nothing that comes in parts."""
+def is_installable(project: Project | str) -> bool:
+    """pip installs nothing that comes in parts. A name stands for one that is not recorded."""
+    if isinstance(project, str):
+        return project not in _NOT_FOR_PIP
     return project.name not in _NOT_FOR_PIP and not project.parts
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from datetime import UTC
@@ -35,6 +35,10 @@ from ingest.sources.package import OpenPackage, Package
 _DIGESTS = {"sha256": 64, "sha512": 128, "sha384": 96, "sha224": 56, "sha1": 40, "md5": 32}
 
 
+class NoSuchProject(BadInput):
+    pass
+
+
 class Index:
     def __init__(self, url: str | None) -> None:
         settings = pip_settings()
@@ -51,10 +55,7 @@ class Index:
         self, requirement: Requirement, note: Callable[[str], None], sdist: bool = False
     ) -> list[Package]:
         project = project_name(requirement.name)
-        files = self._files_of(project)
-        if files is None:
-            place = self._connection.origin if self._connection else self._url
-            raise BadInput(f"the index at {place} has no project named {project}")
+        files = self._known_files(project)
         chosen = choose(requirement, files, note, sdist)
         listing = self.listing(project)
         return [replace(self._package(project, file, files), listing=listing) for file in chosen]
@@ -64,15 +65,11 @@ class Index:
         address = self._connection.url if self._connection else self._url
         # The log may be published, and a private index's address is not for its readers.
         origin = f"index {hashlib.sha256(address.rstrip('/').encode()).hexdigest()[:8]}"
-        files = (
-            ListedRelease(
-                str(file.version),
-                file.uploaded.astimezone(UTC).date().isoformat() if file.uploaded else None,
-                file.yanked,
-            )
-            for file in self._files_of(project_name(project)) or ()
-        )
-        return Listing(origin, tuple(united(files)))
+        return Listing(origin, tuple(_releases(self._files_of(project_name(project)) or ())))
+
+    def readable(self, project: str) -> list[ListedRelease]:
+        """Return the releases that have a wheel or an sdist, oldest first."""
+        return _releases(file for file in self._known_files(project) if file.tags or file.is_sdist)
 
     def build(self, project: str, release: str, tags: str) -> Package | None:
         """Exactly this build, yanked or not."""
@@ -89,6 +86,12 @@ class Index:
         release, name = str(file.version), file.filename
         package = Package(project, release, name, lambda: file.sha256, opened, file.tags)
         return replace(package, released_at=released_at, incidental=file.is_sdist)
+
+    def _known_files(self, project: str) -> list[IndexFile]:
+        if (files := self._files_of(project)) is None:
+            place = self._connection.origin if self._connection else self._url
+            raise NoSuchProject(f"the index at {place} has no project named {project}")
+        return files
 
     def _files_of(self, project: str) -> list[IndexFile] | None:
         if project not in self._files:
@@ -146,6 +149,17 @@ class Index:
             archive = open_archive(file.filename, copy, project)
             _check_identity(project, file, archive.metadata)
             yield contents_of(archive)._replace(verified_sha256=lambda _: sha256)
+
+
+def _releases(files: Iterable[IndexFile]) -> list[ListedRelease]:
+    return united(
+        ListedRelease(
+            str(file.version),
+            file.uploaded.astimezone(UTC).date().isoformat() if file.uploaded else None,
+            file.yanked,
+        )
+        for file in files
+    )
 
 
 def _index_files(project: str, page: pypi_simple.ProjectPage) -> Iterator[IndexFile]:

@@ -23,7 +23,11 @@ _LONGEST_PAUSE = 30
 T = TypeVar("T")
 
 
-class Refused(BadInput):
+class TransferFailed(BadInput):
+    """The fault is the network's or the server's, and says nothing of the release."""
+
+
+class Refused(TransferFailed):
     """The server answered with an error status."""
 
     def __init__(self, message: str, status: int) -> None:
@@ -82,7 +86,7 @@ class Connection:
                     pause = _asked_pause(response, otherwise=pause)
             except requests.RequestException as error:
                 if last or not _may_pass(error):
-                    raise BadInput(f"{failure}: {self._cause(error)}") from None
+                    raise TransferFailed(f"{failure}: {self._cause(error)}") from None
             time.sleep(min(pause, _LONGEST_PAUSE))
             attempt += 1
 

@@ -9,12 +9,18 @@ from typing import IO
 
 import requests
 
-from catalog.model.errors import BadInput
 from ingest.readers.tree import Progress
 from ingest.sources import limits
 from ingest.sources.archives.blob import LocalBlob
 from ingest.sources.index.choice import IndexFile
-from ingest.sources.index.connection import PARALLEL_REQUESTS, Connection, CutShort, Refused, chunks
+from ingest.sources.index.connection import (
+    PARALLEL_REQUESTS,
+    Connection,
+    CutShort,
+    Refused,
+    TransferFailed,
+    chunks,
+)
 
 _RANGES_REFUSED = frozenset({400, 405, 416, 501})
 # Offsets count the file's own bytes, so it must not be compressed again on the way.
@@ -70,7 +76,7 @@ class RemoteBlob:
     def _check_unchanged(self, size: int) -> None:
         if size != self.size:
             name = self._file.filename
-            raise BadInput(f"{name} changed on the index while it was being read; run again")
+            raise TransferFailed(f"{name} changed on the index while it was being read; run again")
 
     def _download(self) -> LocalBlob:
         copy = self._cleanup.enter_context(downloaded(self._connection, self._file, self._progress))
@@ -129,7 +135,7 @@ def verified(listed: IndexFile, copy: IO[bytes]) -> str:
         found = sha256 if algorithm == "sha256" else blob.digest(algorithm)
         if found != expected:
             name = algorithm.upper().replace("SHA", "SHA-")
-            raise BadInput(
+            raise TransferFailed(
                 f"{listed.filename} has the {name} {found}, but the index says {expected}"
             )
     return sha256

@@ -1,0 +1,78 @@
+"""`opcat explain`."""
+
+import click
+
+from catalog import explain as explaining
+from catalog.cli.options import as_of_option, format_option, project_option
+from catalog.cli.terminal import say, say_json
+from catalog.explain.diagnosis import Conclusion, Doubt, Obstacle
+from catalog.model.errors import BadInput, NotFound
+from catalog.query.catalog import AsOf
+from catalog.query.view import View
+from catalog.reports.wording.diagnoses import diagnosis_record, summary
+from catalog.reports.wording.pins import is_installable
+from ingest.commands.fetching import (
+    FetchingCommand,
+    advice,
+    advising,
+    fetch_option,
+    fetcher_if,
+    view_of,
+)
+from ingest.fetching.leads import first_error, leads
+
+
+# A log's line may begin with a dash.
+@click.command(cls=FetchingCommand, context_settings={"ignore_unknown_options": True})
+@click.argument("text", nargs=-1, required=True)
+@project_option
+@fetch_option
+@as_of_option
+@format_option
+def explain(
+    text: tuple[str, ...], project: str | None, fetch: bool, as_of: AsOf, output: str
+) -> None:
+    """Say what caused an error, and which releases to pin. With -, read it from standard input."""
+    if option := next((each for each in text if each[:2] == "--" and each[2:].isalpha()), None):
+        raise click.NoSuchOption(option)
+    pasted = _standard_input() if text == ("-",) else " ".join(text)
+    if not pasted.strip():
+        raise BadInput("there is no text to explain; give an error or a traceback")
+    with fetcher_if(fetch, as_of) as fetcher:
+        if fetcher:
+            from ingest.fetching.explaining import fetch_needed
+
+            fetch_needed(fetcher, lambda view, one: explaining.attempts(view, pasted, one), project)
+        with view_of(fetcher, as_of) as view, advising(NotFound, offer=not fetch):
+            found = explaining.explain(view, pasted, project)
+            way_on = None if fetch or as_of is not None else _advice(view, pasted, project, found)
+    if output == "json":
+        say_json([] if isinstance(found, Doubt) else list(map(diagnosis_record, found)))
+    if isinstance(found, Doubt):
+        from catalog.reports.wording.doubts import cannot_tell
+
+        raise NotFound("\n".join(filter(None, [cannot_tell(found), way_on])))
+    if output == "text":
+        for diagnosis in found:
+            say(summary(diagnosis))
+        if way_on:
+            click.echo(way_on, err=True)
+
+
+def _advice(view: View, pasted: str, project: str | None, found: Conclusion) -> str | None:
+    """Return the command with `--fetch`, if more releases could give an answer or a better one."""
+    if not isinstance(found, Doubt):
+        lifetime = found[0].lifetime
+        exact = lifetime and any(each.after and each.exact for each in lifetime.boundaries)
+        unread = found[0].op.project.unread_releases and is_installable(found[0].op.project)
+        return advice("find the exact release") if unread and not exact else None
+    if found.obstacle in (Obstacle.NOT_INSTALLED, Obstacle.INSTALLED_RELEASE_WORKS):
+        return None
+    first = first_error(explaining.attempts(view, pasted, project))
+    names = " or ".join(each.project for each in leads(*first)) if first else ""
+    return advice(f"read the few releases of {names} that tell") if names else None
+
+
+def _standard_input() -> str:
+    with click.open_file("-", encoding="utf-8", errors="replace") as stream:
+        return str(stream.read(explaining.LONGEST_PASTE + 1))

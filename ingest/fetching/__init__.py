@@ -1,0 +1,1 @@
+"""`--fetch`: reading from the index just the releases that an answer needs."""
