@@ -22,7 +22,7 @@ COMMANDS = {
     "update": "ingest.commands.update:update",
     "snapshot": "ingest.commands.ingest:snapshot",
     "explain": "ingest.commands.explain:explain",
-    "when": "catalog.cli.when:when",
+    "when": "ingest.commands.when:when",
     "stack": "catalog.cli.stack:stack",
     "history": "catalog.cli.ops:history",
     "show": "catalog.cli.ops:show",

@@ -5,15 +5,15 @@ import click
 from catalog import explain as explaining
 from catalog.cli.options import as_of_option, format_option, project_option
 from catalog.cli.terminal import say, say_json
-from catalog.explain.diagnosis import Conclusion, Doubt, Obstacle
+from catalog.explain.diagnosis import Doubt, Obstacle
 from catalog.model.errors import BadInput, NotFound
 from catalog.query.catalog import AsOf
 from catalog.query.view import View
 from catalog.reports.wording.diagnoses import diagnosis_record, summary
-from catalog.reports.wording.pins import is_installable
 from ingest.commands.fetching import (
     FetchingCommand,
     advice,
+    advise_if_inexact,
     advising,
     fetch_option,
     fetcher_if,
@@ -38,14 +38,15 @@ def explain(
     pasted = _standard_input() if text == ("-",) else " ".join(text)
     if not pasted.strip():
         raise BadInput("there is no text to explain; give an error or a traceback")
+    offer = not fetch and as_of is None
     with fetcher_if(fetch, as_of) as fetcher:
         if fetcher:
             from ingest.fetching.explaining import fetch_needed
 
             fetch_needed(fetcher, lambda view, one: explaining.attempts(view, pasted, one), project)
-        with view_of(fetcher, as_of) as view, advising(NotFound, offer=not fetch):
+        with view_of(fetcher, as_of) as view, advising(NotFound, offer=offer):
             found = explaining.explain(view, pasted, project)
-            way_on = None if fetch or as_of is not None else _advice(view, pasted, project, found)
+            way_on = offer and isinstance(found, Doubt) and _advice(view, pasted, project, found)
     if output == "json":
         say_json([] if isinstance(found, Doubt) else list(map(diagnosis_record, found)))
     if isinstance(found, Doubt):
@@ -55,17 +56,12 @@ def explain(
     if output == "text":
         for diagnosis in found:
             say(summary(diagnosis))
-        if way_on:
-            click.echo(way_on, err=True)
+        if offer:
+            advise_if_inexact(found[0].op.project, found[0].lifetime)
 
 
-def _advice(view: View, pasted: str, project: str | None, found: Conclusion) -> str | None:
-    """Return the command with `--fetch`, if more releases could give an answer or a better one."""
-    if not isinstance(found, Doubt):
-        lifetime = found[0].lifetime
-        exact = lifetime and any(each.after and each.exact for each in lifetime.boundaries)
-        unread = found[0].op.project.unread_releases and is_installable(found[0].op.project)
-        return advice("find the exact release") if unread and not exact else None
+def _advice(view: View, pasted: str, project: str | None, found: Doubt) -> str | None:
+    """Return the command with `--fetch`, if more releases could give an answer."""
     if found.obstacle in (Obstacle.NOT_INSTALLED, Obstacle.INSTALLED_RELEASE_WORKS):
         return None
     first = first_error(explaining.attempts(view, pasted, project))

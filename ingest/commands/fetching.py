@@ -8,9 +8,12 @@ import click
 
 from catalog.cli.options import reading
 from catalog.model.errors import Ambiguous, BadInput, OpcatError
+from catalog.model.log.inventory import Project
+from catalog.model.releases.lifetime import Lifetime
 from catalog.query.catalog import AsOf
 from catalog.query.view import View
 from catalog.reports.wording import fetches
+from catalog.reports.wording.pins import is_installable
 
 if TYPE_CHECKING:
     from ingest.fetching.fetcher import Fetcher
@@ -33,6 +36,13 @@ class FetchingCommand(click.Command):
 def advice(purpose: str) -> str:
     """Return a sentence that gives the running command with `--fetch`."""
     return fetches.advice(purpose, click.get_current_context().meta[_ARGUMENTS])
+
+
+def advise_if_inexact(project: Project, lifetime: Lifetime | None) -> None:
+    """Give the command with `--fetch` if the index has releases that could pin a change down."""
+    changes = [each for each in lifetime.boundaries if each.after] if lifetime else []
+    if is_installable(project) and changes and all(each.unread for each in changes):
+        click.echo(advice("find the exact release"), err=True)
 
 
 @contextmanager

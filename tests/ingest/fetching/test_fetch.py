@@ -191,3 +191,24 @@ def test_check_bisects_what_is_declared(opcat, app, declared, status, needed, mo
 def test_check_fetches_nothing_that_is_not_named(opcat, app, index):
     assert "--declared" in opcat("check", app, "--fetch", status=2).stderr
     assert index.requests == []
+
+
+def test_when_finds_where_a_name_came_and_went(opcat, index):
+    assert "opcat when --fetch demo.old" in opcat("when", "demo.old", status=1).stderr
+    assert index.requests == []
+    answer = opcat("when", "demo.old", "--fetch").stdout
+    assert "added in demo 1.5" in answer
+    assert "removed in 1.21" in answer
+    assert len(recorded(opcat)) <= 11
+    assert opcat("when", "demo.old").stderr == ""
+
+
+def test_when_finds_a_parameter_of_a_short_name(opcat):
+    assert "--project" in opcat("when", "Job", "plan", "--fetch", status=2).stderr
+    assert "demo 1.13" in opcat("when", "Job", "plan", "--project", "demo", "--fetch").stdout
+    assert "1.12" in recorded(opcat)
+
+
+def test_when_says_that_it_only_sampled(opcat):
+    result = opcat("when", "demo.never", "--fetch", status=1)
+    assert "none of the 12 releases of demo that were sampled" in result.stderr
