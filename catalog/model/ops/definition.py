@@ -29,7 +29,10 @@ class OpKind(StrEnum):
     C_API = "C_API"
     """An aclnn function."""
     TOMBSTONE = "TOMBSTONE"
-    """No op: a function that only raises. It reads as ABSENT, and its `deprecation` says why."""
+    """No op: a function that only raises, or a name that its module refuses with a reason.
+
+    It reads as ABSENT, and its `deprecation` says why.
+    """
 
 
 OPERATOR_KINDS = frozenset({OpKind.PRIMITIVE, OpKind.SCHEMA, OpKind.KERNEL, OpKind.C_API})
@@ -93,6 +96,11 @@ class Definition(Value, frozen=True):
     """Subclasses have to override it: a method, a property, or the method of a class's CALL."""
     on_instances: bool = False
     """Of a CONSTANT: it is an attribute that the constructor sets on `self`."""
+    dynamic: bool = False
+    """A module's `__getattr__` gives or refuses it, or a function adds it to its class.
+
+    Of a MODULE: it puts another object in its own place, which lacks its own names.
+    """
 
     def dtypes_on(self, target: str) -> Dtypes | None:
         wanted = target_key(target)

@@ -29,6 +29,8 @@ class Fact(StrEnum):
     """Those that a constructor sets on `self`."""
     DERIVED_SIGNATURES = "DERIVED_SIGNATURES"
     """What decorators, metaclasses and fields make of a signature."""
+    DYNAMIC_NAMES = "DYNAMIC_NAMES"
+    """What a module's `__getattr__` or replacement decides, and members that functions add."""
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ class State(NamedTuple):
     """For a function that is ABSENT because it only raises: what it says."""
     unsought: frozenset[Fact] = frozenset()
     """What the source that answered did not look for."""
+    dynamic: bool = False
+    """It is ABSENT by the word of a module's `__getattr__` or replacement."""
 
 
 ABSENT = State(Presence.ABSENT)
@@ -75,7 +77,7 @@ def look_up(contents: Contents, path: str) -> State:
 def state_of(definition: Definition, public: bool, stored_at: str) -> State:
     if definition.kind is OpKind.TOMBSTONE:
         removal = definition.deprecation or Deprecation()
-        return State(Presence.ABSENT, None, public, stored_at, removal)
+        return State(Presence.ABSENT, None, public, stored_at, removal, dynamic=definition.dynamic)
     return State(Presence.PRESENT, definition, public, stored_at)
 
 
@@ -131,7 +133,9 @@ def _in_module(contents: Contents, module: Definition, name: str, public: bool) 
             aliased = name not in module.names and public
             return state_of(entry.definition, aliased and entry.public, place)
     is_possible = name in module.names or name in _MODULE_MEMBERS or module.open
-    return UNKNOWN if is_possible or not contents.coverage.covers(own_path) else None
+    if is_possible or not contents.coverage.covers(own_path):
+        return UNKNOWN
+    return ABSENT._replace(dynamic=True) if module.dynamic else None
 
 
 def _overload(contents: Contents, owner: State, schema: str, name: str) -> State:

@@ -21,7 +21,7 @@ from ingest.readers.reader import PackageFiles, Reading
 
 __all__ = ["READER_VERSION", "Summariser", "read_python"]
 
-READER_VERSION: int = 2
+READER_VERSION: int = 3
 
 
 def read_python(
@@ -57,7 +57,7 @@ def read_python(
     reading = profile.finished(reading, describer)
     for module in program.modules.values():
         # Each function refers back to its module; this spares the cycle collector the work.
-        for table in (module.names, module.variables, module.stub_imports):
+        for table in (module.names, module.variables, module.stub_imports, module.hidden):
             table.clear()
     return reading
 

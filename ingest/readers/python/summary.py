@@ -86,8 +86,6 @@ class FunctionSummary(NamedTuple):
     """The inner function that it returns, as a decorator or a factory does."""
     effects: tuple["Statement", ...] = ()
     """Its body, if calling it may bind names in a module or a class, or gives a module."""
-    answers: tuple["Expression", ...] | None = None
-    """For a module's `__getattr__`: the collections of names outside which it raises."""
 
 
 Expression: TypeAlias = (
@@ -166,7 +164,7 @@ class Delete(NamedTuple):
 
 
 class Declare(NamedTuple):
-    """Names that something else may bind: `global` in a function."""
+    """Names that something else may bind: `global` in a function, or a method on its class."""
 
     names: tuple[str, ...] | None
     """None for any name, where a decorator writes to `globals()` or a method to its class."""

@@ -174,6 +174,8 @@ class Describer:
             described = Described(self.function(method, f"{path}.{home}", cls))
             for name in names:
                 members[name] = described
+        for name in cls.added.intersection(members):
+            members[name] = Described(members[name].definition.changed(dynamic=True))
         return members
 
     def _instance(self, instance: Instance) -> Definition:

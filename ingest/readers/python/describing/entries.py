@@ -10,6 +10,7 @@ from ingest.readers.python.describing.constants import is_op_name
 from ingest.readers.python.describing.conventions import Conventions
 from ingest.readers.python.describing.definitions import Amend, Described, Describer, only_named
 from ingest.readers.python.describing.homes import Homes, Op
+from ingest.readers.python.describing.supplied import as_supplied, noted_names
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Hierarchy
 from ingest.readers.python.linking.values import (
@@ -42,9 +43,12 @@ def list_entries(
     for module, ops in bindings.items():
         is_public = "._" not in f".{module.name}" and not conventions.is_internal(module.name)
         own, exact = listed[module], module.listed()[1]
+        noted = dict(noted_names(module, describer))
         plain_imports: dict[str, str] = {}
         for name, op in ops.items():
             path, home = f"{module.name}.{name}", homes.of(op)
+            if name in noted:
+                continue
             if (
                 module.files.is_package
                 or name in own
@@ -57,16 +61,22 @@ def list_entries(
                 public = (
                     is_public and name[0] != "_" and (is_listed or not (exact or is_incidental))
                 )
-                add_entry(entries, path, describer.describe(op), public)
+                add_entry(entries, path, as_supplied(describer.describe(op), module, name), public)
             else:
                 plain_imports[name] = home
         unread = _unread_exports(module, own, program).difference(ops)
-        named = only_named(module.provided | unread, module.name)
+        named = only_named(
+            (module.provided | unread).difference(ops if module.computed else ()), module.name
+        )
         for name, described in named.items():
             is_offered = name in own or name in module.provided or not exact
             public = is_public and name[0] != "_" and is_offered
-            add_entry(entries, f"{module.name}.{name}", described, public)
-        record = _module_record(module, {*ops, *named}, plain_imports, describer)
+            add_entry(
+                entries, f"{module.name}.{name}", as_supplied(described, module, name), public
+            )
+        for name, definition in noted.items():
+            entries[f"{module.name}.{name}"] = Entry(definition, is_public and name[0] != "_")
+        record = _module_record(module, {*ops, *named, *noted}, plain_imports, describer)
         entries[module_key(module.name)] = Entry(record, is_public)
     for cls in homes.unbound:
         add_entry(entries, homes.of(cls), describer.describe(cls), False)
@@ -148,4 +158,5 @@ def _module_record(
         deprecation=deprecation,
         names=names,
         open=module.open or module.is_partial,
+        dynamic=bool(module.hidden),
     )

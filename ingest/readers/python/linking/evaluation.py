@@ -1,7 +1,7 @@
 """The value of an expression, as far as it can be known without running anything."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ingest.readers.python.linking import functions, operators
@@ -55,6 +55,16 @@ class Evaluator(ABC):
         self, function: Function, arguments: list[Value], keywords: Mapping[str, Value]
     ) -> Value: ...
 
+    @abstractmethod
+    def follow_additions(
+        self,
+        function: Function,
+        arguments: list[Value],
+        keywords: Mapping[str, Value],
+        scope: Scope,
+    ) -> None:
+        """Note the members that a call adds to the classes which it is given."""
+
     def evaluate(self, expression: Expression, scope: Scope) -> Value:
         match expression:
             case DottedName():
@@ -103,15 +113,7 @@ class Evaluator(ABC):
     def _operate(self, operation: Operation, scope: Scope) -> Value:
         self.budget.spend(len(operation.operands))
         if operation.operator == "list":
-            found: list[Value] = []
-            for each in operation.operands:
-                if type(each) is Constant:
-                    found.append(each.value)
-                elif isinstance(each, Operation) and each.operator == "*":
-                    found += self._items(self.evaluate(each.operands[0], scope))
-                else:
-                    found.append(self.evaluate(each, scope))
-            return found
+            return self._display(operation.operands, scope)
         operands = [self.evaluate(each, scope) for each in operation.operands]
         if operation.operator == "." and isinstance(operands[1], str):
             return _reached(operands[0], operands[1])
@@ -119,17 +121,29 @@ class Evaluator(ABC):
             return self._module_named(operands[1])
         return operators.operate(operation.operator, operands, self.budget)
 
+    def _display(self, expressions: Sequence[Expression], scope: Scope) -> list[Value]:
+        found: list[Value] = []
+        for each in expressions:
+            if type(each) is Constant:
+                found.append(each.value)
+            elif isinstance(each, Operation) and each.operator == "*":
+                found += self._items(self.evaluate(each.operands[0], scope))
+            else:
+                found.append(self.evaluate(each, scope))
+        return found
+
     def _comprehend(self, comprehension: Comprehension, scope: Scope) -> Value:
         inner = scope.inner(Namespace())
         found = []
         for item in self._items(self.evaluate(comprehension.iterable, scope)):
             self.assign(comprehension.target, item, inner)
             if operators.truth(self.evaluate(comprehension.condition, inner)) is not False:
-                found.append(self.evaluate(comprehension.element, inner))
+                found += self._display((comprehension.element,), inner)
         return found
 
     def _call(self, call: Call, scope: Scope) -> Value:
         self.budget.spend(1 + len(call.arguments) + len(call.keywords))
+        owner: Value = UNKNOWN
         match call.function:
             case DottedName(name, ()):
                 callee = scope.look_up(name)
@@ -152,20 +166,33 @@ class Evaluator(ABC):
         )
         if not known:
             if isinstance(callee, Class | Pending):
-                return Instance(scope.module, callee)
+                return Instance(scope.module, callee, call=call)
             if callee is UNKNOWN:
                 return UNKNOWN
         arguments = [self.evaluate(each, scope) for each in call.arguments]
         keywords = {name: self.evaluate(each, scope) for name, each in call.keywords}
         if callee is _DATA_METHOD:
-            return operators.call_method(owner, name, arguments, self.budget)
+            return operators.call_method(owner, name, arguments, keywords, self.budget)
         if known:
             return known(scope, arguments, keywords)
         if isinstance(callee, Opaque):
+            if callee.name == "builtins.dict" and len(arguments) < 2:
+                return self._dict(arguments, keywords)
             return self.call_library(callee.name.removeprefix("builtins."), arguments, scope)
         if isinstance(callee, Function):
-            return self._call_function(callee, arguments, keywords, scope.module)
+            receiver = [owner] if isinstance(owner, Class) and callee.is_bound else []
+            result = self._call_function(callee, arguments, keywords, scope.module)
+            self.follow_additions(callee, [*receiver, *arguments], keywords, scope)
+            return result
         return UNKNOWN
+
+    def _dict(self, arguments: list[Value], keywords: Mapping[str, Value]) -> Value:
+        table = arguments[0] if arguments else {}
+        table = (
+            table if isinstance(table, dict) else operators.operate("dict", [table], self.budget)
+        )
+        named: Value = {None if key == "**" else key: each for key, each in keywords.items()}
+        return operators.operate("+", [table, named], self.budget)
 
     def mark_of(self, decorator: Expression, scope: Scope) -> DeprecationMark:
         if not isinstance(decorator, Call):
@@ -239,8 +266,8 @@ class Evaluator(ABC):
                     return replace(getter, binding=Binding.PROPERTY)
             case _, [Function() as function] if name in functions.BINDINGS:
                 return replace(function, binding=functions.BINDINGS[name])
-            case _, [value] if name in _COLLECTIONS:
-                return self._items(value)
+            case _, [] | [_] if name in _COLLECTIONS:
+                return self._items(arguments[0]) if arguments else []
             case _ if "." in name:
                 # Given `globals()`, a library may add to it, as protobuf does.
                 for each in arguments:

@@ -53,10 +53,19 @@ class Executor(Evaluator):
         super().__init__()
         self.type_checking_blocks: list[tuple[Scope, TypeChecking]] = []
         self.classes: list[Class] = []
+        self.followed: set[Function] = set()
         self._calls: list[Function] = []
 
     @abstractmethod
     def run_import(self, statement: Import | ImportFrom, scope: Scope) -> None: ...
+
+    @abstractmethod
+    def install_hook(self, statement: Assign, scope: Scope) -> bool:
+        """Follow an assignment that makes a module lazy, and return whether it is one."""
+
+    @abstractmethod
+    def follow_class_makers(self, cls: Class, scope: Scope) -> None:
+        """Note the members that its decorators and its metaclass add."""
 
     def run(self, statements: Sequence[Statement], scope: Scope) -> Jump | None:
         """Returns the `continue`, `break` or `return` that certainly ended the block."""
@@ -111,6 +120,7 @@ class Executor(Evaluator):
             by_position = parameter.positional and index < len(arguments)
             value = arguments[index] if by_position else keywords.get(parameter.name, UNKNOWN)
             frame.names[parameter.name] = value
+        self.followed.add(function)
         self._calls.append(function)
         self.run(summary.effects, Scope(function.module, frame))
         self._calls.pop()
@@ -175,6 +185,7 @@ class Executor(Evaluator):
             )
             if isinstance(maker, Function):
                 cls.transforms.append(maker)
+        self.follow_class_makers(cls, scope)
         scope.bind(summary.name, cls)
 
     def _apply(self, decorator: Expression, op: Function | Class, scope: Scope) -> None:
@@ -186,6 +197,8 @@ class Executor(Evaluator):
             value.call(scope, [op], {})
 
     def _assign(self, statement: Assign, scope: Scope) -> None:
+        if scope.namespace is scope.module and self.install_hook(statement, scope):
+            return
         value = self.evaluate(statement.value, scope)
         for target in statement.targets:
             # `f = wrap(f)` is a decorator, spelled out.

@@ -5,7 +5,11 @@ from collections.abc import Mapping
 from ingest.readers.python import standard_library
 from ingest.readers.python.layout import ModuleFiles
 from ingest.readers.python.linking.execution import Executor
+from ingest.readers.python.linking.lazy.additions import Additions
+from ingest.readers.python.linking.lazy.closures import Closures
+from ingest.readers.python.linking.lazy.supplying import Supplier
 from ingest.readers.python.linking.scope import Scope
+from ingest.readers.python.linking.sources import Sources
 from ingest.readers.python.linking.values import (
     UNKNOWN,
     Class,
@@ -22,7 +26,7 @@ from ingest.readers.python.linking.values import (
     items,
     settled,
 )
-from ingest.readers.python.summary import Import, ImportFrom, Statement, Summary, Unparsable
+from ingest.readers.python.summary import Assign, Import, ImportFrom, Statement, Summary, Unparsable
 
 MAX_IMPORT_DEPTH = 80
 """Past this a module waits for its turn, and what is imported from it is filled in later."""
@@ -36,10 +40,12 @@ class Program(Executor):
         sources: Mapping[str, bytes],
     ) -> None:
         super().__init__()
-        self.sources = sources
+        self.sources = Sources(sources)
         self._summaries = summaries
         self._depth = 0
-        self._star_imports: list[tuple[Module, Module]] = []
+        self._star_imports: dict[Module, list[Module]] = {}
+        self._lazy = Supplier(self, Closures(self.sources), self._statements, self._star_imports)
+        self._additions = Additions(self._lazy)
         for name, files in layout.items():
             module = self.modules[name] = Module(name, files)
             if module.file:
@@ -54,7 +60,16 @@ class Program(Executor):
         for module in modules:
             self.loaded(module)
         for module in modules:
-            self._follow_getattr(module)
+            module.open |= "__path__" in module.names
+        for module in modules:
+            self._lazy.finish(module)
+            for value in module.names.values():
+                if (
+                    isinstance(value, Function)
+                    and value.module is module
+                    and value not in self.followed
+                ):
+                    self._additions.of_uncalled(value)
         self._follow_type_checking()
         for module in modules:
             self._add_stub(module)
@@ -71,12 +86,30 @@ class Program(Executor):
         # How deep the calls were that led to the import is nothing to the module.
         calls, self._calls = self._calls, []
         self.run(self._statements(module.file), Scope(module, module, in_stub=module.is_stub))
+        self._lazy.hooks.finish_import(module)
         self._calls = calls
         self._depth -= 1
         module.stage = Stage.DONE
         if parent and (parent.stage is Stage.RUNNING or child not in parent.names):
             parent.names[child] = module
         return module
+
+    def install_hook(self, statement: Assign, scope: Scope) -> bool:
+        return not scope.in_stub and self._lazy.hooks.install(statement, scope)
+
+    def follow_additions(
+        self,
+        function: Function,
+        arguments: list[Value],
+        keywords: Mapping[str, Value],
+        scope: Scope,
+    ) -> None:
+        is_sure = scope.namespace is scope.module and not scope.undecided
+        self._additions.of_call(function, arguments, keywords, is_sure)
+
+    def follow_class_makers(self, cls: Class, scope: Scope) -> None:
+        if not scope.in_stub:
+            self._additions.of_definition(cls, scope)
 
     def run_import(self, statement: Import | ImportFrom, scope: Scope) -> None:
         if isinstance(statement, Import):
@@ -130,7 +163,7 @@ class Program(Executor):
             if not (type(value) is Pending and name in scope.names):
                 scope.bind(name, value, imported=True, variable=source.variables.get(name))
         if scope.namespace is scope.module:
-            self._star_imports.append((scope.module, source))
+            self._star_imports.setdefault(scope.module, []).append(source)
 
     def _exports(self, module: Module) -> tuple[list[str], bool]:
         """What `import *` takes, and whether an `__all__` rules out anything else."""
@@ -143,10 +176,11 @@ class Program(Executor):
 
     def finish_star_imports(self) -> None:
         """What a module gained after it was star-imported may have reached the importer too."""
+        imports = [(each, source) for each, found in self._star_imports.items() for source in found]
         changed = True
         while changed:
             changed = False
-            for importer, source in self._star_imports:
+            for importer, source in imports:
                 names, exact = self._exports(source)
                 late = set(names)
                 if not exact:
@@ -158,33 +192,25 @@ class Program(Executor):
                 importer.open |= opens
                 changed |= opens or bool(late)
 
-    def _follow_getattr(self, module: Module) -> None:
-        if "__path__" in module.names:
-            module.open = True
-        if "__getattr__" not in module.names:
-            return
-        hook = final(module.names["__getattr__"])
-        if not isinstance(hook, Function) or hook.summary.answers is None:
-            module.open = True
-            return
-        for collection in hook.summary.answers:
-            for name in items(self.evaluate(collection, Scope(hook.module, Namespace()))):
-                if not isinstance(name, str):
-                    module.open = True
-                elif name.isidentifier():
-                    module.possible.add(name)
-
     def _follow_type_checking(self) -> None:
         """Such a block does not run, but in a lazy module it says what the names will be."""
         for scope, block in self.type_checking_blocks:
             declared = Namespace()
             self.run(block.body, scope.inner(declared))
             owner = scope.namespace
+            if not (isinstance(owner, Module) and self._lazy.hooks.of(owner)):
+                owner.possible |= declared.names.keys() | declared.possible
+                continue
+            owner.declared.update(declared.names)
             for name, value in declared.names.items():
-                is_lazy = "__getattr__" in owner.names and (owner.open or name in owner.possible)
-                if is_lazy and isinstance(owner, Module) and name not in owner.names:
+                is_supplied = name in owner.possible or name in owner.deprecated
+                if (
+                    (is_supplied or owner.open)
+                    and name not in owner.names
+                    and name not in owner.removed
+                ):
                     scope.bind(name, value, imported=True)
-            owner.possible |= declared.names.keys() | declared.possible
+                    owner.possible.add(name)
 
     def _add_stub(self, module: Module) -> None:
         """A stub beside a source file describes the names that the source leaves unclear."""

@@ -1,12 +1,14 @@
-"""Operators and methods on names and lists of names: enough to work out `__all__`."""
+"""Operators and methods on names, lists and tables: enough for `__all__` and lazy imports."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from ingest.readers.python.linking.values import (
     UNKNOWN,
     Budget,
     Class,
     Function,
+    Grouped,
     Members,
     Module,
     Namespace,
@@ -23,6 +25,7 @@ _STRING_METHODS = frozenset(
     {"startswith", "endswith", "lower", "upper", "isupper", "islower", "split"}
     | {"strip", "lstrip", "rstrip", "removeprefix", "removesuffix"}
 )
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\w*+)(!r)?([^{}]*+)\}")
 
 
 def truth(value: Value) -> bool | None:
@@ -38,9 +41,18 @@ def operate(operator: str, operands: list[Value], budget: Budget) -> Value:
             return dict(map(_pair, items(pairs)))
         case "+", [Prose(), *_]:
             return _joined_prose(operands, budget)
+        case "+", [dict(), *_] if all(isinstance(each, dict) for each in operands):
+            tables = [each for each in operands if isinstance(each, dict)]
+            budget.spend(sum(map(len, tables)))
+            return {key: value for each in tables for key, value in each.items()}
+        case "repr", [str(text)]:
+            return repr(text)
         case "+", _ if any(isinstance(each, list) for each in operands):
             budget.spend(sum(len(items(each)) for each in operands))
             return [item for each in operands for item in items(each)]
+        case "+" | "format", _ if any(isinstance(each, Prose) for each in operands):
+            is_known = all(isinstance(each, str | Prose) for each in operands)
+            return _joined_prose(operands, budget) if is_known else UNKNOWN
         case "+" | "format", _:
             texts = [each for each in operands if isinstance(each, str)]
             known = len(texts) == len(operands) and sum(map(len, texts)) <= MAX_STRING
@@ -61,7 +73,15 @@ def operate(operator: str, operands: list[Value], budget: Budget) -> Value:
     return UNKNOWN
 
 
-def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Budget) -> Value:
+def call_method(
+    owner: Value,
+    name: str,
+    arguments: Sequence[Value],
+    keywords: Mapping[str, Value],
+    budget: Budget,
+) -> Value:
+    if isinstance(owner, str | Prose) and name == "format" and "**" not in keywords:
+        return _formatted(owner, arguments, keywords, budget)
     if isinstance(owner, Prose):
         return owner
     if isinstance(owner, str):
@@ -75,6 +95,15 @@ def call_method(owner: Value, name: str, arguments: Sequence[Value], budget: Bud
         case list(found), "remove" | "discard", [str(item)] if item in found:
             budget.spend(len(found) // 10)
             found.remove(item)
+        case list(found), "union", _:
+            return operate("+", [found, *arguments], budget)
+        case dict(table), "update", [] | [dict()] if "**" not in keywords:
+            table.update(*(each for each in arguments if isinstance(each, dict)), **keywords)
+        case dict(table), "setdefault", [str(key), default]:
+            return table.setdefault(key, default)
+        case dict(table), "values", []:
+            budget.spend(len(table))
+            return [UNKNOWN if key is None else value for key, value in table.items()]
         case dict(table), "update" | "setdefault", _:
             table[None] = UNKNOWN
         case Members(namespace), "update", [dict() | Members() as table]:
@@ -108,6 +137,31 @@ def _joined_prose(parts: Sequence[Value], budget: Budget) -> Prose:
     return Prose("".join(known))
 
 
+def _formatted(
+    template: str | Prose, arguments: Sequence[Value], keywords: Mapping[str, Value], budget: Budget
+) -> Value:
+    """Prose keeps the placeholders that cannot be filled in."""
+    unnamed = iter(arguments)
+    given = {**{str(index): each for index, each in enumerate(arguments)}, **keywords}
+    unfilled = []
+
+    def filled(field: re.Match[str]) -> str:
+        if field[1] is None:
+            return field[0][0]
+        value = given.get(field[1]) if field[1] else next(unnamed, None)
+        text = value.text if isinstance(value, Prose) else value
+        if not isinstance(text, str) or field[3]:
+            unfilled.append(field[0])
+            return field[0]
+        budget.spend(1 + len(text) // 10)
+        return repr(text) if field[2] else text
+
+    text = _PLACEHOLDER.sub(filled, template if isinstance(template, str) else template.text)
+    if isinstance(template, Prose) or "\n" in text or len(text) > MAX_STRING:
+        return Prose(text)
+    return UNKNOWN if unfilled else text
+
+
 def _pair(value: Value) -> tuple[str | None, Value]:
     match value:
         case [str(key), item]:
@@ -134,6 +188,8 @@ def _item(container: Value, key: Value) -> Value:
             return attribute(namespace, name)
         case dict(table), str(name):
             return table.get(name, UNKNOWN)
+        case Grouped(), list():
+            return container
         case str(text), int(index) if 0 <= index < len(text):
             return text[index]
         case Class() | Pending() | Opaque(), _:

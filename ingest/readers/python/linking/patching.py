@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 
-from ingest.readers.python.linking.functions import bound
+from ingest.readers.python.linking.lazy.replacing import adopt_members
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import (
-    UNKNOWN,
-    Binding,
     Class,
     Function,
     Instance,
@@ -39,10 +37,11 @@ class Patcher:
                 self.foreign[f"{owner.name}.{name}"] = value
         elif not isinstance(owner, Namespace) or (name == "__all__" and type(value) is Pending):
             return
+        elif name == "__class__" and isinstance(owner, Module) and isinstance(value, Class):
+            owner.stand_in = value
+            adopt_members(owner, value)
         elif not isinstance(name, str) or name == "__class__":
             owner.open = True
-            if isinstance(owner, Module) and isinstance(name, str):
-                _adopt(owner, value)
         elif name.isidentifier() and name not in _DESCRIPTIVE:
             self._bind(owner, name, value, scope)
 
@@ -55,12 +54,14 @@ class Patcher:
             parent, _, name = key.rpartition(".")
             if key in self._modules:
                 self._modules[key].open |= value is not self._modules[key]
-                if isinstance(value, Instance):
-                    _adopt(self._modules[key], value.of)
+                if isinstance(value, Instance) and isinstance(value.of, Class):
+                    adopt_members(self._modules[key], value.of)
             elif parent in self._modules and name.isidentifier():
                 self._modules[parent].names.setdefault(name, value)
 
     def _bind(self, owner: Namespace, name: str, value: Value, scope: Scope) -> None:
+        if isinstance(owner, Module) and owner.attached is not None:
+            owner.attached.add(name)
         home = owner.module if isinstance(owner, Class) else owner
         if isinstance(home, Module) and not self._is_being_imported(home):
             # The patch applies only for those who import the module that makes it.
@@ -87,20 +88,6 @@ class Patcher:
                 return True
             name = name.rpartition(".")[0]
         return False
-
-
-def _adopt(module: Module, cls: Value) -> None:
-    """An object of a class of its own stands in for the module, to give it properties."""
-    if not isinstance(cls, Class):
-        return
-    for name, value in cls.names.items():
-        if name.startswith("_") or name in module.names:
-            continue
-        if isinstance(value, Function) and value.binding is not Binding.PROPERTY:
-            module.names[name] = value if value.binding is Binding.STATIC else bound(value)
-        else:
-            module.names[name] = UNKNOWN
-            module.variables[name] = Variable(module, module, name)
 
 
 def is_module_table(value: Value) -> bool:

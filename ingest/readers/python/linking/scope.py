@@ -67,6 +67,7 @@ class Scope:
         value = (scope.names if scope else self.module.names).get(name, UNBOUND)
         if value is UNBOUND:
             value = self.module.stub_imports.get(name) or _BUILTINS.get(name, UNBOUND)
+            value = self.module.hidden.get(name, value)
         if value is UNBOUND:
             return self.module.name if name == "__name__" else Pending(self.module, name)
         if name in self.module.possible and isinstance(value, str | int | None):

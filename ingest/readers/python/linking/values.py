@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from catalog.model.errors import BadInput
 from catalog.model.ops.signature import Signature
 from ingest.readers.python.layout import ModuleFiles
-from ingest.readers.python.summary import ClassSummary, FunctionSummary, Prose, Warn
+from ingest.readers.python.summary import Call, ClassSummary, FunctionSummary, Prose, Warn
 
 if TYPE_CHECKING:
     from ingest.readers.python.linking.scope import Scope
@@ -104,6 +104,20 @@ class Module(Namespace):
     docstring: str = ""
     warnings: list[Warn] = field(default_factory=list)
     """Given on every import."""
+    declared: set[str] = field(default_factory=set)
+    """The names under `if TYPE_CHECKING`."""
+    stand_in: "Class | None" = None
+    """What its `__class__` was set to."""
+    attached: set[str] | None = None
+    """Once it has replaced itself in `sys.modules`: the names that were set on the replacement."""
+    hidden: dict[str, "Value"] = field(default_factory=dict)
+    """Its own names, which only its functions see once it has been replaced."""
+    computed: set[str] = field(default_factory=set)
+    """The names that its `__getattr__` gives, other than from an import structure."""
+    deprecated: dict[str, tuple["Value", str]] = field(default_factory=dict)
+    """What its `__getattr__` gives with a warning, and the warning."""
+    removed: dict[str, str] = field(default_factory=dict)
+    """The names that its `__getattr__` refuses with a message of their own."""
 
     @property
     def file(self) -> str | None:
@@ -180,6 +194,8 @@ class Class(Namespace):
     mark: DeprecationMark | None = None
     transforms: list["Function | Class"] = field(default_factory=list)
     """Its decorators and its metaclass, any of which may write an `__init__` for it."""
+    added: set[str] = field(default_factory=set)
+    """The members that a function which was given the class sets on it."""
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -188,6 +204,7 @@ class Instance:
     of: "Value"
     name: str = ""
     """The first that it was bound to."""
+    call: Call | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -195,6 +212,10 @@ class Members:
     """`globals()`, `vars(x)` or `x.__dict__`."""
 
     of: Namespace
+
+
+class Grouped(dict[str | None, "Value"]):
+    """A table whose entries are also in groups, keyed by sets. Each group stands for the whole."""
 
 
 KnownCall: TypeAlias = Callable[["Scope", Sequence["Value"], Mapping[str, "Value"]], "Value"]

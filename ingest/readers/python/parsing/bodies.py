@@ -4,13 +4,11 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.parsing.spelling import last_name
 from ingest.readers.python.summary import (
     Assign,
     Call,
     DottedName,
-    Expression,
     FunctionSummary,
     Operation,
 )
@@ -120,55 +118,29 @@ def attributes_served(method: FunctionNode, statements: Sequence[ast.stmt]) -> l
     return found
 
 
-def extends_class(statements: Sequence[ast.stmt], name: str) -> bool:
-    """Whether a method registers further members of the class that it names."""
+def members_added(
+    method: FunctionNode, statements: Sequence[ast.stmt], cls: str
+) -> list[str | None]:
+    """The members that a method gives to its class. None stands for any."""
+    owners = {cls, "__class__", *(each.arg for each in method.args.args[:1] if each.arg == "cls")}
+    found: list[str | None] = []
     for statement in statements:
-        if type(statement) is ast.Expr:
-            match statement.value:
-                case ast.Call(ast.Name("setattr"), [ast.Name(owner), *_]) if owner == name:
-                    return True
-    return False
+        if type(statement) is ast.Expr or type(statement) is ast.Assign:
+            found += (name for owner, name in attributes_bound(statement) if owner in owners)
+    return found
 
 
-def names_answered(function: FunctionNode) -> tuple[Expression, ...] | None:
-    """For a `__getattr__` that returns only under tests of the name: what those tests admit."""
-    parameters = function.args.posonlyargs + function.args.args
-    if len(parameters) != 1 or not isinstance(function.body[-1], ast.Raise):
-        return None
-    name = parameters[0].arg
-    found: list[Expression] = []
-    looked_up: dict[str, ast.expr] = {}
-    pending = function.body[::-1]
-    while pending:
-        statement = pending.pop()
-        match statement:
-            case ast.Assign([ast.Name(result)], value) if table := _table_asked(value, name):
-                looked_up[result] = table
-            case ast.If() if admitted := _admitted(statement.test, name, looked_up):
-                found.append(admitted)
-                pending += statement.orelse[::-1]
-            case _ if any(isinstance(each, ast.Return) for each in flattened([statement])):
-                return None
-    return tuple(found)
-
-
-def _table_asked(node: ast.expr, name: str) -> ast.expr | None:
+def attributes_bound(node: ast.AST) -> Iterator[tuple[str, str | None]]:
+    """The `x` and `name` of `x.name = ...` and `setattr(x, name, ...)`; None for any name."""
     match node:
-        case ast.Call(ast.Attribute(table, "get"), [ast.Name(key)] | [ast.Name(key), _]):
-            return table if key == name else None
-    return None
-
-
-def _admitted(test: ast.expr, name: str, looked_up: dict[str, ast.expr]) -> Expression:
-    match test:
-        case ast.Compare(ast.Name(subject), [ast.In()], [table]) if subject == name:
-            return expression_of(table)
-        case ast.Compare(ast.Name(subject), [ast.Eq()], [value]) if subject == name:
-            return Operation("list", (expression_of(value),))
-        case ast.Compare(result, [ast.IsNot()], [ast.Constant(None)]):
-            return _admitted(result, name, looked_up)
-        case ast.Name(result):
-            return expression_of(looked_up.get(result))
-        case ast.NamedExpr(value=value):
-            return expression_of(_table_asked(value, name))
-    return None
+        case ast.Assign(targets):
+            for each in targets:
+                if type(each) is ast.Attribute and type(each.value) in (ast.Name, ast.Attribute):
+                    yield last_name(each.value), each.attr
+        case ast.Expr(ast.Call(ast.Name("setattr"), [owner, name, _])):
+            is_type = isinstance(owner, ast.Call) and last_name(owner) == "type"
+            is_text = isinstance(name, ast.Constant) and isinstance(name.value, str)
+            yield (
+                "__class__" if is_type else last_name(owner),
+                vars(name)["value"] if is_text else None,
+            )

@@ -3,7 +3,7 @@
 import ast
 from functools import lru_cache
 
-from ingest.readers.python.parsing.spelling import signature_of
+from ingest.readers.python.parsing.spelling import last_name, signature_of
 from ingest.readers.python.summary import (
     Call,
     Comprehension,
@@ -19,8 +19,16 @@ MAX_DEPTH = 12
 MAX_STRING = 1_000
 
 _reference = lru_cache(maxsize=8192)(DottedName)
-_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.In: "in", ast.NotIn: "not in"}
-_ARITHMETIC = {ast.Add: "+", ast.BitOr: "+", ast.Sub: "-"}
+_COMPARISONS = {
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+    ast.Is: "is",
+    ast.IsNot: "is not",
+}
+_ARITHMETIC = {ast.Add: "+", ast.BitOr: "+", ast.Sub: "-", ast.Div: "/"}
+_MAKES_DATA = frozenset({"format", "getattr", "list", "tuple", "set", "frozenset", "sorted"})
 
 
 def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
@@ -45,13 +53,12 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
             return Operation("list", tuple(_item(each, depth) for each in node.elts))
         case ast.Dict():
             pairs = tuple(
-                Operation("list", (_item(key, depth), _item(value, depth)))
-                for key, value in zip(node.keys, node.values, strict=True)
+                _pair(key, value, depth) for key, value in zip(node.keys, node.values, strict=True)
             )
             return Operation("dict", (Operation("list", pairs),))
         case ast.DictComp():
-            pair = ast.Tuple([node.key, node.value])
-            return _operation("dict", depth, ast.ListComp(pair, node.generators))
+            pair = Operation("list", (expression_of(node.key, depth), _item(node.value, depth)))
+            return Operation("dict", (_comprehension(pair, node.generators, depth),))
         case ast.Starred():
             return _operation("*", depth, node.value)
         case ast.Subscript():
@@ -64,15 +71,22 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
             return _operation("and" if isinstance(node.op, ast.And) else "or", depth, *node.values)
         case ast.UnaryOp(op=ast.Not()):
             return _operation("not", depth, node.operand)
+        case ast.UnaryOp(ast.USub(), ast.Constant(int(number))):
+            return Constant(-number)
+        case ast.IfExp():
+            return _operation("if", depth, node.test, node.body, node.orelse)
+        case ast.NamedExpr():
+            return _operation(":=", depth, node.target, node.value)
+        case ast.Slice(lower=None, upper=ast.expr() as end, step=None):
+            return _operation(":", depth, end)
         case ast.JoinedStr():
             return _operation("format", depth, *node.values)
         case ast.FormattedValue(conversion=-1, format_spec=None):
             return expression_of(node.value, depth)
-        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp() if len(node.generators) == 1:
-            loop = node.generators[0]
-            parts = (expression_of(each, depth) for each in (node.elt, loop.target, loop.iter))
-            element, target, iterable = parts
-            return Comprehension(element, target, iterable, _operation("and", depth, *loop.ifs))
+        case ast.FormattedValue(format_spec=None) if node.conversion == ord("r"):
+            return _operation("repr", depth, node.value)
+        case ast.ListComp() | ast.SetComp() | ast.GeneratorExp():
+            return _comprehension(expression_of(node.elt, depth), node.generators, depth)
         case ast.Lambda():
             return FunctionSummary("", signature_of(node.args))
     return None
@@ -80,6 +94,22 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
 
 def _operation(operator: str, depth: int, *operands: ast.expr) -> Operation:
     return Operation(operator, tuple(expression_of(each, depth) for each in operands))
+
+
+def _pair(key: ast.expr | None, value: ast.expr, depth: int) -> Operation:
+    if key is None:  # `**value`
+        return _operation("*", depth, ast.Call(ast.Attribute(value, "items"), [], []))
+    return Operation("list", (_item(key, depth), _item(value, depth)))
+
+
+def _comprehension(element: Expression, loops: list[ast.comprehension], depth: int) -> Expression:
+    if depth + len(loops) > MAX_DEPTH:
+        return None
+    loop, *inner = loops
+    if inner:
+        element = Operation("*", (_comprehension(element, inner, depth),))
+    target, iterable = expression_of(loop.target, depth), expression_of(loop.iter, depth)
+    return Comprehension(element, target, iterable, _operation("and", depth, *loop.ifs))
 
 
 def _arithmetic(node: ast.BinOp, depth: int) -> Operation:
@@ -93,7 +123,8 @@ def _arithmetic(node: ast.BinOp, depth: int) -> Operation:
 
 def _item(node: ast.expr | None, depth: int) -> Expression:
     # Tables of objects are large, and bind no names.
-    return None if isinstance(node, ast.Call | ast.Lambda) else expression_of(node, depth)
+    is_object = isinstance(node, ast.Call | ast.Lambda) and last_name(node) not in _MAKES_DATA
+    return None if is_object else expression_of(node, depth)
 
 
 def _is_chained(function: Expression) -> bool:

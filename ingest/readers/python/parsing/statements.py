@@ -77,8 +77,8 @@ class _Statements:
                     yield self._header(node, statements)
                     if served := bodies.attributes_served(node, statements):
                         yield Assign(tuple(map(DottedName, served)), None)
-                    if bodies.extends_class(statements, self._class_name):
-                        yield Declare(None)
+                    if added := bodies.members_added(node, statements, self._class_name):
+                        yield Declare(None if None in added else tuple(filter(None, added)))
                 elif nested:
                     yield self._with_product(node, statements)
                 else:
@@ -184,8 +184,6 @@ class _Statements:
         self, node: bodies.FunctionNode, statements: Sequence[ast.stmt]
     ) -> FunctionSummary:
         summary = self._with_product(node, statements)
-        if node.name == "__getattr__":
-            return summary._replace(answers=bodies.names_answered(node))
         if bodies.is_worth_following(node, statements):
             return summary._replace(effects=self.block(node.body, nested=True))
         return summary

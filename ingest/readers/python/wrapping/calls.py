@@ -7,6 +7,7 @@ from ingest.readers.python.linking import values
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Hierarchy
 from ingest.readers.python.linking.scope import Scope
+from ingest.readers.python.linking.sources import Sources
 from ingest.readers.python.linking.values import (
     UNKNOWN,
     Binding,
@@ -21,7 +22,6 @@ from ingest.readers.python.linking.values import (
 )
 from ingest.readers.python.linking.variables import variable_at
 from ingest.readers.python.parsing.spelling import signature_of
-from ingest.readers.python.wrapping.sources import Sources
 from ingest.readers.python.wrapping.statements import Executor
 from ingest.readers.python.wrapping.symbols import (
     Arguments,

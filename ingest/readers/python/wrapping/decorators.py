@@ -29,7 +29,6 @@ from ingest.readers.python.wrapping import effects
 from ingest.readers.python.wrapping.calls import Follower, symbol_of
 from ingest.readers.python.wrapping.effects import UNFOLLOWED, Effect
 from ingest.readers.python.wrapping.expressions import TooLong
-from ingest.readers.python.wrapping.sources import Sources
 from ingest.readers.python.wrapping.symbols import (
     Closure,
     Frame,
@@ -72,7 +71,7 @@ class Decorators:
     def __init__(self, program: Program, hierarchy: Hierarchy) -> None:
         self._program = program
         self._hierarchy = hierarchy
-        self._sources = Sources(program.sources)
+        self._sources = program.sources
         self._outcomes: dict[object, Outcome] = {}
         self._applied: dict[object, Applied] = {}
 

@@ -256,7 +256,7 @@ def test_a_getattr_that_answers_known_names_keeps_its_module_closed():
             raise AttributeError(name)
     """)
     assert not package.module("pkg").open
-    assert package.module("pkg").names["legacy"] is None
+    assert package.presence("pkg.legacy") == "PRESENT"
     assert package.texts("pkg.f") == ["(x)"]
 
 

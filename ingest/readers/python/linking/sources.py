@@ -28,7 +28,7 @@ class Sources:
         if key not in self._functions:
             self._functions[key] = [
                 each
-                for each in self._statements(module, owner, f"def {name}")
+                for each in self.statements(module, owner, f"def {name}")
                 if isinstance(each, FunctionNode) and each.name == name
                 if "overload" not in map(last_name, each.decorator_list)
             ]
@@ -38,7 +38,7 @@ class Sources:
         """The expressions that are assigned to it."""
         owner = variable.owner if isinstance(variable.owner, Class) else None
         found = []
-        for each in self._statements(variable.module, owner, variable.name):
+        for each in self.statements(variable.module, owner, variable.name):
             if isinstance(each, ast.Assign | ast.AnnAssign) and each.value:
                 targets = each.targets if isinstance(each, ast.Assign) else [each.target]
                 if any(isinstance(one, ast.Name) and one.id == variable.name for one in targets):
@@ -51,7 +51,7 @@ class Sources:
             self._constructing[node] = any(map(_names_constructor, ast.walk(node)))
         return self._constructing[node]
 
-    def _statements(self, module: Module, owner: Class | None, text: str) -> Iterator[ast.stmt]:
+    def statements(self, module: Module, owner: Class | None, text: str) -> Iterator[ast.stmt]:
         """Of the module or of its class, from the pieces of the file that have the text."""
         path = module.files.source
         if path is None or module.unread:
