@@ -1,13 +1,16 @@
 """`opcat log`: who recorded what, when, and from which bytes."""
 
+import csv
+import io
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import click
 
-from catalog.cli.options import as_of_option, format_option, parse_time, project_option
+from catalog.cli.options import as_of_option, parse_time, project_option
 from catalog.cli.terminal import say
 from catalog.model.log.events import OPENING_TYPES, Event
 from catalog.model.log.inventory import RecordedSnapshot
@@ -18,7 +21,7 @@ from catalog.model.log.payloads import (
     SnapshotRecorded,
     payload,
 )
-from catalog.model.text import counted
+from catalog.model.text import counted, printable
 from catalog.query.catalog import AsOf, Catalog
 from catalog.query.log import EventFilter
 from catalog.reports.records import event_data_record
@@ -27,6 +30,11 @@ from catalog.store.db.opening import open_database
 
 _PAGE = 2000
 _DIGEST_SHOWN = 12
+_COLUMNS = (
+    *("position", "recordedAt", "actor", "type", "project", "release", "op", "reason"),
+    *("source", "sha256", "digestVerified", "reader", "readerVersion", "previousHash", "hash"),
+)
+_FORMULA = re.compile(r"\s*[=+@\-\uff1d\uff0b\uff20\uff0d]")
 
 
 class _Entry(NamedTuple):
@@ -53,7 +61,7 @@ def _until(text: str) -> datetime:
 @click.option("--all", "everything", is_flag=True, help="Also the event for each op of an ingest.")
 @click.option("--last", type=click.IntRange(1, 10**9), metavar="N", help="Only the newest N.")
 @as_of_option
-@format_option
+@click.option("--format", "output", type=click.Choice(["text", "json", "csv"]), default="text")
 def log(everything: bool, last: int | None, as_of: AsOf, output: str, **filters: Any) -> None:
     """Show the audit log, oldest first.
 
@@ -65,6 +73,9 @@ def log(everything: bool, last: int | None, as_of: AsOf, output: str, **filters:
         entries = _entries(Catalog(database), as_of, chosen, last, bodies=output == "json")
         if output == "json":
             _say_array(map(_as_json, entries))
+            return
+        if output == "csv":
+            _say_csv(map(_facts, entries))
             return
         entry = None
         for entry in entries:
@@ -133,7 +144,11 @@ def _what(entry: _Entry) -> str:
 
 
 def _as_json(entry: _Entry) -> dict[str, Any]:
-    event, snapshot, bodies = entry
+    return {**_facts(entry), "data": event_data_record(entry.event, entry.bodies)}
+
+
+def _facts(entry: _Entry) -> dict[str, Any]:
+    event, snapshot, _ = entry
     source = snapshot and snapshot.source
     return {
         "position": event.position,
@@ -153,10 +168,28 @@ def _as_json(entry: _Entry) -> dict[str, Any]:
             "reader": source.reader,
             "readerVersion": source.reader_version,
         },
-        "data": event_data_record(event, bodies),
         "previousHash": event.previous_hash,
         "hash": event.hash,
     }
+
+
+def _say_csv(records: Iterable[dict[str, Any]]) -> None:
+    def say_row(cells: Iterable[object]) -> None:
+        line = io.StringIO()
+        csv.writer(line, quoting=csv.QUOTE_NONNUMERIC).writerow(map(_cell, cells))
+        click.echo(line.getvalue().encode(), nl=False)
+
+    say_row(_COLUMNS)
+    for record in records:
+        source = record["source"] or {}
+        say_row(map({**record, **source, "source": source.get("name")}.get, _COLUMNS))
+
+
+def _cell(value: object) -> object:
+    """Return text as one line that a spreadsheet will not run as a formula."""
+    if not isinstance(value, str):
+        return value
+    return "'" * bool(_FORMULA.match(value)) + printable(value)
 
 
 def _say_array(items: Iterable[object]) -> None:

@@ -1,5 +1,6 @@
 """The commands that answer questions."""
 
+import csv
 import json
 
 import pytest
@@ -126,3 +127,18 @@ def test_control_characters_from_a_source_do_not_reach_the_terminal(database, op
     record(database, snapshot("1", plain), snapshot("2", plain.changed(signatures=(hostile,))))
     for arguments in (["show", "f"], ["history", "f"], ["changelog", "demo", "1", "2"]):
         assert r"\x1b[2J\n\u202e" in opcat(*arguments).stdout
+
+
+def test_the_log_as_csv_has_no_cell_that_a_spreadsheet_would_run(database, opcat):
+    record_story(database)
+    reason = ' =HYPERLINK("x"),\nnext line'
+    opcat("withdraw", "mindspore", "2.8.0", "--reason", reason, "--actor", "@team")
+    *recorded, withdrawn = csv.DictReader(opcat("log", "--format", "csv").stdout.splitlines())
+    assert [row["release"] for row in recorded] == ["2.7.0", "2.7.1", "2.8.0"]
+    first = json.loads(opcat("log", "--format", "json").stdout)[0]
+    assert (recorded[0]["hash"], recorded[0]["sha256"]) == (
+        first["hash"],
+        first["source"]["sha256"],
+    )
+    assert withdrawn["actor"] == "'@team"
+    assert withdrawn["reason"].startswith("'") and withdrawn["reason"].endswith(",\\nnext line")
