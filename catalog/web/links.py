@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode
 
+from catalog.model.log.events import Event
+from catalog.model.ops.paths import written_path
+
 Value = str | int | Sequence[str] | None
 
 
@@ -20,8 +23,8 @@ def release(name: str, version: str, **parameters: Value) -> str:
     return url(f"{project(name)}/releases/{quote(version, safe='+!')}", **parameters)
 
 
-def op(name: str, path: str, release: str | None = None) -> str:
-    return url(f"{project(name)}/ops/{quote(path, safe=':')}", release=release)
+def op(name: str, path: str, release: str | None = None, **parameters: Value) -> str:
+    return url(f"{project(name)}/ops/{quote(path, safe=':')}", release=release, **parameters)
 
 
 def compare(name: str, old: str | None = None, new: str | None = None, **filters: Value) -> str:
@@ -38,3 +41,8 @@ def feed(name: str) -> str:
 
 def event(position: int) -> str:
     return f"/log/{position}"
+
+
+def evidence(cited: Event, path: str) -> str:
+    """An event that does not name the op is told what it is cited for."""
+    return url(event(cited.position), op=None if written_path(cited.op or "") == path else path)

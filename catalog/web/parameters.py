@@ -8,8 +8,11 @@ from urllib.parse import unquote, urlencode
 
 from starlette.requests import Request
 
+from catalog.frameworks.chips import target_key
 from catalog.model.errors import BadInput, NotFound
 from catalog.model.log.inventory import Project, Release
+from catalog.model.releases.versions import version_key
+from catalog.query.targets import release_targets
 from catalog.query.view import View
 from catalog.query.withdrawals import withdrawal
 from catalog.web import links
@@ -58,6 +61,20 @@ def _refuse_withdrawn(view: View, name: str, version: str | None) -> None:
 
 def text(request: Request, name: str) -> str | None:
     return request.query_params.get(name, "").strip() or None
+
+
+def prefixes(request: Request) -> list[str]:
+    """`prefix` may be repeated, and each may hold several."""
+    return " ".join(request.query_params.getlist("prefix")).replace(",", " ").split()
+
+
+def target(request: Request, view: View, *releases: Release) -> tuple[str | None, list[str]]:
+    """Return the target that was asked for, as the releases spell it, and those to offer."""
+    known = dict.fromkeys(name for each in releases for name in release_targets(view, each))
+    asked = text(request, "target")
+    if asked:
+        asked = next((each for each in known if target_key(each) == target_key(asked)), asked)
+    return asked, sorted({*known, *filter(None, [asked])}, key=version_key)
 
 
 def flag(request: Request, name: str) -> bool:

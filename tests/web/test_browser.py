@@ -201,3 +201,36 @@ def test_a_link_to_the_dtypes_leaves_their_combinations_folded(page):
     page.goto("/projects/cann/ops/Level#dtypes")
     expect(page.locator(".dtypes")).to_be_visible()
     expect(page.locator(".combinations table").first).to_be_hidden()
+
+
+def test_a_wide_grid_opens_on_the_chosen_release_and_then_scrolls_freely(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/op/attention?release=2.20.0.post10")
+    chosen = page.locator(".grid thead [aria-current]")
+    page.evaluate("Promise.all(document.getAnimations().map(each => each.finish()))")
+    assert 136 < chosen.bounding_box()["x"] < 340
+    assert page.evaluate("scrollY") == 0
+    page.locator(".from-end").evaluate("each => each.scrollLeft = 0")
+    assert chosen.bounding_box()["x"] < 0
+
+
+def test_choosing_a_project_keeps_a_long_paste(page):
+    page.goto("/search")
+    error = "AttributeError: module 'mindspore.ops' has no attribute 'imag'"
+    page.get_by_role("textbox", name="Traceback").fill(f"step 1\n{error}")
+    page.get_by_role("button", name="Explain").click()
+    page.get_by_role("combobox", name="Project").select_option("mindspore")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Explain").click()
+    expect(page.locator(".explanation")).to_contain_text("mindspore>=2.8.0")
+    expect(page.get_by_role("combobox", name="Project")).to_have_value("mindspore")
+
+
+def test_search_stays_on_a_phones_screen_with_large_text(page):
+    page.set_viewport_size({"width": 320, "height": 700})
+    sizes = {"fontSizes": {"standard": 32}}
+    page.context.new_cdp_session(page).send("Page.setFontSizes", sizes)
+    for url in ("/", "/search?q=concat", "/log"):
+        page.goto(url)
+        box = page.get_by_role("button", name="Search").bounding_box()
+        assert box["height"] > 60 and box["x"] + box["width"] <= 320, url

@@ -55,6 +55,9 @@ def test_a_long_comparison_is_paged_without_loss(database, visit):
     second = visit("/projects/demo/compare" + first.link("Next"))
     listed = first.texts(".entries .path") + second.texts(".entries .path")
     assert listed == ["demo.gone", *names]
+    assert second.texts("#added h2") == ["Added 2,100, with 101 on this page"]
+    assert first.texts(".contents a")[:2] == second.texts(".contents a")[:2]
+    assert second.link("Removed 1") == "?page=1#removed"
 
 
 def test_a_partial_source_is_said_to_be_one(database, visit):
@@ -99,3 +102,12 @@ def test_a_long_list_of_safe_changes_is_folded_and_a_total_leads_to_its_changes(
     page = visit(url)
     assert page.texts("section > details[open] h2") == ["Removed 1"]
     assert visit(url + page.link("101 safe")).texts("section > details[open] h2") == ["Added 101"]
+
+
+def test_several_kinds_can_be_chosen_and_links_keep_the_release(story, visit):
+    page = visit(f"{COMPARE}?from=2.7.0&to=2.7.1&kind=op_removed&kind=parameter_renamed")
+    assert [box["value"] for box in page.select("[checked]")] == ["op_removed", "parameter_renamed"]
+    assert [each["href"].rpartition(".ops.")[2] for each in page.select(".entries .path")] == [
+        "auto_generate.gen_ops_prim.TableEvict?release=2.7.0",
+        "Transpose?release=2.7.1",
+    ]

@@ -33,12 +33,13 @@ def test_an_entry_counts_every_public_name_and_the_operators_among_them(database
     )
 
 
-def test_a_release_that_is_recorded_late_comes_first(database, client):
-    record(database, snapshot("2", day="2020-02-01"), snapshot("1", day="2020-01-01"))
+def test_entries_go_by_the_days_of_release_whenever_they_were_recorded(database, client):
+    days = {"1.0": "2020-01-01", "1.0.post1": "2020-03-01", "2.0": "2020-02-01"}
+    record(database, *(snapshot(version, day=day) for version, day in days.items()))
     found = entries(client, "demo")
-    assert field(found, "title") == ["demo 1", "demo 2"]
-    assert field(found, "published") == sorted(field(found, "published"), reverse=True)
-    assert "Released on 2020-01-01." in field(found, "summary")[0]
+    assert field(found, "title") == ["demo 1.0.post1", "demo 2.0", "demo 1.0"]
+    for name in ("published", "updated"):
+        assert [each[:10] for each in field(found, name)] == sorted(days.values(), reverse=True)
 
 
 def test_next_to_a_partly_known_release_no_count_is_zero(database, client):

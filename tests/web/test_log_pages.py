@@ -1,5 +1,5 @@
 from catalog.store.write.recording import Author, Recorder
-from tests.support.snapshots import function, record, snapshot
+from tests.support.snapshots import function, klass, method, module, record, snapshot
 from tests.support.story import NEW
 
 
@@ -97,3 +97,40 @@ def test_an_event_whose_sides_look_the_same_shows_what_differs(database, visit):
         *["signatures 1 parameters y mutated", "not set", "true"],
         *["open", "not set", "true"],
     ]
+
+
+def test_a_reordering_shows_beside_other_differences(database, visit):
+    old, new = function("demo.f", "a, b", bases=("x", "y")), function("demo.f", "b, a, c=0")
+    record(database, snapshot("1", old), snapshot("2", new.changed(bases=("z", "y", "x"))))
+    rows = visit("/log/4").texts("#differences tbody > tr")
+    assert "signatures 1 parameters ordera, bb, a, c" in rows
+    assert 'bases order"x", "y""z", "y", "x"' in rows
+
+
+def test_a_base_that_was_replaced_is_not_shown_as_its_release(database, visit):
+    record(database, *(snapshot(str(n), function("demo.f", f"a{n}")) for n in (1, 2)))
+    assert "no longer stands" not in visit("/log/4").words("#before")
+    record(database, snapshot("1", function("demo.f", "a")), replace=True, reason="wrong wheel")
+    before = visit("/log/4").words("#before")
+    assert "since replaced" in before and "not what 1 has" in before
+
+
+def test_evidence_that_does_not_name_the_op_says_what_it_is_cited_for(database, visit):
+    def release(version, parameters):
+        child = klass("demo.Child", bases=("demo.Base",), mro=("demo.Base",))
+        ops = module("demo"), klass("demo.Base"), child, method("demo.Base.run", parameters)
+        return snapshot(version, *ops)
+
+    # 2 is stored against 1, so the backfilled 1.5 leaves its change without an event.
+    record(database, release("1", "a"), release("2", "a"), release("1.5", "a, b"))
+    links = visit("/op/demo.Child.run").select(".steps small a")
+    source, inherited = (visit(each["href"]).words("#cited") for each in links)
+    assert "Cited for demo.Child.run" in source and "from 1.5 to 2" in source
+    assert "as stored by event" in source
+    assert "That path leads to demo.Base.run" in inherited
+
+
+def test_the_filters_forgive_case(story, visit):
+    page = visit("/log", project="MindSpore", actor="TESTER", op="PAD")
+    assert len(positions(page)) == 2
+    assert page.texts("option[selected]") == ["mindspore"]

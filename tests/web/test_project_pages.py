@@ -151,3 +151,13 @@ def test_a_narrow_chart_labels_only_the_peaks_of_many_releases(database, client)
     record(database, *(snapshot(str(n), primitive(f"demo.A{n}")) for n in range(1, 9)))
     assert chart(client, "demo")["added"] == "? 1 1 1 1 1 1 1"
     assert chart(client, "demo", narrow=1)["added"] == "? 1"
+
+
+def test_a_release_takes_several_prefixes(story, visit):
+    for query in (
+        "prefix=mindspore.mint&prefix=mindspore.ops.p",
+        "prefix=mindspore.mint,+mindspore.ops.p",
+    ):
+        page = visit(f"/projects/mindspore/releases/2.7.1?{query}")
+        assert page.texts(".columns a") == ["mindspore.mint.concat", "mindspore.ops.pad"]
+        assert page.select_one("[name=prefix]")["value"] == "mindspore.mint mindspore.ops.p"

@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from catalog.model.ops.definition import OpKind
-from tests.support.snapshots import function, record, snapshot
+from tests.support.snapshots import function, klass, record, snapshot
 from tests.support.story import GENERATED
 
 
@@ -92,3 +92,35 @@ def test_a_long_paste_is_explained_and_stays_text(story, client):
 
 def test_a_paste_with_no_error_says_so(story, client):
     assert "cannot tell" in client.post("/search", data={"q": "one\ntwo"}).text
+
+
+def test_a_parameter_leads_to_a_page_that_opens_with_its_pin(story, visit):
+    error = "EmptyLike.__call__() got an unexpected keyword argument 'pin_memory'"
+    for text, link in (("pin_memory", ".results .path"), (error, ".explanation .path")):
+        page = visit(visit("/search", q=text).select_one(link)["href"])
+        assert page.texts(".answer")[0].startswith("It gained pin_memory in mindspore 2.7.1")
+        assert page.texts(".pin code") == ["mindspore>=2.7.1"]
+
+
+def test_a_version_says_whether_that_release_has_the_op(story, visit):
+    page = visit("/search", q="imag 2.7.1")
+    assert page.texts(".results .when") == ["not in 2.7.1; since 2.8.0"]
+    assert page.select_one(".results .path")["href"].endswith("?release=2.7.1")
+    assert "9.0 is not recorded" in visit("/search", q="imag 9.0").words(".results")
+
+
+def test_a_keyword_that_the_op_never_had_is_answered(story, visit):
+    page = visit("/search", q="mindspore.ops.pad(x, mod='edge')")
+    assert page.words(".notice").endswith("did you mean mode?")
+
+
+def test_an_error_that_names_no_function_is_answered_by_its_rows(story, visit):
+    page = visit("/search", q="got an unexpected keyword argument 'pin_memory'")
+    assert page.texts(".results .when") == ["pin_memory since 2.7.1"]
+    assert "cannot tell" not in page.words()
+
+
+def test_a_class_is_previewed_by_its_constructor(database, visit):
+    record(database, snapshot("1", klass("demo.Norm", init="eps=1", call="x, mask=None")))
+    assert visit("/search", q="Norm").texts(".preview") == ["(eps=1)"]
+    assert visit("/search", q="mask").texts(".preview") == ["(x, mask=None)"]

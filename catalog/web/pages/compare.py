@@ -1,5 +1,8 @@
 """The net changes between any two releases."""
 
+from itertools import accumulate
+from typing import NamedTuple
+
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -32,11 +35,19 @@ _WORDS = {
 }
 
 
+class Listed(NamedTuple):
+    """A whole section, in the table of contents."""
+
+    size: int
+    page_url: str
+
+
 def page(request: Request, view: View) -> Response:
-    project, chosen = parameters.project(request, view), _filter(request)
-    changelog = _changelog(request, view, project, chosen)
+    project = parameters.project(request, view)
+    changelog, targets = _changelog(request, view, project)
     old, new = changelog.old.version, changelog.new.version
-    in_order = [change for each in sections(changelog.without_cause) for change in each.changes]
+    whole = list(sections(changelog.without_cause))
+    in_order = [change for each in whole for change in each.changes]
     paged = parameters.page_of(request, in_order, _CHANGES_A_PAGE)
     shown = list(sections(paged.items))
     runs = (run for section in shown for group in section.groups for run in group.runs)
@@ -45,11 +56,24 @@ def page(request: Request, view: View) -> Response:
     def between(old: str, new: str) -> str:
         return parameters.same_page_with(request, **{"from": old, "to": new}, page=None)
 
+    def page_url(index: int) -> str:
+        """Return the address of the page with that change; none if this is it."""
+        number = index // _CHANGES_A_PAGE + 1
+        here = number == (paged.first - 1) // _CHANGES_A_PAGE + 1
+        return "" if here else parameters.same_page_with(request, page=number)
+
+    starts = accumulate((each.size for each in whole), initial=0)
     context = {
         "project": project,
         "changelog": changelog,
         "downgrade": changelog.downgrade,
-        "chosen": chosen,
+        "chosen": changelog.chosen,
+        "targets": targets,
+        "first_page_url": page_url(0),
+        "contents": {
+            each.title: Listed(each.size, page_url(start))
+            for each, start in zip(whole, starts, strict=False)
+        },
         "kinds": list(ChangeKind),
         "paged": paged,
         "causes": changelog.causes if paged.first == 1 else [],
@@ -69,7 +93,7 @@ def page(request: Request, view: View) -> Response:
 
 
 def markdown(request: Request, view: View) -> Response:
-    changelog = _changelog(request, view, parameters.project(request, view), _filter(request))
+    changelog, _ = _changelog(request, view, parameters.project(request, view))
     # As plain text, since some browsers download text/markdown rather than show it.
     text = render_markdown(changelog).encode(errors="backslashreplace")
     return Response(text, 200, HEADERS, "text/plain")
@@ -80,19 +104,19 @@ def _is_long_and_safe(section: Section) -> bool:
     return safe and section.size > _SAFE_CHANGES_UNFOLDED
 
 
-def _filter(request: Request) -> ChangeFilter:
-    return ChangeFilter(
-        parameters.choices(request, "kind", ChangeKind) or None,
-        parameters.choices(request, "severity", Severity) or None,
-        internal=parameters.flag(request, "internal"),
-        subject=parameters.text(request, "subject"),
-        prefixes=" ".join(request.query_params.getlist("prefix")).replace(",", " ").split(),
-    )
-
-
-def _changelog(request: Request, view: View, project: Project, chosen: ChangeFilter) -> Changelog:
+def _changelog(request: Request, view: View, project: Project) -> tuple[Changelog, list[str]]:
+    """Return the changelog that was asked for, and the targets by which it can be filtered."""
     new = parameters.text(request, "to") or project.lineage.versions[-1]
     old = parameters.text(request, "from")
     for version in filter(None, (old, new)):
         parameters.release(view, project, version)  # It says who withdrew one, and why.
-    return build_changelog(view, *release_pair(project, old, new), chosen)
+    releases = release_pair(project, old, new)
+    target, targets = parameters.target(request, view, *releases)
+    chosen = ChangeFilter(
+        parameters.choices(request, "kind", ChangeKind) or None,
+        parameters.choices(request, "severity", Severity) or None,
+        internal=parameters.flag(request, "internal"),
+        subject=parameters.text(request, "subject") or target,
+        prefixes=parameters.prefixes(request),
+    )
+    return build_changelog(view, *releases, chosen), targets

@@ -1,6 +1,5 @@
 """A project's releases as an Atom feed."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
@@ -21,37 +20,32 @@ class FeedItem(NamedTuple):
     id: str
     release: Release
     published: datetime
-    updated: datetime
     summary: str
 
 
 def releases(request: Request, view: View) -> Response:
     project = parameters.project(request, view)
-    # In the order of recording: a backport, or an old release that comes late, is news too.
-    recorded = sorted(project.releases.values(), key=_first_position)
-    entries = [
-        _entry(view, project, release, recorded[:index])
-        for index, release in list(enumerate(recorded))[::-1][:_ENTRIES]
-    ]
+    newest = sorted(project.releases.values(), key=_published)[::-1][:_ENTRIES]
+    entries = [_entry(view, project, release) for release in newest]
     context = {
         "id": _id(links.project(project.name)),
         "project": project,
         "entries": entries,
-        "updated": max(entry.updated for entry in entries),
+        "updated": max(max(_recorded(each)) for each in project.releases.values()),
         "site": str(request.base_url).rstrip("/"),
     }
     return render("feed.xml", context, media_type="application/atom+xml")
 
 
-def _first_position(release: Release) -> int:
-    return min(each.position for each in release.snapshots)
+def _recorded(release: Release) -> list[datetime]:
+    return [datetime.fromisoformat(each.event.recorded_at) for each in release.snapshots]
 
 
-def _entry(view: View, project: Project, release: Release, earlier: Sequence[Release]) -> FeedItem:
-    recorded = [datetime.fromisoformat(each.event.recorded_at) for each in release.snapshots]
-    date = release.released_at
-    # Readers sort by this, and would put a late entry beneath what they have shown already.
-    late = date and any(each.released_at and each.released_at > date for each in earlier)
+def _published(release: Release) -> datetime:
+    return release.released_at or min(_recorded(release))
+
+
+def _entry(view: View, project: Project, release: Release) -> FeedItem:
     previous = project.previous(release)
     activity = view.activity(project)
     operators = activity.tallies.get(release.version) if activity.operators_only else None
@@ -59,8 +53,7 @@ def _entry(view: View, project: Project, release: Release, earlier: Sequence[Rel
     return FeedItem(
         _id(links.release(release.project, release.version)),
         release,
-        min(recorded) if late or not date else date,
-        max(recorded),
+        _published(release),
         release_news(release, previous, everything, operators),
     )
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from starlette.requests import Request
 from starlette.responses import Response
 
+from catalog.model.changes.change import Change
 from catalog.model.errors import NotFound
 from catalog.model.log.encoding import decode_definition
 from catalog.model.log.events import Event
@@ -14,15 +15,17 @@ from catalog.model.log.inventory import RecordedSnapshot
 from catalog.model.log.payloads import (
     PathChanged,
     Payload,
-    ReleaseWithdrawn,
-    SnapshotRecorded,
     payload,
 )
 from catalog.model.ops.definition import Definition
-from catalog.query.log import EventFilter
+from catalog.model.releases.versions import project_name
+from catalog.query.log import EventFilter, storing_events
+from catalog.query.names import plausible
+from catalog.query.ops import Op
 from catalog.query.view import View
 from catalog.reports.records import event_data_record
 from catalog.reports.wording.pages.log import stored_differences
+from catalog.reports.wording.states import presence
 from catalog.web import parameters
 from catalog.web.rendering import render
 
@@ -35,6 +38,17 @@ class LogLine(NamedTuple):
     snapshot: RecordedSnapshot | None
     undone_by: Event | None
     """The later event that withdrew or replaced its snapshot."""
+
+
+class Cited(NamedTuple):
+    """An op for which an event is the evidence, although the event does not name it."""
+
+    op: Op
+    presence: str
+    """In the event's release."""
+    looked_up_here: bool
+    stored_by: list[int]
+    changes: list[Change]
 
 
 def entries(request: Request, view: View) -> Response:
@@ -59,6 +73,7 @@ def entries(request: Request, view: View) -> Response:
     context = {
         "chosen": chosen,
         "everything": everything,
+        "chosen_project": chosen.project and project_name(chosen.project),
         "projects": sorted({act.opening.project for act in view.acts}),
         "head": view.event(view.position) if view.position else None,
         "total": selection.total,
@@ -77,8 +92,11 @@ def event(request: Request, view: View) -> Response:
         raise NotFound(f"position {position} is not in the log, whose head is {view.position}")
     (entry,) = _entries(view, [view.event(position)])
     bodies = view.event_bodies(entry.event)
+    base = entry.snapshot and entry.snapshot.base
     context = {
         "entry": entry,
+        "base": base and _entries(view, [base.event])[0],
+        "cited": _cited(view, entry.event, parameters.text(request, "op")),
         "hashed": event_data_record(entry.event, bodies),
         "sides": _sides(entry.data, bodies),
         "differences": stored_differences(entry.data, bodies),
@@ -88,23 +106,29 @@ def event(request: Request, view: View) -> Response:
 
 
 def _entries(view: View, events: list[Event]) -> list[LogLine]:
-    undone_by = {
-        position: act.opening for act in view.acts for position in _snapshots_undone(act.opening)
-    }
-
     def entry(event: Event) -> LogLine:
         snapshot = view.snapshot_of(event)
-        undone = undone_by.get(snapshot.position) if snapshot else None
+        undone = view.undoings.get(snapshot.position) if snapshot else None
         return LogLine(event, payload(event), snapshot, undone)
 
     return list(map(entry, events))
 
 
-def _snapshots_undone(opening: Event) -> tuple[int, ...]:
-    match payload(opening):
-        case ReleaseWithdrawn(snapshots=positions) | SnapshotRecorded(replaces=positions):
-            return positions
-    return ()
+def _cited(view: View, event: Event, path: str | None) -> Cited | None:
+    project = view.inventory.find(event.project)
+    release = project and project.exactly(event.release)
+    if not (project and release and path and plausible(path)):
+        return None
+    op = Op(project, path)
+    timeline = view.timeline(op)
+    state = timeline[release.version]
+    return Cited(
+        op,
+        presence(state),
+        event.op is not None and any(each.stored_at == event.op for each in timeline.values()),
+        sorted(storing_events(view.loader, op, {release.version: state}) - {event.position}),
+        [each for each in view.history(op) if view.evidence(each).position == event.position],
+    )
 
 
 def _sides(data: Payload, bodies: Mapping[str, str]) -> dict[str, Definition | None]:

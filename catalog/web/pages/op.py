@@ -8,6 +8,7 @@ from starlette.responses import RedirectResponse, Response
 
 from catalog.model.changes.change import Change
 from catalog.model.errors import NotFound
+from catalog.model.log.events import Event
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.deprecation import Deprecation
@@ -38,7 +39,7 @@ _OUTSIDE_THE_STACK = (OpKind.MODULE, OpKind.CONSTANT, OpKind.PROPERTY)
 class ChangesInRelease(NamedTuple):
     old: str
     new: str
-    evidence: int
+    evidence: Event
 
 
 class Episode(NamedTuple):
@@ -60,7 +61,12 @@ def in_project(request: Request, view: View) -> Response:
     found = view.matches(name, project.name)
     if [op.path for op in found] != [name]:
         return _lead_to(request, view, found)
-    return _page(view, found[0], asked)
+    return _page(view, found[0], asked, _subject(request))
+
+
+def _subject(request: Request) -> dict[str, str | None]:
+    """Return the parameter, target or dtype by which the op was reached, and the dtype's chip."""
+    return {name: parameters.text(request, name) for name in ("subject", "target")}
 
 
 def _lead_to(request: Request, view: View, ops: list[Op]) -> Response:
@@ -68,7 +74,8 @@ def _lead_to(request: Request, view: View, ops: list[Op]) -> Response:
     # Of tied ops, only some may be in a project that has this release.
     ops = [op for op in ops if release and op.project.find(release)] or ops
     if len(ops) == 1:
-        return RedirectResponse(links.op(ops[0].project.name, ops[0].path, release), 302)
+        url = links.op(ops[0].project.name, ops[0].path, release, **_subject(request))
+        return RedirectResponse(url, 302)
     choices = [_choice(view, op) for op in ops]
     context = {"name": request.path_params["name"], "choices": choices, "release": release}
     return render("choice.html", context, 300)
@@ -81,7 +88,7 @@ def _choice(view: View, op: Op) -> Relative:
     return Relative(op, OpKind.TOMBSTONE, True)
 
 
-def _page(view: View, op: Op, asked: str | None) -> Response:
+def _page(view: View, op: Op, asked: str | None, subject: dict[str, str | None]) -> Response:
     answer, timeline = lifetimes.op_answer(view, op), view.timeline(op)
     newest = answer and timeline[answer.lifetime.releases[-1]].definition
     if not (answer and newest):
@@ -100,7 +107,9 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
         "state": state,
         "newest": newest,
         "lifetime": lifetime,
-        "story": story(answer, "It"),
+        "subject": subject,
+        "leads": _leads(view, op, subject["subject"], subject["target"]),
+        "story": story(answer, "The op itself" if any(subject.values()) else "It"),
         "pin": pin_of(answer),
         "pins": _pins(view, op, known),
         "replacement_url": _replacement_url(
@@ -117,6 +126,17 @@ def _page(view: View, op: Op, asked: str | None) -> Response:
         "namesakes": _by_project(view.namesakes(op), {each.op for each in others}),
     }
     return render("op.html", context)
+
+
+def _leads(
+    view: View, op: Op, name: str | None, target: str | None
+) -> list[tuple[str, Pin | None]]:
+    if not (name or target):
+        return []
+    found = lifetimes.answers(view, op, name, target)
+    return [(story(each, "It"), pin_of(each)) for each in found] or [
+        (miss(view, op, name, target), None)
+    ]
 
 
 def _raising_page(view: View, op: Op) -> Response:
@@ -170,9 +190,7 @@ def _episodes(view: View, op: Op) -> list[Episode]:
     """Newest first, and in each the worst change first."""
     by_step: dict[ChangesInRelease, list[Change]] = defaultdict(list)
     for change in view.history(op):
-        step = ChangesInRelease(
-            change.from_release, change.to_release, view.evidence(change).position
-        )
+        step = ChangesInRelease(change.from_release, change.to_release, view.evidence(change))
         by_step[step].append(change)
     alike: dict[object, Episode] = {}
     for step, changes in reversed(by_step.items()):

@@ -3,12 +3,10 @@
 from starlette.requests import Request
 from starlette.responses import Response
 
-from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import without_overload
 from catalog.query.listing import OpFilter
 from catalog.query.members import packages, rows_of
-from catalog.query.targets import release_targets
 from catalog.query.view import View
 from catalog.store.read.rows import OpRow
 from catalog.web import parameters
@@ -37,15 +35,18 @@ def chart(request: Request, view: View) -> Response:
 def release(request: Request, view: View) -> Response:
     owner = parameters.project(request, view)
     found = parameters.release(view, owner, request.path_params["version"])
-    targets, asked = release_targets(view, found), parameters.text(request, "target")
+    prefixes, (target, targets) = (
+        parameters.prefixes(request),
+        parameters.target(request, view, found),
+    )
     chosen = OpFilter(
-        parameters.text(request, "prefix"),
+        None if prefixes[1:] else next(iter(prefixes), None),
         next(iter(parameters.choices(request, "kind", OpKind)), None),
-        asked and _as_offered(asked, targets),
+        target,
         parameters.flag(request, "deprecated"),
     )
     internal = parameters.flag(request, "internal")
-    rows = rows_of(view, found, chosen)
+    rows = [row for row in rows_of(view, found, chosen) if row.path.startswith((*prefixes,) or "")]
     rows = [row for row in rows if internal or row.public or row.kind in OPERATOR_KINDS]
     paged = parameters.page_of(request, sorted(rows, key=_interest), _OPS_A_PAGE)
     view.expect_states((found, row.path) for row in paged.items)
@@ -61,15 +62,12 @@ def release(request: Request, view: View) -> Response:
             if (paired := view.inventory.find(name)) and (other := paired.find(version))
         },
         "kinds": list(OpKind),
-        "targets": list(dict.fromkeys(filter(None, [*targets, chosen.target]))),
+        "targets": targets,
+        "prefixes": prefixes,
         "paged": paged,
         "rows": [(row, view.state(found, row.path).definition) for row in paged.items],
     }
     return render("release.html", context)
-
-
-def _as_offered(asked: str, targets: list[str]) -> str:
-    return next((each for each in targets if target_key(each) == target_key(asked)), asked)
 
 
 def _interest(row: OpRow) -> tuple[bool, bool, int, str]:

@@ -13,7 +13,7 @@
     <id>{{ entry.id }}</id>
     <title>{{ project.name }} {{ version }}</title>
     <published>{{ entry.published.isoformat(timespec="seconds") }}</published>
-    <updated>{{ entry.updated.isoformat(timespec="seconds") }}</updated>
+    <updated>{{ entry.published.isoformat(timespec="seconds") }}</updated>
     <link href="{{ site }}{{ links.compare(project.name, previous, version) if previous else links.release(project.name, version) }}"/>
     <summary>{{ entry.summary }}</summary>
   </entry>

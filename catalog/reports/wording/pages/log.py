@@ -71,20 +71,22 @@ def _differences(field: str, old: Any, new: Any) -> Iterator[StoredDifference]:
         return
     before, after = _members(old), _members(new)
     if before is not None and after is not None:
-        inner = [
-            difference
-            for key in {**before, **after}
-            for difference in _differences(
-                f"{field} {key}".strip(), before.get(key, ...), after.get(key, ...)
-            )
-        ]
-        yield from inner or [
-            StoredDifference(f"{field} order", ", ".join(before), ", ".join(after))
-        ]
+        for key in {**before, **after}:
+            inner = f"{field} {key}".strip()
+            yield from _differences(inner, before.get(key, ...), after.get(key, ...))
+        if isinstance(old, list):
+            yield from _reordering(field, list(before), list(after))
     elif isinstance(old, list) and isinstance(new, list) and any(ends := _only_in_one(old, new)):
         yield StoredDifference(f"{field} only here", *(", ".join(each) or "none" for each in ends))
+        yield from _reordering(field, list(map(_text, old)), list(map(_text, new)))
     else:
         yield StoredDifference(field, _text(old), _text(new))
+
+
+def _reordering(field: str, old: list[str], new: list[str]) -> Iterator[StoredDifference]:
+    shared = {*old} & {*new}
+    if [each for each in old if each in shared] != [each for each in new if each in shared]:
+        yield StoredDifference(f"{field} order", ", ".join(old), ", ".join(new))
 
 
 def _members(value: Any) -> dict[str, Any] | None:
