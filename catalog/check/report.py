@@ -72,10 +72,14 @@ class Explanation:
     """The release on this line from which it is so."""
     works_in: str | None = None
     """The nearest release where the use works: an earlier one with `since`, else a later one."""
-    replacement: str | None = None
-    """What to write instead of the op or of the keyword."""
+    replacements: tuple[str, ...] = ()
+    """What to write instead of the op or of the keyword. The use decides among several."""
     moved: bool = False
     """The replacement is the same op at another path."""
+
+    @property
+    def replacement(self) -> str | None:
+        return next(iter(self.replacements), None)
 
 
 class Finding(NamedTuple):

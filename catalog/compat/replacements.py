@@ -1,6 +1,6 @@
 """What to write, on one release, instead of a name or a keyword that it lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from catalog.model.changes.difference import ChangeKind
@@ -15,14 +15,21 @@ class Replacement(NamedTuple):
     path: str
     moved: bool
     """It is the same op at another path. What a notice advises may take other arguments."""
+    alternatives: tuple[str, ...] = ()
+    """What else the notice advises."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return self.path, *self.alternatives
 
 
 def replacement(view: View, op: Op, version: str) -> Replacement | None:
     """Return what stands for an op in a release, through any number of moves and notices."""
     pending, seen = [Replacement(op.path, True)], {op.path}
     for gone in pending:
-        for path, moved in _successors(view, Op(op.project, gone.path), version).items():
-            found, successor = Replacement(path, moved and gone.moved), Op(op.project, path)
+        for path, moved, others in _successors(view, Op(op.project, gone.path), version):
+            found = Replacement(path, moved and gone.moved, gone.alternatives + others)
+            successor = Op(op.project, path)
             if path in seen:
                 continue
             seen.add(path)
@@ -34,21 +41,23 @@ def replacement(view: View, op: Op, version: str) -> Replacement | None:
     return None
 
 
-def _successors(view: View, op: Op, version: str) -> dict[str, bool]:
-    """Return what its last notice advises, then where it moved, each with whether it is a move."""
+def _successors(view: View, op: Op, version: str) -> Iterable[Replacement]:
+    """Return what its last notice advises, then where it moved."""
     line, found = [version, *op.project.lineage.ancestors(version)], {}
     for state in (view.timeline(op)[each] for each in line):
         notice = state.removal or (state.definition and state.definition.deprecation)
         if notice and notice.replacement:
-            found[notice.replacement] = False
+            found[notice.replacement] = Replacement(notice.replacement, False, notice.alternatives)
         if state.definition:
             break
     for change in reversed(view.history(op)):
         if change.to_release in line and change.kind is ChangeKind.OP_MOVED:
-            found[change.elsewhere or change.difference.after or op.path] = True
+            path = change.elsewhere or change.difference.after or op.path
+            found[path] = Replacement(path, True)
         elif change.to_release in line and change.kind is ChangeKind.OP_REMOVED:
-            found[change.elsewhere or op.path] = True
-    return found
+            path = change.elsewhere or op.path
+            found[path] = Replacement(path, True)
+    return found.values()
 
 
 def successors(
@@ -60,13 +69,13 @@ def successors(
         yield from ((each, became.get(each)) for each in old.parameters)
 
 
-def keyword_replacement(
+def keyword_replacements(
     keyword: str, working: Sequence[Signature], failing: Sequence[Signature]
-) -> str | None:
+) -> tuple[str, ...]:
     """Return what a keyword's deprecation advised, or else its name in the failing overloads."""
     for old, new in successors(working, failing):
-        advised = old.deprecation and old.deprecation.replacement
-        found = advised or (new and new.keyword and new.name)
-        if old.name == keyword and found and found != keyword:
-            return found
-    return None
+        if old.name == keyword and old.deprecation and old.deprecation.replacements:
+            return old.deprecation.replacements
+        if old.name == keyword and new and new.keyword and new.name != keyword:
+            return (new.name,)
+    return ()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from catalog.explain import calls, kernels, missing, operators, removed
+from catalog.explain import calls, deprecated, kernels, missing, operators, removed
 from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Obstacle
 from catalog.explain.reading import symptoms as s
@@ -14,18 +14,20 @@ LONGEST_PASTE = 10_000_000
 
 
 def explain(view: View, text: str, project: str | None = None) -> Conclusion:
-    """Of the last error that the catalog can explain; of warnings, each one."""
+    """Diagnose the error that stopped the program, or else each warning."""
     doubts: list[Doubt] = []
     warnings: list[Diagnosis] = []
+    last_error = ""
     for context, found in attempts(view, text, project):
+        last_error = context.paste.last_error
         if isinstance(found, Doubt):
             doubts.append(found)
-        elif isinstance(context.symptom, s.NotOnNpu):
+        elif isinstance(context.symptom, s.NotOnNpu | s.Deprecated):
             warnings += found
         else:
             return found + warnings
     told = (each for each in doubts if each.obstacle is not Obstacle.UNRECOGNISED)
-    return warnings or next(told, Doubt(Obstacle.UNRECOGNISED))
+    return warnings or next(told, Doubt(Obstacle.UNRECOGNISED, last_error))
 
 
 def attempts(view: View, text: str, project: str | None) -> Iterator[tuple[Context, Conclusion]]:
@@ -35,7 +37,10 @@ def attempts(view: View, text: str, project: str | None) -> Iterator[tuple[Conte
     projects, paste = view.inventory.chosen(project), Paste(text)
     for error in paste.errors():
         context = Context(view, projects, paste, error)
-        yield context, _diagnose(context, error.symptom)
+        found = _diagnose(context, error.symptom)
+        if not isinstance(found, Doubt) and error.line != paste.flat:
+            found = [each._replace(line=error.line) for each in found]
+        yield context, found
 
 
 def _diagnose(context: Context, symptom: s.Symptom) -> Conclusion:
@@ -48,6 +53,10 @@ def _diagnose(context: Context, symptom: s.Symptom) -> Conclusion:
             return missing.no_member(context, symptom)
         case s.HalfImported(module):
             return Doubt(Obstacle.HALF_IMPORTED, module)
+        case s.Shadowed(module):
+            return Doubt(Obstacle.SHADOWED, module)
+        case s.Deprecated():
+            return deprecated.deprecated(context, symptom)
         case s.BadCall():
             return calls.bad_call(context, symptom)
         case s.NoOperator():

@@ -8,11 +8,17 @@ from catalog.explain.reading import symptoms as s
 from catalog.model.ops.argument_types import admits
 from catalog.model.ops.binding import Call, Refusal, bind, positional_parameters, variadic
 from catalog.model.ops.binding import Fault as BindingFault
-from catalog.model.ops.signature import Parameter, ParameterKind, Signature
+from catalog.model.ops.signature import Doubt, Parameter, ParameterKind, Signature
 
 Overloads = Mapping[str, Sequence[Signature]]
 """By release, for those in which they are known."""
 Test = Callable[[Signature], bool | None]
+_DOUBTS: dict[type, Doubt] = {
+    s.UnexpectedKeyword: Doubt.KEYWORDS,
+    s.WrongCount: Doubt.POSITIONS,
+    s.GivenTwice: Doubt.POSITIONS,
+    s.MissingArguments: Doubt.REQUIRED,
+}
 
 
 def taken_by_release(
@@ -22,6 +28,10 @@ def taken_by_release(
     every = [each for some in overloads.values() for each in some]
     test = _test(fault, every, written, counts_self)
     found = {v: _any(map(test, some)) for v, some in overloads.items() if test and some}
+    doubt = _DOUBTS.get(type(fault))
+    for version in (v for v, taken in found.items() if taken is False):
+        if any(doubt in each.doubts for each in overloads[version]):
+            found[version] = None
     return {version: taken for version, taken in found.items() if taken is not None}
 
 

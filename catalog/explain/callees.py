@@ -9,9 +9,9 @@ from catalog.explain.context import Context
 from catalog.explain.diagnosis import Doubt, Obstacle
 from catalog.explain.reading.source import Chain
 from catalog.explain.reading.symptoms import BadCall, GivenTwice, UnexpectedKeyword
-from catalog.frameworks import CALL_METHODS, framework_of
+from catalog.frameworks import CALL_METHODS, PACKAGES, framework_of
 from catalog.model.ops.definition import CLASS_KINDS, OpKind
-from catalog.model.ops.paths import parts, short_name
+from catalog.model.ops.paths import parent, short_name
 from catalog.model.ops.signature import SignatureRole
 from catalog.query.ops import Op
 
@@ -64,6 +64,24 @@ def forwarders(context: Context, keyword: str) -> list[Op]:
     return context.ever_there(found)
 
 
+def is_called_from_within(context: Context, symptom: BadCall, op: Op) -> bool:
+    """Return whether the op's own project wrote the arguments. A release agrees with itself."""
+    frame = next((each for each, _ in context.lines if not each.forwards), None)
+    if symptom.compiled or not (frame and frame.source and frame.installed_package):
+        return False
+    if all(each.project is not op.project for each in context.modules_of(frame)):
+        return False
+    if not isinstance(symptom.fault, UnexpectedKeyword):
+        return "*" not in frame.source
+    keyword = symptom.fault.name
+    giving = [
+        each
+        for each, chains in context.lines
+        if any(keyword in call.call.keywords for chain in chains for call in chain.calls)
+    ]
+    return giving == [frame] or not (giving or "**" in frame.source)
+
+
 def _calls(context: Context) -> Iterator[Chain]:
     """Those of the innermost line that does more than pass its arguments on."""
     for frame, chains in context.lines:
@@ -101,9 +119,9 @@ def _function(context: Context, name: str, compiled: bool) -> Callees | Doubt:
     # `utils.load(...)` is more likely the user's own than a framework's under another name.
     if not on_something or (not ops and ("_" in name.strip("_") or name[0].isupper())):
         ops = [*context.named(name, _FUNCTIONS), *ops]
-    # People write `torch.full(...)`, and do not import a plain word from the top of a package.
+    # People write `torch.full(...)`, and do not import a plain word from a framework's top.
     if chain and not on_something and name.isalpha() and name.islower() and not context.mentioned:
-        at_the_top = {op.project for op in ops if len(parts(op.path)) == 2}
+        at_the_top = {op.project for op in ops if parent(op.path) in PACKAGES}
         ops = [op for op in ops if op.project not in at_the_top]
         if at_the_top and not ops:
             return Doubt(Obstacle.UNNAMED, name)

@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
 from catalog.compat.reference import Arguments
-from catalog.compat.replacements import keyword_replacement
+from catalog.compat.replacements import keyword_replacements
 from catalog.compat.stubs import Stub
 from catalog.explain.arguments import Overloads, could_raise, taken_by_release
-from catalog.explain.callees import Callees, callees, forwarders
+from catalog.explain.callees import Callees, callees, forwarders, is_called_from_within
 from catalog.explain.candidates import CandidateOp, conclude, is_public, replays_of
 from catalog.explain.context import Context
-from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Replay
+from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle, Replay
 from catalog.explain.reading import symptoms as s
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.signature import Signature
@@ -34,6 +34,8 @@ def bad_call(context: Context, symptom: s.BadCall) -> Conclusion:
     found = callees(context, symptom)
     if isinstance(found, Doubt):
         return found
+    if found.ops and all(is_called_from_within(context, symptom, op) for op in found.ops):
+        return Doubt(Obstacle.OWN_CODE, symptom.callee, tuple(found.ops))
     context.view.expect_ops(found.ops)
     return conclude(
         context, [_candidate(context, symptom, found, op) for op in found.ops], symptom.callee
@@ -100,7 +102,8 @@ def call_candidate(
         case s.UnexpectedKeyword(name):
             draft = Diagnosis(op, Lack.KEYWORD, subject=name)
             if True in newest:
-                draft = draft._replace(replacement=keyword_replacement(name, newest[True], shown))
+                new = keyword_replacements(name, newest[True], shown)
+                draft = draft._replace(replacements=new)
             else:
                 known = {p.name for each in shown for p in each.parameters if p.keyword}
                 draft = draft._replace(guess=next(iter(get_close_matches(name, known, 1)), None))

@@ -74,7 +74,7 @@ def _with_replacement(context: Context, found: Diagnosis) -> Diagnosis:
         return found._replace(guess=near_spelling(view.loader, op))
     asked = [found.installed] if found.installed in found.failing else found.failing[-1:]
     new = next((replacement(view, op, each) for each in asked if each), None)
-    return found._replace(replacement=new and new.path)
+    return found._replace(replacements=new.paths if new else ())
 
 
 def specifier(context: Context, project: Project, known: lifetime.Known) -> str | None:

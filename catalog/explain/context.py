@@ -1,5 +1,6 @@
 """One error beside the catalog: which projects the paste points to, and where its names lead."""
 
+import re
 import sys
 from collections.abc import Collection, Mapping
 from functools import cache, cached_property, partial
@@ -15,8 +16,8 @@ from catalog.frameworks.others import COMMON_NAMES, OTHER_ALIASES, OTHER_FRAMEWO
 from catalog.model.log.inventory import Project
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.paths import parts
+from catalog.model.releases.distributions import distribution_of, packages_of
 from catalog.model.releases.presence import State
-from catalog.model.releases.versions import project_name
 from catalog.query import names, search
 from catalog.query.lookups import ops_named
 from catalog.query.ops import Op
@@ -51,9 +52,9 @@ class Context:
 
     def unowned(self, path: str) -> Doubt:
         package = parts(path)[0]
-        if package in sys.stdlib_module_names:
+        if package in sys.stdlib_module_names or package.startswith("__"):
             return Doubt(Obstacle.NOT_RECORDED, path)
-        return self.unrecorded(path, project_name(package))
+        return self.unrecorded(path, distribution_of(path))
 
     def unrecorded(self, name: str, project: str) -> Doubt:
         """Say that the catalog lacks the name or its project, never that it does not exist."""
@@ -134,12 +135,27 @@ class Context:
             " ".join([code, *(f"{each.file} {each.source}" for each in self.frames)]),
         ]
         for place in (*map(str.lower, places), self.paste.lower):
-            if found := [package for package in self._packages if package in place]:
+            if found := [each for each in self._packages if self._is_named(each, place)]:
                 return found
         return []
+
+    def _is_named(self, package: str, text: str) -> bool:
+        """Return whether it is a word there. A user's folder names only what the catalog has."""
+        name = re.escape(package.lower()).replace("_", "[-_]")
+        if package.lower().partition("_")[0] not in text:
+            return False
+        folders = "" if self.owners(package) else r"/\\"
+        # `torchvision` among the installed packages implies `torch`.
+        return bool(
+            re.search(rf"(?<![a-z{folders}])(?:py)?{name}(?![a-z])|-packages[/\\]{name}", text)
+        )
 
     @cached_property
     def _packages(self) -> list[str]:
         projects = self.view.inventory.projects
-        recorded = (FRAMEWORKS[e].package if e in FRAMEWORKS else e for e in projects)
-        return [each.replace("-", "_") for each in dict.fromkeys([*recorded, *_FRAMEWORKS]) if each]
+        recorded = (
+            package
+            for each in projects
+            for package in ([FRAMEWORKS[each].package] if each in FRAMEWORKS else packages_of(each))
+        )
+        return [each for each in dict.fromkeys([*recorded, *_FRAMEWORKS]) if each]

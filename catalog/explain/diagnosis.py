@@ -7,6 +7,7 @@ from typing import NamedTuple
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import Signature
 from catalog.model.releases.lifetime import Lifetime
+from catalog.query.lifetimes import Deprecated
 from catalog.query.ops import Op
 
 
@@ -19,6 +20,7 @@ class Lack(Enum):
     FALLBACK = auto()
     DTYPE = auto()
     CHIP = auto()
+    DEPRECATED = auto()
 
 
 class Replay(Enum):
@@ -45,7 +47,8 @@ class Diagnosis(NamedTuple):
     """The releases that are known to fail."""
     specifier: str | None = None
     subject: str | None = None
-    replacement: str | None = None
+    replacements: tuple[str, ...] = ()
+    """Several where the source names several, and the use decides among them."""
     guess: str | None = None
     """A near spelling of what never existed."""
     assumed: bool = False
@@ -54,6 +57,9 @@ class Diagnosis(NamedTuple):
     """The release that the paste names."""
     removal: Deprecation | None = None
     """What it says where it only raises."""
+    deprecated: Deprecated | None = None
+    line: str | None = None
+    """The error that is explained, where the paste holds more."""
     also_needs: Mapping[str, str] = {}
     """By release that is past this error, what else of the failing line it lacks."""
     to_import: str | None = None
@@ -74,11 +80,15 @@ class Obstacle(Enum):
     NO_PROJECT = auto()
     NOT_INSTALLED = auto()
     HALF_IMPORTED = auto()
+    SHADOWED = auto()
+    OWN_CODE = auto()
+    """The project itself makes the call, so what refuses it is a namesake of the project's op."""
     UNNAMED = auto()
     """The paste does not say which op is meant."""
     NOT_RECORDED = auto()
     NOT_KNOWN = auto()
     NOT_STATED = auto()
+    NOT_DEPRECATED = auto()
     NO_RELEASE_FAILS = auto()
     INSTALLED_RELEASE_WORKS = auto()
     AMBIGUOUS = auto()

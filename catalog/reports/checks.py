@@ -96,6 +96,7 @@ def as_json(report: Report) -> dict[str, Any]:
                 "sinceExact": began.exact if (began := part.boundary(explanation)) else None,
                 "worksIn": explanation.works_in,
                 "replacement": explanation.replacement,
+                "replacements": explanation.replacements,
             }
             for (location, project, release, explanation), part, message in _worded(report)
         ],

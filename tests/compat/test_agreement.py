@@ -110,11 +110,14 @@ def test_check_and_explain_agree_on_releases_and_replacements(view):
         for version, wanted in zip(failing, replacements, strict=True):
             (finding,) = check(view, files, CheckRequest(releases=[version])).findings
             (diagnosis,) = explain(view, f"torch=={version}\n{traceback(line, error)}")
-            assert (finding.explanation.replacement, diagnosis.replacement) == (wanted, wanted)
+            assert (finding.explanation.replacement, diagnosis.replacements) == (
+                wanted,
+                (wanted,) if wanted else (),
+            )
 
 
 def test_without_a_release_explain_gives_the_path_in_the_newest(view):
-    assert explain(view, NO_NAME("torch.a", "hop"))[0].replacement == "torch.c.hop"
+    assert explain(view, NO_NAME("torch.a", "hop"))[0].replacements == ("torch.c.hop",)
 
 
 def test_a_move_is_fixed_but_advice_is_not_though_it_has_the_same_name(view, tmp_path):

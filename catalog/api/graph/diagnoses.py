@@ -26,7 +26,10 @@ class Diagnosis:
         description="Selects the releases on which this error does not occur. "
         "Null when there are none."
     )
-    replacement: str | None
+    replacement: str | None = strawberry.field(description="The first of `replacements`.")
+    replacements: list[str] = strawberry.field(
+        description="What to write instead. Where there are several, the use decides."
+    )
 
 
 def explain(
@@ -40,7 +43,8 @@ def explain(
             subject=each.subject,
             summary=summary(each),
             specifier=each.specifier,
-            replacement=each.replacement,
+            replacement=next(iter(each.replacements), None),
+            replacements=list(each.replacements),
         )
         for each in ([] if isinstance(found, Doubt) else found)
     ]

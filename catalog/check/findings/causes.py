@@ -16,7 +16,7 @@ from catalog.compat.outcome import (
     passes,
 )
 from catalog.compat.reference import Reference
-from catalog.compat.replacements import keyword_replacement, replacement
+from catalog.compat.replacements import keyword_replacements, replacement
 from catalog.model.changes.compare import compare_definitions
 from catalog.model.changes.difference import ChangeKind, Difference, Severity
 from catalog.model.log.inventory import Release
@@ -35,17 +35,19 @@ def explain(compat: Compatibility, ref: Reference, release: Release) -> Explanat
     found = partial(Explanation, Severity.BREAKING, since=since, works_in=works_in)
     if isinstance(broken, Missing):
         op = Op(compat.project, broken.path if ref.packet else ref.path)
-        new, moved = replacement(compat.view, op, release.version) or (None, False)
-        return found(Problem.MISSING, broken.path, broken, replacement=new, moved=moved)
-    after, role, change, keyword = broken.definition, broken.signature.role, None, None
+        new = replacement(compat.view, op, release.version)
+        paths, moved = (new.paths, new.moved) if new else ((), False)
+        return found(Problem.MISSING, broken.path, broken, replacements=paths, moved=moved)
+    after, role, change = broken.definition, broken.signature.role, None
+    keywords: tuple[str, ...] = ()
     worked = compat.outcome(ref, compat.project.releases[works_in]) if since and works_in else None
     if worked and (before := definition_of(worked)):
         change, name = _change_at_fault(before, broken), broken.refusal.name
         if name and ref.arguments and name in ref.arguments.call.keywords:
             overloads = (each.overloads(role) or () for each in (before, after))
-            keyword = keyword_replacement(name, *overloads)
+            keywords = keyword_replacements(name, *overloads)
     cause = RefusedCall(broken, ref.is_instance, change)
-    return found(Problem.CALL_REFUSED, path_of(ref, after), cause, replacement=keyword)
+    return found(Problem.CALL_REFUSED, path_of(ref, after), cause, replacements=keywords)
 
 
 def path_of(ref: Reference, definition: Definition) -> str:
@@ -65,7 +67,7 @@ def deprecations(compat: Compatibility, ref: Reference, release: Release) -> Ite
             earliest = version
         cause, path = Deprecated(said.message, parameter), path_of(ref, definition)
         yield Explanation(
-            Severity.RISKY, Problem.DEPRECATED, path, cause, since, None, said.replacement
+            Severity.RISKY, Problem.DEPRECATED, path, cause, since, None, said.replacements
         )
 
 

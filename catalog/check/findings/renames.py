@@ -48,7 +48,7 @@ def renames(
                 kept[use] = ref, names
     for use, (ref, release) in broken.items():
         explanation = explain(compat, ref, release)
-        if explanation.replacement:
+        if len(explanation.replacements) == 1:
             find = _keywords if isinstance(explanation.cause, RefusedCall) else _path
             yield from find(compat, use, ref, explanation, reached[use])
     for use, (ref, names) in kept.items():

@@ -2,11 +2,15 @@
 
 import html
 import re
+from bisect import bisect_right
+from itertools import accumulate
+from typing import NamedTuple
 
 from catalog.runtime.pacing import paced
 
 MARK = "❱"
 """Starts the line that failed, where a traceback shows several."""
+ERROR_TYPE = re.compile(r"(?<![\w.'\"])[\w.]{0,80}(?:Error|Exception):(?:\s|$)")
 
 _COLOUR = re.compile(
     r"(?:\x1b|\^\[|␛|\\x1b|\\u001b|\\033|#033)\[[\d;]{0,40}[A-Za-z]|\[\d[\d;]{0,40}m", re.ASCII
@@ -27,24 +31,43 @@ _PREFIX = re.compile(
     ))*+""",
     re.VERBOSE,
 )
+_LEVEL = re.compile(
+    r"(?P<mild>\b(?:WARNING|WARN|INFO|DEBUG)\b|\[W[ \d]|^W\d{4} |[Ww]arning: )"
+    r"|\b(?:ERROR|CRITICAL)\b|(?:Error|Exception): "
+)
+_RETYPED = re.compile(r"(?<=Error) ?: ?(?=\w)")
 # IPython, rich, the interactive prompt, and pytest.
 _POINTER = re.compile(rf"(?<!\S)(?:-{{1,6}}>|{MARK}) ?\d+(?!\S)|^>[> ]*")
 
 
-def clean(text: str) -> str:
-    """One space between words, no blank lines, and each process's lines kept together."""
+class Log(NamedTuple):
+    text: str
+    starts: list[int]
+    """Of its lines."""
+    warnings: list[bool]
+    """For each line, whether it is a warning or was logged below the level of an error."""
+
+    def is_warning(self, position: int) -> bool:
+        return bool(self.warnings) and self.warnings[bisect_right(self.starts, position) - 1]
+
+
+def clean(text: str) -> Log:
+    """Return it with one space between words, no blank lines, and each process's lines together."""
     text = html.unescape(_COLOUR.sub("", text)).translate(_PLAIN)
-    by_rank: dict[str, list[str]] = {}
+    by_rank: dict[str, list[tuple[str, bool]]] = {}
     rank = ""
     for line in paced(each for one in text.splitlines() for each in _unescaped(one).splitlines()):
         if tag := _RANK.search(line, 0, 100):
             rank = tag[0]
         line = line.partition("└")[0]  # loguru hangs the values of variables from it.
-        prefix = _PREFIX.match(line)
+        prefix, level = _PREFIX.match(line), _LEVEL.search(line, 0, 400)
         if words := line[prefix.end() if prefix else 0 :].split():
-            by_rank.setdefault(rank, []).append(_POINTER.sub(f"{MARK} ", " ".join(words)))
-    lines = (" ".join(line.split()) for lines in by_rank.values() for line in lines)
-    return "\n".join(lines)
+            plain = _RETYPED.sub(": ", _POINTER.sub(f"{MARK} ", " ".join(words)))
+            is_warning = bool(level and level["mild"])
+            by_rank.setdefault(rank, []).append((" ".join(plain.split()), is_warning))
+    lines = [each for some in by_rank.values() for each in some]
+    starts = list(accumulate((len(line) + 1 for line, _ in lines[:-1]), initial=0))
+    return Log("\n".join(line for line, _ in lines), starts, [each for _, each in lines])
 
 
 def _unescaped(line: str) -> str:

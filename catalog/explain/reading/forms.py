@@ -65,6 +65,7 @@ _OPERATORS = [
         r"~ (?P<namespace>\w+)::(?P<name>\w+)(?:\.(?P<overload>\w+))?",
         _operator,
     ),
+    Form("Unknown builtin op", r"~: (?P<namespace>\w+)::(?P<name>\w+)", _operator),
     Form("No such operator", r"~ (?P<namespace>\w+)::(?P<name>\w+)", _operator),
     Form(
         "Unknown keyword argument",
@@ -116,6 +117,17 @@ _NAMES = [
         r"(?: has no attribute '\w+')? ~",
         lambda m: s.HalfImported(m["module"]),
     ),
+    # A compiled module, which is usually private, has no file either.
+    Form(
+        "(unknown location)",
+        r"cannot import name '\w+' from '(?P<module>[A-Za-z]\w*(?:\.[A-Za-z]\w*)*)' ~",
+        lambda m: s.Shadowed(m["module"]),
+    ),
+    Form(
+        "t get attribute",
+        r"Can\\?'~ '(?P<name>\w+)[\w.]*' on <module '(?P<module>[\w.]+)'",
+        lambda m: s.NoName(m["module"], m["name"]),
+    ),
     Form("No module named", r"~ '?(?P<path>\w+(?:\.\w+)*)", lambda m: s.NoModule(m["path"])),
     Form(
         "cannot import name",
@@ -152,8 +164,13 @@ _NAMES = [
 _CALLS = [
     Form(
         "unexpected keyword argument",
-        rf"(?:{_CALLEE} )?(?:[Gg]ot an )?~ '(?P<name>\w+)'",
+        rf"(?:{_CALLEE} )?(?:[Gg]ot an )?~:? '?(?P<name>\w+)'?",
         lambda m: s.BadCall(m["callee"] or "", s.UnexpectedKeyword(m["name"])),
+    ),
+    Form(
+        "got unrecognized keyword arguments",
+        rf"(?:{_CALLEE} (?:received an invalid combination of arguments - )?)?~: '?(?P<name>\w+)",
+        lambda m: s.BadCall(m["callee"] or "", s.UnexpectedKeyword(m["name"]), compiled=True),
     ),
     Form(
         "is an invalid keyword argument for",
@@ -194,6 +211,11 @@ _CALLS = [
         lambda m: s.BadCall(m["callee"] or "", _missing(m)),
     ),
     Form(
+        "missing required argument",
+        rf"(?:{_CALLEE} )?~ (?P<names>'\w+')",
+        lambda m: s.BadCall(m["callee"] or "", _missing(m), compiled=True),
+    ),
+    Form(
         "multiple values for",
         rf"(?:{_CALLEE} got )?~ argument '(?P<name>\w+)'",
         lambda m: s.BadCall(m["callee"] or "", s.GivenTwice(m["name"])),
@@ -213,7 +235,7 @@ _CALLS = [
         r"not (?P<given>\w+(?:\.\w+)*)",
         lambda m: s.BadCall(m["callee"], s.WrongType(m["name"], m["given"]), compiled=True),
     ),
-    Form("is now removed", "~", lambda _: s.Removed()),
+    Form("is now removed", r"(?:deprecated since version [\d.]+ and )?~", lambda _: s.Removed()),
 ]
 
 _MINDSPORE = [
@@ -254,6 +276,11 @@ _MINDSPORE = [
         "match failed because incorrect keyword name",
         r"(?:^|Error: )~: (?P<name>\w+)",
         lambda m: s.BadCall("", s.UnexpectedKeyword(m["name"])),
+    ),
+    Form(
+        "is not recognized",
+        r"For '(?:\w+\.)*(?P<callee>\w+)', (?:the )?keyword (?:argument )?'?(?P<name>\w+)'? ~",
+        lambda m: s.BadCall(m["callee"], s.UnexpectedKeyword(m["name"])),
     ),
     Form(
         "Multiply values for specific argument",
@@ -307,4 +334,12 @@ _ASCEND = [
     ),
 ]
 
-FORMS = [*_OPERATORS, *_NAMES, *_CALLS, *_MINDSPORE, *_ASCEND]
+_WARNINGS = [
+    Form(
+        "deprecated",
+        r"(?P<subject>(?:(?!\. |: |\] ).){1,200}?) (?:is|are|was|has been|will be) (?:now )?~",
+        lambda m: s.Deprecated(m["subject"].strip()),
+    ),
+]
+
+FORMS = [*_OPERATORS, *_NAMES, *_CALLS, *_MINDSPORE, *_ASCEND, *_WARNINGS]

@@ -5,10 +5,18 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from catalog.explain.reading.cleaning import clean
+from catalog.explain.reading.cleaning import ERROR_TYPE, clean
+from catalog.explain.reading.failures import HANDLED, TRACEBACK, fatal_parts
 from catalog.explain.reading.forms import FORMS
 from catalog.explain.reading.frames import Frame, frames
-from catalog.explain.reading.symptoms import DtypeRefused, NoKernel, NotOnNpu, Removed, Symptom
+from catalog.explain.reading.symptoms import (
+    Deprecated,
+    DtypeRefused,
+    NoKernel,
+    NotOnNpu,
+    Removed,
+    Symptom,
+)
 from catalog.frameworks import FRAMEWORKS, Framework
 from catalog.frameworks.chips import CHIP_IN_TEXT, target_key
 from catalog.model.releases.versions import release_name
@@ -19,14 +27,13 @@ _MOST_OF_A_FORM = 20
 _MOST_ERRORS = 10
 _MESSAGE_REACH = 700
 _TRACEBACK_REACH = 20_000
+_LONGEST_QUOTE = 200
 
-_TRACEBACK = "Traceback (most recent call last)"
-_HANDLED = "During handling of the above exception"
 _GRAPH_TRACEBACK = "The Traceback of Net Construct Code"
-_ERROR_TYPE = re.compile(r"(?<![\w.'\"])[\w.]{0,80}(?:Error|Exception): ")
 _VERSION = (
     r"""(?:\.__version__| version(?: is)?| ?版本[是为]?)?["']?(?: ?(?:==|[:=]) ?|[ /-])?["'v]?"""
-    r"(\d{1,9}\.\d{1,9}\.(?:rc)?\d{1,9}(?:[.-]?[a-z]{1,5}\.?\d{1,12}){0,3})"
+    r"(\d{1,9}\.\d{1,9}\.(?:rc)?\d{1,9}"
+    r"(?:[.-]?(?:a|b|rc|alpha|beta|post|dev)\.?\d{1,12}){0,3})"
 )
 _WISHED_FOR = re.compile(r"\b(requires?|needs?|to|since|least|works?|worked|fine|from)\b")
 _IMPORT = re.compile(r"(?m)^(?:❱ )?(?:\d+ )?(?:from ([\w.]+) )?import ([\w., ]+)$")
@@ -40,6 +47,8 @@ class PastedError(NamedTuple):
     """Outermost first."""
     message: str
     """From where it was recognised, with what follows."""
+    line: str
+    """The line that it is on."""
 
 
 class _Match(NamedTuple):
@@ -50,16 +59,18 @@ class _Match(NamedTuple):
 
 class Paste:
     def __init__(self, text: str) -> None:
-        self.text = clean(text)
+        self._log = clean(text)
+        self.text = self._log.text
+        self._fatal = fatal_parts(self._log)
         # A terminal may have wrapped a message anywhere. Positions are the same in both.
         self.flat = self.text.replace("\n", " ")
         self.lower = self.flat.lower()
         self._versions: dict[str, str | None] = {}
 
     def errors(self) -> list[PastedError]:
-        """Return the errors that were not handled, the last first, and then the warnings."""
+        """Return what stopped the program, the last first, or else the warnings."""
         best: dict[Symptom, PastedError] = {}
-        for found in paced(sorted(self._matches(), key=_order)):
+        for found in paced(sorted(filter(self._counts, self._matches()), key=_order)):
             new = found.symptom not in best
             if (new and len(best) == _MOST_ERRORS) or self._was_handled(found):
                 continue
@@ -68,9 +79,14 @@ class Paste:
             names = set(re.findall(r"\w+(?=['\"(.])", self.flat[found.start : found.end]))
             if new or _shows(error, names):
                 best[found.symptom] = error
-        if last := self._last_raise():
+        if last := self._last_raise:
             best.setdefault(last.symptom, last)
         return list(best.values())
+
+    @property
+    def last_error(self) -> str:
+        """The line of the error that stopped the program, if one did."""
+        return self._last_raise.line if self._last_raise else ""
 
     def version_of(self, project: str) -> str | None:
         """The release that the paste says is installed, if it names just one."""
@@ -101,7 +117,8 @@ class Paste:
         spelt = "[-_]".join(map(re.escape, project.split("-")))
         name = f"(?:{'|'.join([spelt, *framework.also_called])})"
         for found in paced(re.finditer(rf"(?<![a-z\d_-]){name}{_VERSION}", self.lower)):
-            before = self.lower[max(found.start() - 15, 0) : found.start()]
+            before = self.text[max(found.start() - 15, 0) : found.start()].lower()
+            before = before.rpartition("\n")[2]
             # The folder of an environment often outlives the release that it was named for.
             in_path = before.endswith(("/", "\\")) and framework.package
             egg = self.lower.startswith(("-py", "+", ".dist-info"), found.end())
@@ -123,18 +140,40 @@ class Paste:
                         taken.append(found.span())
                         yield _Match(*found.span(), form.symptom(found))
 
+    def _counts(self, found: _Match) -> bool:
+        """Return whether it is part of what stopped the program, or nothing did."""
+        if isinstance(found.symptom, Deprecated):
+            # As an exception, it ends a traceback that has no other error.
+            is_last = not self._fatal or found.end - 1 in self._fatal[0]
+            return is_last and not self._last_raise
+        for part in self._fatal:
+            if found.start in part or found.end - 1 in part:
+                all_logged_so = self._log.is_warning(self._fatal[0].start)
+                return all_logged_so or not self._log.is_warning(found.start)
+        return not self._fatal
+
     def _error(self, found: _Match) -> PastedError:
         before = self._traceback_before(found.start)
-        after = self.text[found.start : found.start + _TRACEBACK_REACH].partition(_TRACEBACK)[0]
+        after = self.text[found.start : found.start + _TRACEBACK_REACH].partition(TRACEBACK)[0]
         in_graph = after.partition(_GRAPH_TRACEBACK)[2]
         shown = [*frames(before), *(frame for frame in frames(in_graph) if frame.file)]
-        return PastedError(found.symptom, shown, after.replace("\n", " "))
+        return PastedError(found.symptom, shown, after.replace("\n", " "), self._line(found))
+
+    def _line(self, found: _Match) -> str:
+        """Return the line of a match. Of a long one, that is the part from the error's type on."""
+        start, reach = self.text.rfind("\n", 0, found.start) + 1, found.start - _LONGEST_QUOTE // 2
+        if start < reach:
+            error = ERROR_TYPE.search(self.text, reach, found.end)
+            start = error.start() if error else found.start
+        end = self.text.find("\n", max(found.end - 1, found.start))
+        line = self.flat[start : end if end >= 0 else None]
+        return f"{line[:_LONGEST_QUOTE]}..." if line[_LONGEST_QUOTE:] else line
 
     def _traceback_before(self, position: int) -> str:
         """What stands between the error before this one and this one's type."""
         text = self.text[max(position - _TRACEBACK_REACH, 0) : position]
-        prompt, header, text = text.rpartition(_TRACEBACK)
-        if errors := list(_ERROR_TYPE.finditer(text)):
+        prompt, header, text = text.rpartition(TRACEBACK)
+        if errors := list(ERROR_TYPE.finditer(text)):
             # Of errors in a row, or of one that quotes another, the first has the frames.
             last_frame = max(text.rfind("File "), text.rfind(".py"), 0)
             own = next((each for each in errors if each.start() > last_frame), None)
@@ -147,31 +186,33 @@ class Paste:
     def _was_handled(self, found: _Match) -> bool:
         """Caught, and followed by an error of its own rather than by the same in other words."""
         after = self.flat[found.end : found.end + 2 * _TRACEBACK_REACH]
-        between, _, following = after.partition(_TRACEBACK)
-        if _HANDLED not in between:
+        between, _, following = after.partition(TRACEBACK)
+        if HANDLED not in between:
             return False
         caught = frames(self._traceback_before(found.start))
-        start = found.end + len(between) + len(_TRACEBACK)
-        handler = frames(self.text[start : start + len(following.partition(_TRACEBACK)[0])])
+        start = found.end + len(between) + len(TRACEBACK)
+        handler = frames(self.text[start : start + len(following.partition(TRACEBACK)[0])])
         if not (caught and handler and handler[-1].source.startswith("raise ")):
             return True
         return all(each[:2] != handler[-1][:2] for each in caught[:2])
 
+    @cached_property
     def _last_raise(self) -> PastedError | None:
         """A function that only raises may say so in any words."""
-        tail = max(len(self.text) - _TRACEBACK_REACH, 0)
-        errors = [each.start() for each in _ERROR_TYPE.finditer(self.text, tail)]
-        return self._error(_Match(errors[-1], errors[-1], Removed())) if errors else None
+        part = self._fatal[-1] if self._fatal else range(len(self.text))
+        found = ERROR_TYPE.finditer(self.text, max(part.start - 80, 0), part.stop)
+        errors = list(filter(self._counts, (_Match(*each.span(), Removed()) for each in found)))
+        return self._error(errors[-1]) if errors else None
 
 
 def _order(found: _Match) -> tuple[bool, int]:
     """CANN follows a refused dtype with the news that there is no kernel, which says less."""
     aside = _MESSAGE_REACH * 2 * isinstance(found.symptom, NoKernel)
     lead = _MESSAGE_REACH * isinstance(found.symptom, DtypeRefused)
-    return isinstance(found.symptom, NotOnNpu), aside - lead - found.start
+    return isinstance(found.symptom, NotOnNpu | Deprecated), aside - lead - found.start
 
 
 def _shows(error: PastedError, names: set[str]) -> bool:
     """Whether its frames have the code that the error is about."""
-    code = (frame.source for frame in error.frames if not _ERROR_TYPE.search(frame.source))
+    code = (frame.source for frame in error.frames if not ERROR_TYPE.search(frame.source))
     return any(not names.isdisjoint(re.findall(r"\w+", line)) for line in code)

@@ -76,6 +76,19 @@ class HalfImported(Struct, frozen=True):
     module: str
 
 
+class Shadowed(Struct, frozen=True):
+    """Python took a folder without code for the package."""
+
+    module: str
+
+
+class Deprecated(Struct, frozen=True):
+    """A warning."""
+
+    subject: str
+    """The words before "deprecated", which name an op or its keyword."""
+
+
 class BadCall(Struct, frozen=True):
     callee: str
     """`Linear.__init__`, `transpose`, or "" where the error does not say."""
@@ -125,6 +138,8 @@ Symptom = (
     | NoName
     | NoMember
     | HalfImported
+    | Shadowed
+    | Deprecated
     | BadCall
     | NoOperator
     | BadOperatorCall

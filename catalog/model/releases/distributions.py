@@ -42,6 +42,12 @@ _DISTRIBUTIONS = {
 }
 
 
+def packages_of(distribution: str) -> list[str]:
+    """Return the names by which a distribution is likely imported."""
+    known = (name for name, each in _DISTRIBUTIONS.items() if each == distribution)
+    return [distribution.replace("-", "_"), *known]
+
+
 def distribution_of(path: str) -> str:
     """Return the likely distribution of a package, or of a dotted path in one.
 

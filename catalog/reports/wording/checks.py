@@ -64,17 +64,19 @@ def message(finding: Finding, part: ProjectReport) -> str:
     match found.cause:
         case Missing(path, None):
             moved = found.replacement and found.moved
-            instead = f"; now at {found.replacement}" if moved else _advice(found.replacement, None)
+            instead = (
+                f"; now at {found.replacement}" if moved else _advice(found.replacements, None)
+            )
             return f"{path} is not in {release}{instead}{_history(finding, part)}"
         case Missing(path, removal):
-            advice = _advice(found.replacement, removal.message if removal else None)
+            advice = _advice(found.replacements, removal.message if removal else None)
             return f"{path} only raises in {release}{advice}{_history(finding, part)}"
         case RefusedCall(refused, on_instance, change):
             callee = f"a call of {found.path}()" if on_instance else found.path
-            advice = _advice(found.replacement, None)
+            advice = _advice(found.replacements, None)
             takes = f"takes {_parameters(refused)}{advice}"
             cause = summarise(change, refused.definition) if change else takes
-            return f"{callee} {_fault(refused)}; {cause}{_history(finding, part)}"
+            return f"{callee} {fault(refused)}; {cause}{_history(finding, part)}"
         case Rejected(exception):
             return f"the code itself raises {exception or 'an error'} on {release}"
         case MovedArgument(number, was, now):
@@ -83,7 +85,7 @@ def message(finding: Finding, part: ProjectReport) -> str:
             return f"{found.path}: {summarise(change, definition)}{since}"
         case Deprecated(said, parameter):
             subject = f"the argument {parameter} of {found.path}" if parameter else found.path
-            return f"{subject} is deprecated in {release}{since}{_advice(found.replacement, said)}"
+            return f"{subject} is deprecated in {release}{since}{_advice(found.replacements, said)}"
         case DeadGuard(outcome):
             declared = part.declared.text if part.declared else finding.project
             return f"this test is always {str(outcome).lower()} for {declared}"
@@ -176,9 +178,9 @@ def _parameters(refused: Refused) -> str:
     return f"{shown} and {counted(others, 'other optional parameter')}" if others else shown
 
 
-def _advice(replacement: str | None, said: str | None) -> str:
-    if replacement:
-        return f"; use {replacement}"
+def _advice(replacements: Sequence[str], said: str | None) -> str:
+    if replacements:
+        return f"; use {' or '.join(replacements)}"
     words = " ".join((said or "").split())
     return f": {words[:_LONGEST_QUOTE]}{'...' * bool(words[_LONGEST_QUOTE:])}" if words else ""
 
@@ -192,7 +194,7 @@ def _history(finding: Finding, part: ProjectReport) -> str:
     return " (not known to work in any catalogued release)" if part.catalogued > 1 else ""
 
 
-def _fault(refused: Refused) -> str:
+def fault(refused: Refused) -> str:
     refusal = refused.refusal
     if isinstance(refusal, WrongType):
         return f"takes no {refusal.given.removesuffix('Type')} for {refusal.name}"

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from catalog.explain.diagnosis import Diagnosis, Lack
 from catalog.frameworks.chips import PRODUCT_NAMES
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.releases.lifetime import Lifetime
 from catalog.reports.wording.boundaries import versions, when_each
-from catalog.reports.wording.lifetimes import availability, notice, unknown_elsewhere
+from catalog.reports.wording.lifetimes import availability, notice, since, unknown_elsewhere
 from catalog.reports.wording.pins import Pin, pin
 
 
@@ -54,7 +55,14 @@ def pin_for(diagnosis: Diagnosis) -> Pin | None:
 
 
 def cause(diagnosis: Diagnosis) -> str:
-    """The summary, less the pin."""
+    """Return the summary, less the pin."""
+    line = (diagnosis.line or "").rstrip(".")
+    return _cause(diagnosis) + f' The line explained is "{line}".' * bool(line)
+
+
+def _cause(diagnosis: Diagnosis) -> str:
+    if diagnosis.deprecated:
+        return _deprecated(diagnosis, *diagnosis.deprecated)
     if diagnosis.cause is Lack.NOT_IMPORTED:
         return _not_imported(diagnosis)
     if diagnosis.cause in (Lack.DTYPE, Lack.CHIP):
@@ -64,14 +72,15 @@ def cause(diagnosis: Diagnosis) -> str:
     return " ".join([opening, *_particulars(diagnosis), *_advice(diagnosis)])
 
 
-def diagnosis_record(diagnosis: Diagnosis) -> dict[str, str | None]:
+def diagnosis_record(diagnosis: Diagnosis) -> dict[str, object]:
     return {
         "project": diagnosis.op.project.name,
         "path": diagnosis.op.path,
         "subject": diagnosis.subject,
         "summary": summary(diagnosis),
         "specifier": diagnosis.specifier,
-        "replacement": diagnosis.replacement,
+        "replacement": next(iter(diagnosis.replacements), None),
+        "replacements": list(diagnosis.replacements),
     }
 
 
@@ -90,6 +99,16 @@ def _course(diagnosis: Diagnosis, found: Lifetime) -> str:
         them = "them" if diagnosis.cause is Lack.ARGUMENTS else "it"
         told += f"; {versions(others)} {lack}{'s' * (len(others) == 1)} {them}"
     return f"{told}."
+
+
+def _deprecated(diagnosis: Diagnosis, found: Lifetime, said: Deprecation) -> str:
+    op, life = diagnosis.op, diagnosis.lifetime
+    subject = f"The keyword {diagnosis.subject} of {op.path}" if diagnosis.subject else op.path
+    told = f"{subject} is deprecated {since(found, found.spans[-1])}{notice(said)}"
+    if life and life.removed_in:
+        gone = when_each([life.boundary(life.removed_in)], op.project.name)
+        return f"{told} It was removed {gone}."
+    return f"{told} No recorded release of {op.project.name} has removed it."
 
 
 def _never(diagnosis: Diagnosis) -> str:
@@ -122,8 +141,8 @@ def _advice(diagnosis: Diagnosis) -> Iterator[str]:
     if diagnosis.removal:
         if diagnosis.lifetime:
             yield f"It now only raises{notice(diagnosis.removal)}"
-    elif diagnosis.replacement:
-        yield f"Where it fails, write {diagnosis.replacement} instead."
+    elif diagnosis.replacements:
+        yield f"Where it fails, write {' or '.join(diagnosis.replacements)} instead."
     if diagnosis.guess:
         yield f"A guess from the spelling: {diagnosis.guess}."
     if diagnosis.to_import and diagnosis.lifetime:

@@ -17,6 +17,11 @@ def _reason(doubt: Doubt) -> str:
     name = doubt.name or "the op"
     listed = ", ".join(f"{op.path} ({op.project.name})" for op in doubt.ops[:_MOST_OPS])
     match doubt.obstacle:
+        case Obstacle.UNRECOGNISED if doubt.name:
+            return (
+                f'the program stopped at "{doubt.name}", which is not about a name, an argument, '
+                "a dtype or a kernel."
+            )
         case Obstacle.UNRECOGNISED:
             return "the text has no error about a name, an argument, a dtype or a kernel."
         case Obstacle.NO_PROJECT:
@@ -32,6 +37,19 @@ def _reason(doubt: Doubt) -> str:
                 f"{name} was not imported whole. Look for a circular import, "
                 "or for a file of your own with that name."
             )
+        case Obstacle.SHADOWED:
+            return (
+                f"Python took a folder with no __init__.py for {name}. Look for a folder of that "
+                "name beside your script, or one that an earlier install left behind."
+            )
+        case Obstacle.OWN_CODE:
+            project = doubt.ops[0].project.name
+            return (
+                f"{project} itself makes this call, and a release agrees with itself. So this "
+                f"{name} is most likely your own, or a copy from another release of {project}."
+            )
+        case Obstacle.NOT_DEPRECATED:
+            return f"no recorded release is known to deprecate {name}."
         case Obstacle.UNNAMED:
             known = f" No release is known to mend it for {listed}." if listed else ""
             return f"the text does not show which op the error is about.{known} {_MORE}"

@@ -160,7 +160,29 @@ ASCEND = {
         "aclnnAbs", "Ascend310P"
     ),
 }
-EXAMPLES = PYTHON | PYTORCH | MINDSPORE | ASCEND
+RETYPED_AND_RARE = {
+    "TypeError :step() got an unexpected keyword argument verbose": s.BadCall("step", KEYWORD),
+    "step() received an invalid combination of arguments - got unrecognized keyword arguments: "
+    "verbose": s.BadCall("step", KEYWORD, compiled=True),
+    "For 'context.step', the keyword argument verbose is not recognized! For detailed usage": (
+        s.BadCall("step", KEYWORD)
+    ),
+    "array() missing required argument 'object' (pos 1)": (
+        s.BadCall("array", s.MissingArguments(("object",)), compiled=True)
+    ),
+    "Can't get attribute 'SiLU' on <module 'torch.nn' from '/v/torch/nn/__init__.py'>": (
+        s.NoName("torch.nn", "SiLU")
+    ),
+    "Unknown builtin op: aten::rms_norm.": s.NoOperator("rms_norm", "aten"),
+    "cannot import name 'nn' from 'torch' (unknown location)": s.Shadowed("torch"),
+    "cannot import name 'Work' from 'torch._C._c10d' (unknown location)": (
+        s.NoName("torch._C._c10d", "Work")
+    ),
+    "a.py:3: FutureWarning: `torch.old(args...)` is deprecated. Please use `torch.new`.": (
+        s.Deprecated("'torch.old(args...)'")
+    ),
+}
+EXAMPLES = PYTHON | PYTORCH | MINDSPORE | ASCEND | RETYPED_AND_RARE
 
 
 @pytest.mark.parametrize(("text", "symptom"), EXAMPLES.items(), ids=[t[:50] for t in EXAMPLES])

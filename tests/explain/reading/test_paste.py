@@ -112,6 +112,8 @@ def test_an_error_that_was_handled_is_left_out_unless_the_handler_only_rewords_i
             "torch==2.1.2+cu121 torch_npu 2.1.0.post3",
             {"torch": "2.1.2", "torch-npu": "2.1.0.post3"},
         ),
+        ("cannot import name 'x' from 'a'\ntorch 2.1.2", {"torch": "2.1.2"}),
+        ("torch 2.0.1cu118", {"torch": "2.0.1"}),
         ("PyTorch version: 2.4.1", {"torch": "2.4.1"}),
         ("MindSpore版本：2.7.0", {"mindspore": "2.7.0"}),  # noqa: RUF001
         ("/usr/local/Ascend/ascend-toolkit/8.2.RC1/opp", {"cann": "8.2rc1"}),
