@@ -22,9 +22,10 @@ def test_an_error_is_taken_as_an_argument_as_words_or_from_standard_input(opcat)
         opcat("explain", ERROR),
         opcat("explain", f"------- {ERROR}"),
         opcat("explain", *ERROR.split()),
-        opcat("explain", "-", input=piped),
     ]
     assert {each.stdout for each in runs} == {f"{SUMMARY}\n"}
+    quoting = SUMMARY.replace(" Pin ", f' The line explained is "{ERROR}". Pin ')
+    assert opcat("explain", "-", input=piped).stdout == f"{quoting}\n"
 
 
 def test_json_has_the_fields_of_the_api(opcat):
@@ -36,6 +37,7 @@ def test_json_has_the_fields_of_the_api(opcat):
             "summary": SUMMARY,
             "specifier": ">=2.8.0",
             "replacement": None,
+            "replacements": [],
         }
     ]
 

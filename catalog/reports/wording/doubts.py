@@ -25,7 +25,8 @@ def _reason(doubt: Doubt) -> str:
         case Obstacle.UNRECOGNISED:
             return "the text has no error about a name, an argument, a dtype or a kernel."
         case Obstacle.NO_PROJECT:
-            commands = " and ".join(f"`{each}`" for each in commands_to_add(doubt.project or ""))
+            adding = commands_to_add(doubt.project or "")
+            commands = " and ".join(f"`{e}{'==VERSION' * (' pypi:' in e)}`" for e in adding)
             return (
                 f"for {name} it needs {doubt.project}, which it does not have. "
                 f"Unless that is your own code, run {commands}."
