@@ -15,7 +15,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from catalog.model.errors import BadInput
 from catalog.model.text import printable
 from ingest.sources import limits
-from ingest.sources.archives.opening import ARCHIVE_MAGIC, local_archive
+from ingest.sources.archives.opening import START_BYTES, is_archive, local_archive
 from ingest.sources.folder import local_folder
 from ingest.sources.git import git_packages
 from ingest.sources.git.address import GIT_PREFIX, address_in
@@ -120,7 +120,7 @@ class Locator(ExitStack):
         self.callback(shutil.rmtree, path.parent, ignore_errors=True)
         with path.open("wb") as copy:
             chunk = stream.read(limits.MIB)
-            limit = limits.ARCHIVE_BYTES if chunk.startswith(ARCHIVE_MAGIC) else limits.FILE_BYTES
+            limit = limits.ARCHIVE_BYTES if is_archive(chunk) else limits.FILE_BYTES
             while chunk:
                 copy.write(chunk)
                 limits.check_size(name, copy.tell(), limit)
@@ -130,8 +130,8 @@ class Locator(ExitStack):
 
 def _file(path: Path, name: str, fallback: Metadata) -> Package | LooseFile:
     with path.open("rb") as file:
-        start = file.read(8)
-    if start.startswith(ARCHIVE_MAGIC):
+        start = file.read(START_BYTES)
+    if is_archive(start):
         return local_archive(path, name, fallback)
     if start.startswith(_ZSTANDARD_MAGIC):
         raise BadInput(f"{name} is compressed; unpack it and give the file or folder inside")

@@ -15,6 +15,7 @@ import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from packaging.utils import canonicalize_name
 
@@ -31,6 +32,9 @@ class Upload:
     yanked: bool
     url: str
     md5: str | None = None
+    text: str | None = None
+    """Of its link, in place of its name."""
+    encoding: str | None = None
 
     @property
     def hashes(self):
@@ -81,7 +85,7 @@ class LoopbackIndex:
     def upload(self, project, filename, data, *, uploaded=None, yanked=False):
         """Any file. `uploaded` is a day, such as 2025-01-31."""
         digest = hashlib.sha256(data).hexdigest()
-        url = f"../../files/{filename}"
+        url = f"../../files/{quote(filename)}"
         upload = Upload(canonicalize_name(project), filename, data, digest, uploaded, yanked, url)
         self.uploads[filename] = upload
         return upload
@@ -123,8 +127,10 @@ class _Handler(BaseHTTPRequestHandler):
             if self.headers["Authorization"] != expected:
                 return 401, {}, b""
         folder, _, name = self.path.strip("/").rpartition("/")
-        if folder == "files" and name in index.uploads:
-            return _file(index.uploads[name].data, index.ranges and self.headers["Range"])
+        if folder == "files" and (upload := index.uploads.get(unquote(name))):
+            status, headers, body = _file(upload.data, index.ranges and self.headers["Range"])
+            encoding = {"Content-Encoding": upload.encoding} if upload.encoding else {}
+            return status, headers | encoding, body
         uploads = [each for each in index.uploads.values() if each.project == name]
         if folder == "simple" and uploads:
             return _json_page(name, uploads) if index.form == "json" else _html_page(uploads)
@@ -161,7 +167,8 @@ def _html_page(uploads):
     def link(upload):
         url = upload.url + "".join(f"#{name}={value}" for name, value in upload.hashes.items())
         yanked = ' data-yanked=""' if upload.yanked else ""
-        return f'<a href="{html.escape(url)}"{yanked}>{html.escape(upload.filename)}</a>'
+        text = html.escape(upload.text or upload.filename)
+        return f'<a href="{html.escape(url)}"{yanked}>{text}</a>'
 
     page = f"<!DOCTYPE html><html><body>{'<br>'.join(map(link, uploads))}</body></html>"
     return 200, {"Content-Type": "text/html"}, page.encode()

@@ -57,6 +57,8 @@ def tarred(members, compression="gz", special=()):
             archive.addfile(info)
     if compression == "gz":
         return gzip.compress(buffer.getvalue(), mtime=0)
+    if not compression:
+        return buffer.getvalue()
     return {"bz2": bz2, "xz": lzma}[compression].compress(buffer.getvalue())
 
 

@@ -11,18 +11,22 @@ from catalog.model.errors import BadInput
 from ingest.readers.tree import Progress, no_progress
 from ingest.sources.archives.blob import LocalBlob
 from ingest.sources.archives.sdist import Sdist
-from ingest.sources.archives.tars import TAR_MAGIC, Tar
+from ingest.sources.archives.tars import Tar, is_tar
 from ingest.sources.archives.wheel import Wheel, is_wheel, tags_in
 from ingest.sources.archives.zips import ZIP_MAGIC, Zip
 from ingest.sources.metadata import Metadata
 from ingest.sources.package import OpenPackage, Package
 
-ARCHIVE_MAGIC = (*ZIP_MAGIC, *TAR_MAGIC)
+START_BYTES = 512
+
+
+def is_archive(start: bytes) -> bool:
+    return start.startswith(ZIP_MAGIC) or is_tar(start)
 
 
 def open_archive(name: str, file: IO[bytes], project: str | None) -> Wheel | Sdist:
     file.seek(0)
-    if file.read(8).startswith(TAR_MAGIC):
+    if is_tar(file.read(START_BYTES)):
         return Sdist(Tar(name, file), project)
     archive = Zip(name, LocalBlob(file), no_progress)
     return Wheel(archive) if name.endswith(".whl") or is_wheel(archive) else Sdist(archive, project)

@@ -1,4 +1,4 @@
-"""Reading chosen members of a compressed tar archive, which can only be gone through in order."""
+"""Reading chosen members of a tar archive in order, as a compressed one must be."""
 
 import bz2
 import gzip
@@ -20,7 +20,6 @@ _DECOMPRESSORS: Mapping[bytes, Callable[[IO[bytes]], Any]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-TAR_MAGIC = tuple(_DECOMPRESSORS)
 
 # Small files are kept from the pass that lists them, which mostly saves a second pass.
 _LARGEST_KEPT = limits.MIB
@@ -67,7 +66,9 @@ class Tar:
         self.members: dict[str, _Member] = {}
         self.links: dict[str, str] = {}
         self._budget = limits.UnpackBudget(name)
-        self._stream = next(v for k, v in _DECOMPRESSORS.items() if start.startswith(k))(file)
+        self._stream = next(
+            (v(file) for k, v in _DECOMPRESSORS.items() if start.startswith(k)), file
+        )
         with self._damage():
             self._list()
 
@@ -139,6 +140,11 @@ class Tar:
             ValueError,
         ) as error:
             raise limits.damaged(self.name, "is not a whole tar archive", error) from error
+
+
+def is_tar(start: bytes) -> bool:
+    """Return whether a file's first block is that of a tar archive, or is compressed."""
+    return start.startswith(tuple(_DECOMPRESSORS)) or _is_header(start[: tarfile.BLOCKSIZE])
 
 
 def _is_header(block: bytes) -> bool:

@@ -13,6 +13,8 @@ GIT_PREFIX = "git:"
 _URL = re.compile(r"(?P<scheme>\w[\w+.-]*://)(?:(?P<secret>.*)@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)")
 _SCP_LIKE = re.compile(r"(?P<scheme>)(?:(?P<secret>[^/]*)@)?(?P<host>[^/:]{2,}:)(?P<path>[^?#]*)")
 _BROKEN_LOGIN = re.compile(r"[^/:]*:(?!\d+/).*[/?#]|[^/]*@")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_UP_TO_REF = re.compile(r"\w[\w+.-]*://(?:[^/#]*@)?(?:[^/:#@]*|\[[\w:.]+\])(?::\d*)?/[^#]*")
 
 
 class Address(NamedTuple):
@@ -41,7 +43,7 @@ class Address(NamedTuple):
     def check(self) -> None:
         if self.repository.startswith("-") or (self.ref or "").startswith("-"):
             raise BadInput("neither the REPO nor the REF of a git source may start with -")
-        if not f"{self.repository}{self.ref}".isprintable():
+        if _CONTROL.search(f"{self.repository}{self.ref}"):
             raise BadInput("the REPO or the REF has characters that cannot be printed")
         # git would take a part of the password for the name of a host, and look that up.
         if (url := self._url) and url["scheme"] and _BROKEN_LOGIN.match(url["secret"] or ""):
@@ -68,11 +70,20 @@ class Address(NamedTuple):
 def address_in(argument: str) -> Address:
     # git's own protocol needs no second prefix.
     text = argument if argument.startswith("git://") else argument.removeprefix(GIT_PREFIX)
-    repository, mark, ref = text.rpartition("#")
-    in_password = "://" in repository and re.search(r"@.*/", ref)
-    if not mark or in_password or os.path.isdir(text):
-        repository, ref = text, ""
+    repository = _repository_in(text)
+    ref = text[len(repository) + 1 :]
     if not repository or (text.endswith("#") and repository != text):
         raise BadInput("a git source is git:REPO or git:REPO#REF, such as git:.#v1.0")
     # The shell leaves a tilde alone after the prefix.
     return Address(os.path.expanduser(repository), ref or None)
+
+
+def _repository_in(text: str) -> str:
+    """Return what stands before the REF. A folder, a password and a REF may each hold a `#`."""
+    if url := _UP_TO_REF.match(text):
+        return url[0]
+    before = [text[: mark.start()] for mark in re.finditer(r"#|\Z", text)]
+    if "://" in text:
+        return next((each for each in before if "@" not in text[len(each) :]), text)
+    folders = (each for each in reversed(before) if os.path.isdir(os.path.expanduser(each)))
+    return next(folders, before[0])

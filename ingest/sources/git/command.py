@@ -1,8 +1,9 @@
 """Running git: with the user's credentials, but none of a repository's hooks."""
 
 import os
+import re
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from catalog.model.decoding import decoded
@@ -19,6 +20,11 @@ _SETTINGS = (
 _OF_THE_CALLER = frozenset(
     f"GIT_{name}"
     for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX")
+)
+_PROMISOR = re.compile(r"remote\.(.+)\.promisor=true|extensions\.partialclone=(.+)")
+_FETCH_BLOBS = (
+    *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--stdin", "--no-tags"),
+    *("--no-write-fetch-head", "--no-recurse-submodules", "--filter=blob:none"),
 )
 
 
@@ -53,14 +59,28 @@ class Git(NamedTuple):
     def text(self, *arguments: str, lines: Sequence[str] = ()) -> str:
         return os.fsdecode(self.run(*arguments, lines=lines)).removesuffix("\n")
 
+    def lines(self, *arguments: str, lines: Sequence[str] = ()) -> list[str]:
+        """Only a line feed ends a line: a ref's name may hold any other kind of space or break."""
+        return list(filter(None, self.text(*arguments, lines=lines).split("\n")))
+
     def subfolder(self) -> str:
         """Where `folder` is in its work tree, ending in `/`. Empty at the root."""
         return self.text("rev-parse", "--show-prefix")
 
     def sizes(self, ids: Sequence[str]) -> dict[str, int]:
         """Of those objects that the repository has."""
-        rows = map(str.split, self.text("cat-file", "--batch-check", lines=ids).splitlines())
+        rows = map(str.split, self.lines("cat-file", "--batch-check", lines=ids))
         return {row[0]: int(row[2]) for row in rows if len(row) == 3}
+
+    def fetch_missing(self, commit: str, ids: Collection[str]) -> None:
+        """In a partial clone, fetch a commit's blobs together, where git would one by one."""
+        settings = map(_PROMISOR.fullmatch, self.lines("config", "--list", "--local"))
+        remotes = [each[1] or each[2] for each in settings if each]
+        if not remotes:
+            return
+        listed = self.lines("rev-list", "--objects", "--missing=print", "--no-walk", commit)
+        if missing := sorted({each[1:] for each in listed if each[0] == "?"}.intersection(ids)):
+            self.run(*_FETCH_BLOBS, "--", remotes[0], lines=missing)
 
     def objects(self, ids: Sequence[str]) -> dict[str, bytes]:
         """As they are stored: no filter or conversion applies."""

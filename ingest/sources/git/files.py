@@ -18,6 +18,7 @@ class CommitFiles:
     def __init__(self, git: Git, name: str, commit: str) -> None:
         self._git = git
         self._name = name
+        self._commit = commit
         self._budget = limits.UnpackBudget(name)
         rows = git.text("ls-tree", "-r", "-z", commit).split("\0")[:-1]
         limits.check_member_count(name, len(rows))
@@ -47,6 +48,7 @@ class CommitFiles:
         if not blobs:
             return {}
         ids = sorted(set(blobs.values()))
+        self._git.fetch_missing(self._commit, ids)
         sizes = self._git.sizes(ids)
         if lost := [path for path, each in blobs.items() if each not in sizes]:
             raise BadInput(f"{self._name}: the repository lacks {min(lost)}; clone it whole")

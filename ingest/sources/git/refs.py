@@ -52,7 +52,7 @@ def resolved(git: Git, ref: str, names: Collection[str]) -> Revision:
 
 
 def local_names(git: Git) -> list[str]:
-    return git.text("for-each-ref", "--format=%(refname)").splitlines()
+    return git.lines("for-each-ref", "--format=%(refname)")
 
 
 def is_shallow(git: Git) -> bool:
@@ -64,7 +64,7 @@ def fetch(git: Git, url: str, ref: str | None) -> tuple[str | None, list[str]]:
 
     Returns what to resolve in place of `ref`, and all of the remote's names.
     """
-    rows = map(str.split, git.text("ls-remote", "--", url).splitlines())
+    rows = (each.split("\t", 1) for each in git.lines("ls-remote", "--", url))
     ids = {name: object_id for object_id, name in rows if not name.endswith("^{}")}
     uses_sha256 = any(len(each) == 64 for each in ids.values())
     git.run("init", "--bare", "--template=", *(["--object-format=sha256"] if uses_sha256 else []))
@@ -107,6 +107,6 @@ def _spellings(ref: str) -> list[str]:
 def _commits(git: Git, refs: Sequence[str]) -> Iterator[str | None]:
     """The names go by standard input, where none can be taken for an option."""
     asked = [f"{ref}^{{commit}}" for ref in refs]
-    for line in git.text("cat-file", "--batch-check", lines=asked).splitlines():
+    for line in git.lines("cat-file", "--batch-check", lines=asked):
         found = re.fullmatch(r"([0-9a-f]+) commit \d+", line)
         yield found[1] if found else None

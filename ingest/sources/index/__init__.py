@@ -9,12 +9,13 @@ from dataclasses import replace
 from datetime import UTC
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 import pypi_simple
 import requests
 from packaging.requirements import Requirement
+from packaging.version import Version
 
 from catalog.model.errors import BadInput
 from catalog.model.releases.listing import ListedRelease, Listing, united
@@ -58,7 +59,10 @@ class Index:
         files = self._known_files(project)
         chosen = choose(requirement, files, note, sdist)
         listing = self.listing(project)
-        return [replace(self._package(project, file, files), listing=listing) for file in chosen]
+        return [
+            replace(self._package(project, file, files), release=str(release), listing=listing)
+            for release, file in chosen.items()
+        ]
 
     def listing(self, project: str) -> Listing:
         """Return every release that has a file here."""
@@ -164,8 +168,11 @@ def _releases(files: Iterable[IndexFile]) -> list[ListedRelease]:
 
 def _index_files(project: str, page: pypi_simple.ProjectPage) -> Iterator[IndexFile]:
     for each in page.packages:
-        version = pep440(each.version or "")
-        if version is None or project_name(each.project or "") != project:
+        # A link's text may be shortened, as nginx does.
+        filename = unquote(urlsplit(each.url).path).rpartition("/")[2]
+        if not (version := _version_in(filename, project)):
+            filename, version = each.filename, _version_in(each.filename, project)
+        if version is None:
             continue
         uploaded = each.upload_time
         given = {algorithm.lower(): value.lower() for algorithm, value in each.digests.items()}
@@ -175,14 +182,22 @@ def _index_files(project: str, page: pypi_simple.ProjectPage) -> Iterator[IndexF
             if re.fullmatch(f"[0-9a-f]{{{length}}}", given.get(algorithm, ""))
         )
         yield IndexFile(
-            filename=each.filename,
+            filename=filename,
             url=each.url,
             version=version,
-            tags=tags_in(each.filename),
+            tags=tags_in(filename),
             digest=next(digests, None),
             uploaded=uploaded and uploaded.replace(tzinfo=uploaded.tzinfo or UTC),
             yanked=each.is_yanked,
         )
+
+
+def _version_in(filename: str, project: str) -> Version | None:
+    try:
+        name, version, _ = pypi_simple.parse_filename(filename, project)
+    except pypi_simple.UnparsableFilenameError:
+        return None
+    return pep440(version) if project_name(name) == project else None
 
 
 def _check_identity(project: str, file: IndexFile, stated: Metadata) -> None:

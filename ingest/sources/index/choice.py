@@ -12,14 +12,14 @@ from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
 from catalog.model.errors import BadInput
-from catalog.model.releases.versions import without_local
+from catalog.model.releases.versions import pep440, without_local
 from catalog.reports.wording import ingests
 
 # In order of preference. Linux builds are the fullest: MindSpore's others lack whole packages.
 _PLATFORMS = ("linux.*x86_64", "^any$", "linux", "macosx", "win", "")
 # Any fixed version would do: it keeps the choice the same on every machine.
 _PYTHON_MINOR = 11
-_SDIST_ENDINGS = (".tar.gz", ".tgz", ".zip", ".tar.bz2", ".tar.xz")
+_SDIST_ENDINGS = (".tar.gz", ".tgz", ".zip", ".tar.bz2", ".tar.xz", ".tar")
 
 
 class IndexFile(NamedTuple):
@@ -44,12 +44,12 @@ class IndexFile(NamedTuple):
 
 def choose(
     requirement: Requirement, files: Sequence[IndexFile], note: Callable[[str], None], sdist: bool
-) -> list[IndexFile]:
-    """Oldest first. Pre-releases count; yanked files only for an exact pin, as with pip."""
+) -> dict[Version, IndexFile]:
+    """By release, oldest first. Pre-releases count; yanked files only for an exact pin."""
     pinned = any(
         each.operator in ("==", "===") and "*" not in each.version for each in requirement.specifier
     )
-    candidates, skipped, unbuilt = [], [], []
+    candidates, skipped, unbuilt = {}, [], []
     for version, uploads in _matching(requirement, files, note).items():
         release = f"{requirement.name} {version}"
         wheels = [] if sdist else [file for file in uploads if file.tags]
@@ -59,7 +59,7 @@ def choose(
             note(ingests.yanked(release))
             usable = readable
         if usable:
-            candidates.append(usable)
+            candidates[version] = usable
             unbuilt += [] if wheels or sdist else [str(version)]
         elif readable:
             skipped.append(ingests.skipped_as_yanked(release))
@@ -71,9 +71,9 @@ def choose(
         note(line)
     if unbuilt:
         note(ingests.read_from_sdist(requirement.name, unbuilt))
-    platforms = [{_platform(file) for file in each} for each in candidates if each[0].tags]
+    platforms = [{_platform(file) for file in each} for each in candidates.values() if each[0].tags]
     shared = set.intersection(*platforms) if platforms else set()
-    return [_best(each, shared) for each in candidates]
+    return {version: _best(each, shared) for version, each in candidates.items()}
 
 
 def last_build(files: Iterable[IndexFile], tags: str | None) -> IndexFile:
@@ -89,7 +89,9 @@ def _matching(
         releases = defaultdict(list)
         for file in sorted(files, key=lambda file: file.version):
             if specifier.contains(file.version, prereleases=True):
-                releases[file.version].append(file)
+                # `2.1.1+cpu` is a build of 2.1.1, unless it is asked for by that name.
+                release = file.version if "+" in str(specifier) else Version(file.version.public)
+                releases[release].append(file)
         return releases
 
     if releases := admitted(requirement.specifier):
@@ -104,12 +106,14 @@ def _matching(
 
 def _best(files: Sequence[IndexFile], shared_platforms: set[int]) -> IndexFile:
     if files[0].tags is None:
-        return min(files, key=lambda file: (not file.filename.endswith(".gz"), file.filename))
-    return last_build(files, min(files, key=lambda file: _rank(file, shared_platforms)).tags)
+        return min(files, key=lambda e: (e.version, not e.filename.endswith(".gz"), e.filename))
+    best = min(files, key=lambda file: (_rank(file, shared_platforms), file.version))
+    return last_build((file for file in files if file.version == best.version), best.tags)
 
 
 def earliest_upload(files: Iterable[IndexFile], version: Version) -> datetime | None:
-    return min((f.uploaded for f in files if f.version == version and f.uploaded), default=None)
+    builds = (file for file in files if pep440(file.version.public) == pep440(version.public))
+    return min(filter(None, (file.uploaded for file in builds)), default=None)
 
 
 def _platform(file: IndexFile) -> int:

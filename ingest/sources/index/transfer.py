@@ -85,6 +85,12 @@ class RemoteBlob:
         return self._whole
 
 
+def _stored(response: requests.Response, what: str, limit: int) -> Iterator[bytes]:
+    """Yield the body undecoded, as pip does: some servers label a `.tar.gz` as gzip-encoded."""
+    response.raw.headers.discard("Content-Encoding")
+    return chunks(response, what, limit)
+
+
 def _get_range(connection: Connection, name: str, url: str, span: range) -> tuple[bytes, int]:
     """The bytes, and the size of the whole file."""
     wanted = f"{span.start}-{span.stop - 1}"
@@ -93,7 +99,7 @@ def _get_range(connection: Connection, name: str, url: str, span: range) -> tupl
         sent = re.fullmatch(rf"bytes {wanted}/(\d+)", response.headers.get("Content-Range", ""))
         if response.status_code != 206 or not sent:
             raise RangesIgnored
-        data = b"".join(chunks(response, f"a part of {name}", len(span) + limits.MIB))
+        data = b"".join(_stored(response, f"a part of {name}", len(span) + limits.MIB))
         if len(data) != len(span):
             raise CutShort
         return data, int(sent[1])
@@ -117,7 +123,7 @@ def downloaded(
             file.seek(0)
             file.truncate()
             promised = response.headers.get("Content-Length", "")
-            for chunk in chunks(response, name, limits.ARCHIVE_BYTES):
+            for chunk in _stored(response, name, limits.ARCHIVE_BYTES):
                 file.write(chunk)
                 progress(file.tell(), int(promised) if promised.isdecimal() else 0)
 

@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from tests.support.repositories import Repository
 from tests.support.wheels import wheel_members, write_folder, write_wheel
 
 CODE = "def f(x): ...\n"
@@ -143,3 +144,55 @@ def test_scripts_beside_code_of_another_kind_are_no_api(tmp_path, snapshot):
     read = snapshot(write_folder(tmp_path, files), "--project", "op-plugin", "--release", "1")
     assert "npu::npu_mix" in ops(read)
     assert "codegen.f" not in ops(read)
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    made = Repository(tmp_path / "demo")
+    made.commit({"pyproject.toml": PYPROJECT, "demo/__init__.py": CODE, ".gitignore": "local*\n"})
+    return made
+
+
+SECRET = "PASSWORD = 'made-up'\n"
+
+
+@pytest.mark.parametrize("given", ["", "demo"])
+def test_what_git_ignores_is_not_read(checkout, snapshot, given):
+    files = {"demo/local_settings.py": SECRET, "demo/local/keys.py": SECRET, "demo/new.py": CODE}
+    write_folder(checkout.folder, files)
+    (checkout.folder / "demo/conf.py").symlink_to("local_settings.py")
+    read = snapshot(checkout.folder / given)
+    assert ops(read) == ["demo.f", "demo.new.f"]
+    assert "made-up" not in str(read)
+
+
+def test_an_ignored_folder_is_read_if_it_is_named(checkout, snapshot):
+    write_folder(
+        checkout.folder, {"local/pyproject.toml": PYPROJECT, "local/demo/__init__.py": CODE}
+    )
+    assert ops(snapshot(checkout.folder / "local")) == ["demo.f"]
+
+
+@pytest.mark.parametrize(
+    ("link", "target"),
+    [
+        ("conf.py", "outside/keys.py"),
+        ("conf", "outside"),
+        ("conf.py", "nowhere"),
+        ("conf", "nowhere"),
+    ],
+)
+def test_a_link_out_of_the_folder_is_unknown(checkout, tmp_path, snapshot, link, target):
+    write_folder(tmp_path, {"outside/keys.py": SECRET, "outside/__init__.py": SECRET})
+    (checkout.folder / "demo" / link).symlink_to(tmp_path / target)
+    read = snapshot(checkout.folder)
+    assert ops(read) == ["demo.f"]
+    assert "made-up" not in str(read)
+    assert f"is unknown: demo/{link}" in read["stderr"]
+
+
+def test_a_submodule_that_is_not_checked_out_is_unknown(checkout, snapshot):
+    commit = checkout.git("rev-parse", "HEAD").decode().strip()
+    checkout.git("update-index", "--add", "--cacheinfo", f"160000,{commit},demo/vendor")
+    (checkout.folder / "demo/vendor").mkdir()
+    assert "is unknown: demo/vendor" in snapshot(checkout.folder)["stderr"]

@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from ingest.sources.git.address import address_in
 from tests.support.repositories import Repository
 from tests.support.wheels import write_wheel
 
@@ -180,3 +181,34 @@ def test_neither_the_repository_nor_the_ref_is_taken_as_an_option(repository, re
     assert "may start with -" in refusal(f"git:--upload-pack=touch {ran}:x")
     assert "may start with -" in refusal(f"{repository}#--output={ran}")
     assert not ran.exists()
+
+
+@pytest.mark.parametrize("name", ["fix#12", "ann@work/x", "pkg@1.0#2", "新\u3000機能", "a\u2028b"])
+def test_a_ref_may_hold_whatever_git_allows(repository, tmp_path, snapshot, name):
+    repository.git("branch", name, "v1.0")
+    for source in (repository, f"git:{repository.folder.as_uri()}"):
+        assert ops(snapshot(f"{source}#{name}", "--release", "9")) == ["demo.f"]
+        assert snapshot(f"{source}#v1.1")["release"] == "1.1"
+
+
+@pytest.mark.parametrize(
+    ("repository", "ref"),
+    [
+        ("https://example.org:8443/a/demo.git", "ann@work/x#1"),
+        ("https://ann:p%23w@example.org/demo", "a@b"),
+        ("https://ann:p#w@example.org/demo", None),
+        ("https://ann:p/#w@example.org/demo", "v1"),
+        ("git@example.org:demo", "fix#12"),
+    ],
+)
+def test_a_ref_is_told_from_a_password(repository, ref):
+    assert address_in(f"git:{repository}" + (f"#{ref}" if ref else "")) == (repository, ref)
+
+
+def test_a_blobless_clone_fetches_its_files_together(repository, tmp_path, snapshot):
+    repository.commit({f"src/demo/m{n}.py": f"def f{n}(): ...\n" for n in range(30)}, "v1.2")
+    repository.git("config", "uploadpack.allowFilter", "true")
+    clone = tmp_path / "clone.git"
+    repository.git("clone", "--bare", "--filter=blob:none", repository.folder.as_uri(), clone)
+    assert len(ops(snapshot(f"git:{clone}#v1.2"))) == 32
+    assert len(list(clone.glob("objects/pack/*.pack"))) <= 4

@@ -7,7 +7,15 @@ from email.utils import formatdate
 import pytest
 
 from tests.support.index import LoopbackIndex
-from tests.support.wheels import LINUX, WINDOWS, wheel_bytes, write_folder, write_wheel
+from tests.support.wheels import (
+    LINUX,
+    WINDOWS,
+    sdist_members,
+    tarred,
+    wheel_bytes,
+    write_folder,
+    write_wheel,
+)
 
 FILES = {"demo/__init__.py": "def f(x): ...\n"}
 BULKY = {
@@ -268,3 +276,25 @@ def test_a_local_version_that_the_index_lacks_falls_back_to_the_public_one(index
     assert "does not have demo==1.0+cpu" in read["stderr"]
     index.publish("demo", "1.0+cpu", FILES)
     assert snapshot("pypi:demo==1.0+cpu")["release"] == "1.0+cpu"
+
+
+def test_a_file_is_named_by_its_url_where_the_link_text_is_shortened(index, snapshot):
+    index.form = "html"
+    upload = index.publish("demo", "1.0+cpu", FILES, LINUX)
+    upload.text = upload.filename[:20] + "..>"
+    assert snapshot("pypi:demo")["release"] == "1.0"
+
+
+def test_local_builds_are_one_release_with_their_public_version(index, opcat):
+    index.publish("demo", "2.1.1", FILES, "cp311-none-macosx_11_0_arm64")
+    cpu = index.publish("demo", "2.1.1+cpu", FILES, LINUX)
+    index.publish("demo", "2.1.1+cu121", FILES, LINUX)
+    assert opcat("ingest", "pypi:demo").stdout == "demo 2.1.1: recorded 1 op\n"
+    assert cpu.filename in opcat("export").stdout
+    assert "already recorded" in opcat("ingest", "pypi:demo==2.1.1").stdout
+
+
+def test_an_sdist_that_is_labelled_as_gzip_encoded_keeps_its_digest(index, snapshot):
+    upload = index.upload("demo", "demo-1.0.tar.gz", tarred(sdist_members("demo", "1.0", FILES)))
+    upload.encoding = "gzip"
+    assert snapshot("pypi:demo")["release"] == "1.0"

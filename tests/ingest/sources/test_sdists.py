@@ -36,8 +36,8 @@ def special(name, **fields):
 
 @pytest.mark.parametrize(
     "data",
-    [tarred(MEMBERS), tarred(MEMBERS, "bz2"), tarred(MEMBERS, "xz"), zipped(MEMBERS)],
-    ids=["gz", "bz2", "xz", "zip"],
+    [*(tarred(MEMBERS, each) for each in ("gz", "bz2", "xz", "")), zipped(MEMBERS)],
+    ids=["gz", "bz2", "xz", "tar", "zip"],
 )
 def test_an_sdist_reads_as_its_wheel_does(saved, snapshot, tmp_path, data):
     wheel = snapshot(write_wheel(tmp_path, "demo", "1.0", CODE))
