@@ -10,12 +10,18 @@ CANN_REPOS ?= https://github.com/hicann
 OPS_NN ?= $(CANN_REPOS)/ops-nn
 OPS_MATH ?= $(CANN_REPOS)/ops-math
 OPS_CV ?= $(CANN_REPOS)/ops-cv
+OPS_TRANSFORMER ?= $(CANN_REPOS)/ops-transformer
 CANN_TAGS ?=
 OP_PLUGIN ?= https://github.com/Ascend/op-plugin
 OP_PLUGIN_BRANCHES ?= 7.3.0 26.0.0 26.1.0
 PACKAGES ?= mindspore>=2.7 torch>=2.6 torch-npu>=2.6
 hash := \#
 at = $(if $(2),$(foreach ref,$(2),'git:$(1)$(hash)$(ref)'),'git:$(1)')
+# ops-transformer lacks some of the other parts' tags, and may have none.
+transformer_tags = $(notdir $(filter refs/%,$(shell \
+  git ls-remote --tags --refs '$(OPS_TRANSFORMER)' $(or $(CANN_TAGS),'v[0-9]*'))))
+with_transformer = $(if $(1),$(BIN)/opcat ingest $(call at,$(OPS_TRANSFORMER),$(1)) \
+  --project cann --part ops-transformer,@echo 'Left out $(OPS_TRANSFORMER): it has no tag to read.')
 
 .PHONY: run ascend test lint bench schema pins clean
 
@@ -27,6 +33,7 @@ ascend: $(VENV)/.runtime
 	$(BIN)/opcat ingest $(call at,$(OPS_NN),$(CANN_TAGS)) --project cann --part ops-nn
 	$(BIN)/opcat ingest $(call at,$(OPS_MATH),$(CANN_TAGS)) --project cann --part ops-math
 	$(BIN)/opcat ingest $(call at,$(OPS_CV),$(CANN_TAGS)) --project cann --part ops-cv
+	$(call with_transformer,$(transformer_tags))
 	$(BIN)/opcat ingest $(call at,$(OP_PLUGIN),$(OP_PLUGIN_BRANCHES)) --project op-plugin
 	$(BIN)/opcat ingest $(foreach package,$(PACKAGES),'pypi:$(package)')
 	$(BIN)/opcat stack npu::npu_rms_norm
