@@ -7,7 +7,7 @@ from catalog.explain.candidates import CandidateOp, conclude, installed, replays
 from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
 from catalog.explain.reading.symptoms import DtypeRefused, NoAclnnFunction, NoKernel
-from catalog.frameworks import cann
+from catalog.frameworks import FRAMEWORKS
 from catalog.frameworks.chips import target_key
 from catalog.model.ops.definition import OpKind
 from catalog.model.ops.dtypes import dtype_name
@@ -15,7 +15,7 @@ from catalog.model.ops.paths import folded
 from catalog.model.releases.lifetime import Known, known_dtype, known_op, known_target, lifetime
 from catalog.query.ops import Op
 
-_CANN = cann.FRAMEWORK.project
+_TOOLKIT, _C_API = next((each.project, each.c_api) for each in FRAMEWORKS.values() if each.c_api)
 _MOST_KERNELS = 4
 
 
@@ -28,7 +28,7 @@ def no_aclnn_function(context: Context, symptom: NoAclnnFunction) -> Conclusion:
             conclude(context, [CandidateOp(Diagnosis(op, Lack.NAME), replays)], op.path)
         )
     found = [each for finding in findings if isinstance(finding, list) for each in finding]
-    return found or (findings[0] if findings else context.unrecorded(symptom.name, _CANN))
+    return found or (findings[0] if findings else context.unrecorded(symptom.name, _TOOLKIT))
 
 
 def dtype_refused(context: Context, symptom: DtypeRefused) -> Conclusion:
@@ -102,7 +102,7 @@ def _by_chip(context: Context, draft: Diagnosis, known: Mapping[str, Known]) -> 
 def _ops(context: Context, name: str) -> list[Op]:
     """CANN's own come first."""
     found = context.named(name, [OpKind.KERNEL, OpKind.C_API]) if name else []
-    return sorted(found, key=lambda op: op.project.name != _CANN)
+    return sorted(found, key=lambda op: op.project.name != _TOOLKIT)
 
 
 def _kernels(context: Context, name: str) -> list[Op]:
@@ -119,18 +119,20 @@ def _kernels(context: Context, name: str) -> list[Op]:
 
 def _called_function(context: Context) -> str:
     """torch-npu often names the function a few lines away from CANN's own message."""
-    named = re.findall(r"(?:call|operator name is) (aclnn\w+)", context.paste.flat, re.ASCII)
-    return named[0].removesuffix("GetWorkspaceSize") if len(set(named)) == 1 else ""
+    named = re.findall(
+        rf"(?:call|operator name is) ({_C_API.prefix}\w+)", context.paste.flat, re.ASCII
+    )
+    return named[0].removesuffix(_C_API.first_stage) if len(set(named)) == 1 else ""
 
 
 def _column(columns: tuple[str, ...], parameter: str) -> str | None:
     """The kernel's name for a parameter of the aclnn function."""
     same = (each for each in columns if folded(each) == folded(parameter))
-    return next(same, columns[0] if folded(parameter) in cann.FIRST_INPUTS and columns else None)
+    return next(same, columns[0] if folded(parameter) in _C_API.first_inputs and columns else None)
 
 
 def _unstated(context: Context, name: str) -> Doubt:
     if not name:
         return Doubt(Obstacle.UNNAMED)
     ops = tuple(_ops(context, name)[:1])
-    return Doubt(Obstacle.NOT_STATED, name, ops) if ops else context.unrecorded(name, _CANN)
+    return Doubt(Obstacle.NOT_STATED, name, ops) if ops else context.unrecorded(name, _TOOLKIT)

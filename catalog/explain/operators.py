@@ -10,14 +10,14 @@ from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle
 from catalog.explain.reading import symptoms as s
 from catalog.explain.reading.source import Chain
-from catalog.frameworks import namespace_owner, torch_npu
+from catalog.frameworks import FRAMEWORKS, namespace_owner
 from catalog.model.log.inventory import Project
 from catalog.model.ops.paths import schema_path, short_name
 from catalog.model.releases.lifetime import Known, known_op
 from catalog.model.releases.versions import project_name
 from catalog.query.ops import Op
 
-_NPU = torch_npu.FRAMEWORK.project
+_NPU = next(each.project for each in FRAMEWORKS.values() if each.device == "npu")
 _OVERLOADED = "Overloaded torch operator"
 
 

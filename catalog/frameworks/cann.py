@@ -1,22 +1,18 @@
 """CANN, the toolkit that holds the kernels of Ascend chips."""
 
-from catalog.frameworks.framework import Framework
+from catalog.frameworks.framework import CApi, Framework
 
+C_API = CApi("aclnn", "GetWorkspaceSize", frozenset({"self", "selfref", "input", "x"}))
 FRAMEWORK = Framework(
     project="cann",
     title="CANN",
+    c_api=C_API,
     also_called=("ascend-toolkit",),
     sources=tuple(
         f"git:https://github.com/hicann/{part} --project cann --part {part}"
         for part in ("ops-nn", "ops-math", "ops-cv")
     ),
 )
-
-FUNCTION_PREFIX = "aclnn"
-FIRST_STAGE = "GetWorkspaceSize"
-"""Errors name `aclnnAbsGetWorkspaceSize`, the first of the two calls that make `aclnnAbs`."""
-FIRST_INPUTS = frozenset({"self", "selfref", "input", "x"})
-"""What aclnn functions call the tensor that is a kernel's first input, in lower case."""
 
 # aclnn functions launch kernels through level-0 functions, such as `l0op::Topk` in C++. These are
 # recorded so that a link can cross from one part of CANN to another.

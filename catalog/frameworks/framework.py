@@ -23,6 +23,16 @@ class StubRules(NamedTuple):
     by_hand_keywords: Names = ()
 
 
+class CApi(NamedTuple):
+    """How a toolkit names the C functions that launch its kernels."""
+
+    prefix: str
+    first_stage: str
+    """The suffix of the first of the two calls that make a function, which errors name."""
+    first_inputs: frozenset[str]
+    """What functions call the tensor that is a kernel's first input, in lower case."""
+
+
 class Framework(NamedTuple):
     project: str
     package: str | None = None
@@ -56,6 +66,9 @@ class Framework(NamedTuple):
     fluent_methods: Names = ()
     """Methods that return the object itself."""
 
+    c_api: CApi | None = None
+    device: str | None = None
+    """The type of device that it adds to the package that it extends."""
     extends: str | None = None
     """The package to which it adds names when it is imported."""
     mounts: Mapping[Names, Names] = {}

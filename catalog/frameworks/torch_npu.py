@@ -7,6 +7,7 @@ FRAMEWORK = Framework(
     package="torch_npu",
     namespaces=("npu", "atb"),
     tensor=("torch", "Tensor"),
+    device="npu",
     extends="torch",
     mounts={("torch", "npu"): ("torch_npu", "npu")},
 )

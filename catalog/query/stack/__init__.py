@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from catalog.frameworks import FRAMEWORKS
-from catalog.frameworks.cann import FIRST_STAGE
+from catalog.frameworks.cann import C_API
 from catalog.model.errors import NotFound
 from catalog.model.log.inventory import Release
 from catalog.model.ops.paths import is_schema_path
@@ -24,7 +24,7 @@ def stacks(
     view: View, name: str, project: str | None, chosen: Mapping[str, Release]
 ) -> list[Stack]:
     """One for each op that the name may mean. `chosen` has a release for some projects."""
-    name = name.strip().removesuffix(FIRST_STAGE)
+    name = name.strip().removesuffix(C_API.first_stage)
     undefined = _undefined(LayerLocator(view, chosen), name, project)
     try:
         ops = _meant(view, name, project, chosen)

@@ -35,7 +35,7 @@ def fact_behind(path: str) -> Fact | None:
         return Fact.REGISTRATIONS
     if parent(path):
         return Fact.UNBUILT if cann.is_level_zero(path) else None
-    return Fact.C_APIS if path.startswith(cann.FUNCTION_PREFIX) else Fact.KERNELS
+    return Fact.C_APIS if path.startswith(cann.C_API.prefix) else Fact.KERNELS
 
 
 def same_schema(path: str) -> str | None:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from catalog.frameworks.cann import C_API
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import Parameter, ParameterKind
 from ingest.readers.cpp.syntax import source_text
 
-FIRST_STAGE = "GetWorkspaceSize"
+FIRST_STAGE = C_API.first_stage
 _PROTOTYPE = re.compile(r"\baclnnStatus\s++(acl\w{1,200}+)\s*+\(([^()]*+)\)", re.ASCII)
 _TOKEN = re.compile(r"\w+|::|\S", re.ASCII)
 _TYPE = re.compile(
