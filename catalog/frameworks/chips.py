@@ -30,6 +30,7 @@ PRODUCT_NAMES = {
     "ascend910": "Atlas training series",
     "ascend310p": "Atlas inference series",
 }
+CHIPS = (*dict.fromkeys(_PRODUCTS.values()), "ascend310", "kirin9030", "kirinx90", "mc62")
 
 
 def current_name(target: str) -> str:

@@ -72,3 +72,8 @@ def is_composite(attributes: Mapping[str, Any]) -> bool:
 
 def has_cpu_kernel(attributes: Mapping[str, Any]) -> bool:
     return "CPU" in attributes.get("dispatch", ())
+
+
+def has_slow_path(schema: str) -> bool:
+    """Whether it is a list op, which goes tensor by tensor where its kernel does not fit."""
+    return schema.startswith("aten::_foreach_")

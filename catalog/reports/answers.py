@@ -13,7 +13,7 @@ from catalog.query.results import Result, results_of
 from catalog.query.search import Hit
 from catalog.query.stack.verdicts import DtypeVerdict, dtype_verdicts
 from catalog.query.view import View
-from catalog.reports.wording.dtypes import verdict_lines
+from catalog.reports.wording.chips.dtypes import verdict_lines
 from catalog.reports.wording.lifetimes import brief, sentence
 from catalog.reports.wording.misses import miss
 from catalog.reports.wording.results import about, in_release, no_answer, why_not

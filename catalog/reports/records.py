@@ -18,7 +18,7 @@ from catalog.query.lifetimes import About, Answer
 from catalog.query.stack.support import AS_PRESENCE
 from catalog.query.stack.verdicts import DtypeVerdict
 from catalog.reports.wording.changes import summary
-from catalog.reports.wording.dtypes import verdict_lines
+from catalog.reports.wording.chips.dtypes import verdict_lines
 from catalog.reports.wording.lifetimes import sentence
 from catalog.reports.wording.reasons import reason
 

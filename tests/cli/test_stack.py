@@ -211,3 +211,16 @@ def test_more_releases_cost_no_more_statements(database, opcat):
     few = statements()
     record(database, *(snapshot(f"8.{n}", aclnn("aclnnLevel"), project="cann") for n in range(30)))
     assert statements() == few
+
+
+def test_one_frameworks_release_leaves_out_the_others_namesake(stack):
+    namesake = snapshot("2.10.0", function("mindspore.blend"), project="mindspore")
+    catalog = [ascend.torch(), namesake]
+    assert "mindspore.blend" in stack("blend", within=catalog)
+    assert "mindspore" not in stack("blend", "--release", "torch==2.8.0", within=catalog)
+
+
+def test_a_caveat_is_given_only_where_it_applies(stack):
+    assert "may cast" not in stack("Level", "--project", "cann")
+    assert stack("torch.blend").count("may cast") == 1
+    assert "not named" not in stack("Level", "--project", "cann", "--target", "310p")

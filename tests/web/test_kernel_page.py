@@ -1,5 +1,7 @@
 """A kernel's dtypes by chip, and the stack on any op's page."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.support import ascend
@@ -99,3 +101,30 @@ def test_of_many_callers_the_direct_ones_are_shown_and_the_others_folded(databas
 def test_chips_whose_dtypes_are_stated_come_first(database, visit):
     record(database, snapshot("1", kernel("K", a1=None, b1=[HALF])))
     assert visit("/op/K").texts(".dtypes thead th") == ["b1", "a1"]
+
+
+@pytest.mark.parametrize(
+    "page", ["/projects/cann/ops/aclnnBlend", "/projects/torch/ops/torch.blend"]
+)
+def test_an_aclnn_function_and_an_op_above_it_have_a_grid(database, visit, page):
+    stated = ascend.taking(ascend310p="float16", ascend910b="bfloat16 float16")
+    stated["targets"] += ("ascend950",)
+    blend = snapshot("9.0", ascend.aclnn("aclnnBlend", **stated), project="cann")
+    record(database, blend, ascend.torch(), ascend.op_plugin())
+    assert dtypes(visit(page)) == {
+        "bfloat16": ["no", "yes", "not stated"],
+        "float16": ["yes", "yes", "not stated"],
+    }
+
+
+def test_pages_say_which_releases_go_together(database, visit):
+    paired = replace(ascend.torch_npu(), pairings={"2.8.0": {"cann": "8.5.0", "torch": "2.8.0"}})
+    record(database, paired, ascend.torch(), ascend.op_plugin(), *ascend.cann())
+    release = visit("/projects/torch-npu/releases/2.8.0")
+    assert release.texts("#goes-with") == ["Goes with cann 8.5.0, torch 2.8.0"]
+    assert release.texts("#goes-with a") == ["torch 2.8.0"]
+    assert visit("/projects/torch-npu").texts('[data-label="goes with"]') == [
+        "cann 8.5.0, torch 2.8.0"
+    ]
+    notes = " ".join(visit("/projects/torch/ops/torch.blend").texts(".note"))
+    assert "goes with cann 8.5.0, which is not in the catalog; the nearest, 9.0.0, is used" in notes

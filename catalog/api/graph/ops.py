@@ -113,8 +113,8 @@ class Op:
         return self._lifetime(self.view.target(self.found, name))
 
     @strawberry.field(
-        description="When a kernel took this dtype on this chip, in any parameter or in the one "
-        "named. Null if never."
+        description="When a kernel or an aclnn function took this dtype on this chip, in any "
+        "parameter or in the one named. Null if never."
     )
     def dtype(self, name: str, target: str, parameter: str | None = None) -> Lifetime | None:
         return self._lifetime(dtype_lifetime(self.view, self.found, name, target, parameter))

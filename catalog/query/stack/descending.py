@@ -90,7 +90,9 @@ class Descent:
         return step._replace(beyond=tuple(self._callees(calls, last.op.project, used, depth + 1)))
 
     def _calls(self, step: Step) -> list[str]:
-        calls = {name for each in step.found for name in each.definition.calls or ()}
+        # The plugin's code takes the place of the framework's.
+        implementing = [each for each in step.found if each.op.project.name == PLUGIN] or step.found
+        calls = {name for each in implementing for name in each.definition.calls or ()}
         definition = step.found[0].definition
         if not calls and definition.kind is OpKind.INSTANCE and definition.instance_of:
             return [definition.instance_of]

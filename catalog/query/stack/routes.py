@@ -12,8 +12,13 @@ from catalog.query.stack.locating import Chosen, LayerLocator
 from catalog.query.stack.steps import DeadEnd, Found, Route, Why
 
 
-def route(locator: LayerLocator, path: str, above: Chosen) -> tuple[Route | None, Release | None]:
-    """Return the route, and the release of the backend that shows it."""
+def route(
+    locator: LayerLocator, path: str, above: Chosen, *, follow: bool = True
+) -> tuple[Route | None, Release | None]:
+    """Return the route, and the release of the backend that shows it.
+
+    A structured op that the backend lacks goes the way of the `out=` overload that it calls.
+    """
     backend, plugin, defined = (
         _place(locator, name, path, above) for name in (BACKEND, PLUGIN, FRAMEWORK)
     )
@@ -29,6 +34,8 @@ def route(locator: LayerLocator, path: str, above: Chosen) -> tuple[Route | None
         return None, None
     if is_composite(attributes):
         return Route.COMPOSED, backend.release
+    if delegate := next(iter(defined.definition.calls or ()), None):
+        return route(locator, delegate, above, follow=False) if follow else (None, None)
     if has_cpu_kernel(attributes) and not _may_delegate(locator, defined, backend.release):
         return Route.CPU_FALLBACK, backend.release
     return None, None
@@ -46,7 +53,7 @@ def _place(locator: LayerLocator, name: str, path: str, above: Chosen) -> Found 
 
 
 def _may_delegate(locator: LayerLocator, defined: Found, backend: Release) -> bool:
-    """Whether the backend has an `out=` overload, to which a structured op would hand its work."""
+    """Whether the backend has an `out=` overload, which an older reader did not link it to."""
     view, project = locator.view, defined.op.project
     base = without_overload(defined.op.path).removesuffix("_")
     if writes_to_out(defined):

@@ -1,10 +1,12 @@
 """Will an op run on a chip, in a dtype? The answer comes from the aclnn functions below it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from catalog.frameworks.op_plugin import OLDER_INTERFACE
+from catalog.frameworks.pytorch import has_slow_path
 from catalog.model.log.inventory import Release
 from catalog.model.ops import support
 from catalog.model.ops.definition import Definition, OpKind
@@ -39,6 +41,8 @@ class Refusal(NamedTuple):
     """Those that are known to take it."""
     mended_in: Release | None
     """The first later release in which all that refuse it take it."""
+    listed_in: Release | None
+    """For a chip: the last earlier release whose docs list it, which puts a loss in doubt."""
 
 
 class Support(NamedTuple):
@@ -55,25 +59,34 @@ class Support(NamedTuple):
     """A source says whether it runs on the chip, and in the dtype if one was given."""
 
 
-def op_support(view: View, op: Op, chosen: Chosen, chip: str, dtype: str | None = None) -> Support:
-    """Return how a function, layer or schema runs on a chip. `chosen` is from `pairing.matched`.
+def op_support(
+    view: View, ops: Sequence[Op], chosen: Chosen, chip: str, dtype: str | None = None
+) -> Support:
+    """Return how a function, a layer or the overloads of a schema run on a chip.
 
     `dtype` is the model's. It is not held against an op that makes a tensor from none, nor a
     floating one against an op that is only for integers.
     """
-    top = way_down(view, op, chosen)
+    top = Step("", beyond=tuple(way_down(view, op, chosen) for op in ops))
     schemas, route, ways = list(_schemas(top)), route_of(top), ways_down(top)
-    attributes = [found.definition.attributes or {} for step in schemas for found in step.found]
+    if any(has_slow_path(each.path) for each in schemas):
+        ways.append(None)
+    attributes = [found.definition.attributes or {} for step in top.walk() for found in step.found]
     # Without aclnn it may run on chips that no function is for.
     bypasses = [None] if any(each.get(OLDER_INTERFACE) for each in attributes) else []
-    dtype = dtype_name(dtype) if dtype and all(map(_has_tensor_input, schemas)) else None
+    held = dtype_name(dtype) if dtype and all(map(_has_tensor_input, schemas)) else None
+    on_chip = [_verdict(way and way.definition, chip, None) for way in ways]
+    refused = _refusal(view, ways, chip, held) if held else None
+    stated = any(each is not None for each in on_chip)
+    if dtype:
+        stated = bool(held and (refused or taken(ways, held, chip) is not None))
     return Support(
         route,
         tuple(schemas),
         _implemented_in(view, schemas, chosen) if route is Route.CPU_FALLBACK else None,
-        _refusal(view, [*ways, *bypasses], chip, None),
-        _refusal(view, ways, chip, dtype) if dtype else None,
-        taken(ways, dtype, chip) is not None if dtype else any(_states(w, chip) for w in ways),
+        _refusal(view, [*_without_variants(ways, on_chip), *bypasses], chip, None),
+        refused,
+        stated,
     )
 
 
@@ -148,8 +161,13 @@ def _has_tensor_input(schema: Step) -> bool:
     )
 
 
-def _states(way: Found | None, chip: str) -> bool:
-    return way is not None and support.runs_on(way.definition, chip) is not None
+def _without_variants(
+    ways: Sequence[Found | None], on_chip: Sequence[bool | None]
+) -> list[Found | None]:
+    """Leave out `aclnnAddV3` where it is for other chips and `aclnnAdd` is for this one."""
+    pairs = list(zip(ways, on_chip, strict=True))
+    stems = tuple(re.sub(r"V\d+$", "", way.op.path) for way, runs in pairs if way and runs)
+    return [way for way, runs in pairs if not (way and not runs and way.op.path.startswith(stems))]
 
 
 def _later(view: View, release: Release) -> list[Release]:
@@ -188,9 +206,19 @@ def _refusal(
         for release in _later(view, refusing[0].release)
         if all(_verdict(view.state(release, w.op.path).definition, chip, dtype) for w in refusing)
     )
+    # CANN's docs have dropped chips on which a function still runs.
+    project = view.inventory.project(refusing[0].release.project)
+    earlier = map(project.release, project.lineage.ancestors(refusing[0].release.version))
+    listing = (
+        release
+        for release in (() if dtype else earlier)
+        if any(_verdict(view.state(release, w.op.path).definition, chip, None) for w in refusing)
+    )
+    listed_in = next(listing, None)
     return Refusal(
-        Extent.EVERY if len(refusing) == len(ways) else Extent.SOME,
+        Extent.EVERY if len(refusing) == len(ways) and not listed_in else Extent.SOME,
         refusing,
         tuple(way for way, verdict in known if verdict),
         next(mending, None),
+        listed_in,
     )

@@ -45,7 +45,7 @@ def label(step: Step) -> str:
 def what(step: Step) -> str:
     """`schema, torch 2.8.0, op-plugin 26.1.0`."""
     kinds = [kind_name(each.definition.kind) for each in step.found[:1]]
-    return ", ".join([*kinds, *(_named(each.release) for each in step.found)])
+    return ", ".join([*kinds, *(release_name(each.release) for each in step.found)])
 
 
 def remarks(step: Step, target: str | None = None) -> Iterator[str]:
@@ -53,13 +53,13 @@ def remarks(step: Step, target: str | None = None) -> Iterator[str]:
     if step.found and not step.repeated:
         first, last = step.found[0], step.found[-1]
         if line := unimplemented_line(first, last):
-            yield f"{_named(last.release)} does not list it for PyTorch {line}."
+            yield f"{release_name(last.release)} does not list it for PyTorch {line}."
         function = last.definition
         if target and function.kind is OpKind.C_API and function.states_target(target):
             verb = "runs" if function.has_target(target) else "does not run"
             yield f"Its docs say that it {verb} on {target_key(target)}."
     if step.gap and step.gap.release and step.route in _ROUTES:
-        yield _ROUTES[step.route].format(_named(step.gap.release))
+        yield _ROUTES[step.route].format(release_name(step.gap.release))
     elif step.gap:
         yield gap_sentence(step.gap)
 
@@ -106,7 +106,7 @@ def substitutions(stacks: Sequence[Stack], substitutes: Sequence[Substitute]) ->
 
 
 def substitution(found: Substitute) -> str:
-    project, named = found.used.project, _named(found.goes_with)
+    project, named = found.used.project, release_name(found.goes_with)
     if found.wanted:
         lack = f"{named} goes with {project} {found.wanted}, which is not in the catalog"
     else:
@@ -115,7 +115,7 @@ def substitution(found: Substitute) -> str:
 
 
 def gap_sentence(gap: DeadEnd) -> str:
-    release = _named(gap.release) if gap.release else "the catalog"
+    release = release_name(gap.release) if gap.release else "the catalog"
     others = f" It is in {versions(gap.elsewhere.releases)}." if gap.elsewhere else ""
     match gap.why:
         case Why.NO_PROJECT:
@@ -240,5 +240,5 @@ def _by_dtypes(pairs: Taken, verb: str) -> Iterator[str]:
     return (f"{', '.join(names)} {verb} {taken}" for taken, names in sharing.items())
 
 
-def _named(release: Release) -> str:
+def release_name(release: Release) -> str:
     return f"{release.project} {release.version}"

@@ -21,8 +21,9 @@ from catalog.query.members import Member, members
 from catalog.query.ops import Op
 from catalog.query.relatives import Relative
 from catalog.query.stack import stacks_of
-from catalog.query.stack.dtypes import dtype_grid
+from catalog.query.stack.dtypes import dtype_grid, grid_below
 from catalog.query.stack.pairing import matched
+from catalog.query.stack.support import way_down
 from catalog.query.view import View
 from catalog.reports.wording.changes import summary
 from catalog.reports.wording.lifetimes import pin_of, story
@@ -118,7 +119,8 @@ def _page(view: View, op: Op, asked: str | None, subject: dict[str, str | None])
         "members": _members(view, release, state),
         "overloads": list(overloads(found, release.version, lifetime, known)) if found else [],
         "grid": build_grid(view, op, lifetime, known),
-        "dtypes": dtype_grid(op.project.lineage, timeline, release.version),
+        "dtypes": dtype_grid(op.project.lineage, timeline, release.version)
+        or (grid_below(way_down(view, op, chosen)) if linked else None),
         "stack": stacks_of(view, [op], chosen)[0] if linked else None,
         "substitutes": substitutes,
         "episodes": _episodes(view, op),

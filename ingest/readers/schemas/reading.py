@@ -82,7 +82,7 @@ def _with_dispatch_of(delegate: Definition | None, definition: Definition) -> De
     if not (own and delegate and delegate.attributes):
         return definition
     dispatch = sorted({*own["dispatch"], *delegate.attributes["dispatch"]})
-    return definition.changed(attributes=own | {"dispatch": dispatch})
+    return definition.changed(attributes=own | {"dispatch": dispatch}, calls=(delegate.defined_at,))
 
 
 def _schema(name: str, func: Node) -> Schema:

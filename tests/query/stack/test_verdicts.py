@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from catalog.model.ops.definition import Claim
 from tests.support import ascend
-from tests.support.ascend import HALF, aclnn, kernel, taking
+from tests.support.ascend import HALF, aclnn, kernel, schema, taking
 from tests.support.snapshots import record, snapshot
 
 
@@ -55,3 +56,22 @@ def test_graphql_gives_the_same_answers(opcat, op, release):
 def test_the_stack_has_a_functions_dtypes(opcat):
     text = opcat("stack", "torch.blend").stdout
     assert "ascend310p  x: float16" in text and "ascend910b  x: bfloat16, float16" in text
+
+
+def test_a_structured_op_goes_the_way_of_its_out_overload(database, opcat):
+    on_cpu = {"attributes": {"dispatch": ["CPU"]}}
+    ops = [
+        schema("aten::gate", calls=("aten::gate.out",), **on_cpu),
+        schema("aten::gate.out", **on_cpu),
+    ]
+    own = schema("aten::gate.out", claim=Claim.IMPLEMENTED)
+    record(
+        database,
+        snapshot("2.9.0", *ops, project="torch"),
+        snapshot("2.9.0", own, project="torch-npu"),
+        snapshot("27.0.0", own.changed(calls=("aclnnBlend",)), project="op-plugin"),
+    )
+    assert opcat("when", "aten::gate", "half", "--target", "310p").stdout.startswith("Yes:")
+    assert (
+        json.loads(opcat("stack", "aten::gate", "--format", "json").stdout)[0]["route"] == "NATIVE"
+    )

@@ -14,7 +14,7 @@ from ingest.readers.frameworks.torch_npu import sections as torch_npu
 from ingest.readers.reader import Document, PackageFiles, Reader, Reading, Request
 from ingest.readers.schemas.reading import Section, read_sections
 
-READER_VERSION = 2
+READER_VERSION = 3
 NAMESPACES = (schema_path(ATEN), schema_path(torch_npu.NAMESPACE))
 
 _TORCH_FILE = "torchgen/packaged/ATen/native/native_functions.yaml"
