@@ -7,6 +7,7 @@ from typing import IO
 
 import click
 
+from catalog.cli.keeping import keep_changes, wrongly_kept
 from catalog.cli.options import as_of_option, format_option
 from catalog.cli.terminal import say, say_json
 from catalog.model.errors import Tampered
@@ -53,6 +54,7 @@ def verify(checkpoints: tuple[Checkpoint, ...], output: str) -> None:
     """
     with open_for_a_walk() as database:
         report = verifying.verify(database, checkpoints, open_for_a_walk)
+        report.findings = report.findings or wrongly_kept(database)
     if output == "json":
         say_json(
             {
@@ -99,6 +101,7 @@ def withdraw(project: str, release: str, reason: str, actor: str | None) -> None
     with open_database() as database:
         author = Author(current_actor() if actor is None else actor.strip(), reason)
         event = Recorder(database, author).withdraw(project, release)
+        keep_changes(database)
     before = f"--as-of {event.position - 1}"
     say(f"{event.project} {event.release}: withdrawn; `{before}` answers as before")
 
@@ -111,6 +114,7 @@ def rebuild() -> None:
     """
     with open_for_a_walk() as database:
         count = rebuilding.rebuild(database)
+        keep_changes(database)
     say(f"Rebuilt the read tables from {counted(count, 'event')}.")
 
 
@@ -133,6 +137,7 @@ def import_(file: IO[bytes]) -> None:
     """
     with open_for_a_walk() as database:
         new, held, head = import_log(database, file, getattr(file, "name", "<stdin>"))
+        keep_changes(database)
     if new:
         say(f"Imported {counted(new, 'event')}" + (f", after {held:,} held." if held else "."))
     else:
@@ -145,7 +150,9 @@ def import_(file: IO[bytes]) -> None:
 def migrate() -> None:
     """Set up or upgrade the database.
 
-    Every command does this when it is due; run it as the owner where other roles cannot.
+    Every command does this when it is due; run it as the owner where other roles cannot. It
+    also works out each release's changes by this version's rules, for a server to answer from.
     """
     with open_database() as database:
+        keep_changes(database)
         say(f"The catalog at {database.name} is up to date (schema {REVISION}).")

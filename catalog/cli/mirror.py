@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from catalog.cli.audit import open_for_a_walk
+from catalog.cli.keeping import keep_changes
 from catalog.cli.terminal import say
 from catalog.model.text import counted
 from catalog.store.db.opening import open_database
@@ -39,6 +40,7 @@ def pull(url: str, signer: Path) -> None:
     """
     with open_for_a_walk() as database:
         new, _, head = pulling.pull(database, url, signer)
+        keep_changes(database)
     say(f"Pulled {counted(new, 'event')}." if new else "Nothing new to pull.")
     say(f"checkpoint {head}")
 

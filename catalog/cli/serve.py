@@ -7,6 +7,7 @@ import os
 import signal
 import socket
 import sys
+from contextlib import suppress
 from types import FrameType
 
 import click
@@ -19,8 +20,10 @@ from catalog.api.context import Service
 from catalog.api.hosts import hosts_for
 from catalog.api.limits import Limits
 from catalog.api.load.heads import BoundedHeads
-from catalog.model.errors import BadInput
+from catalog.cli.terminal import warn
+from catalog.model.errors import BadInput, OpcatError
 from catalog.query.catalog import Catalog
+from catalog.query.changes.keeping import unkept
 from catalog.store.db.opening import open_database
 
 _GRACE_SECONDS = 8
@@ -124,6 +127,7 @@ def serve(
         address = f"[{host}]" if ":" in host else host
         url = f"http://{address}:{listener.getsockname()[1]}"
         click.echo(f"Serving {database.name} at {url}/ and {url}/graphql", err=True)
+        _warn_of_unkept_changes(service.catalog)
         # The caches hold many small objects without cycles; scanning them often is wasted time.
         gc.freeze()
         gc.set_threshold(50_000)
@@ -135,6 +139,12 @@ def serve(
             signal.signal(number, server.handle_exit)
         server.run([listener])
     os._exit(0)  # Python would wait for a thread that hangs on a lost database.
+
+
+def _warn_of_unkept_changes(catalog: Catalog) -> None:
+    with suppress(OpcatError):  # Each request will say what is wrong.
+        if unkept(catalog):
+            warn("feeds and lists of changes are slow at first, until `opcat migrate` is run")
 
 
 def _is_no_departure(record: logging.LogRecord) -> bool:

@@ -19,6 +19,7 @@ from catalog.query.changes.activity import activity
 from catalog.query.changes.between import between
 from catalog.query.changes.evidence import Question, evidence
 from catalog.query.changes.histories import histories
+from catalog.query.changes.kept import kept
 from catalog.query.loading.caches import ActSpan, Comparison, fingerprint
 from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.query.loading.memo import Batch
@@ -144,7 +145,10 @@ class View:
         """Unless asked, it has the changes to internal API only where they are cheap to find."""
         return self.loader.caches.changes.obtain(
             (fingerprint(old), fingerprint(new), internal),
-            lambda: between(self.loader, self.inventory, old, new, internal=internal),
+            lambda: (
+                kept(self.loader.connection, old, new, internal=internal)
+                or between(self.loader, self.inventory, old, new, internal=internal)
+            ),
         )
 
     def tally(self, old: Release, new: Release) -> Tally:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from catalog.cli.keeping import keep_changes
 from catalog.cli.terminal import say, warn
 from catalog.model.errors import BadInput
 from catalog.model.ops.paths import LONGEST_NAME
@@ -152,8 +153,13 @@ def ingest(**arguments: Any) -> None:
     """
     check_reason(arguments["replace"], arguments["reason"])
     with open_database() as database, closing(record(database, **arguments)) as lines:
-        for line in lines:
-            say(line)
+        try:
+            for line in lines:
+                say(line)
+        except BadInput:
+            keep_changes(database)  # The other sources were recorded.
+            raise
+        keep_changes(database)
 
 
 @click.command()

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from catalog.cli.keeping import keep_changes
 from catalog.cli.terminal import say
 from catalog.model.decoding import decoded
 from catalog.model.errors import BadInput
@@ -61,6 +62,7 @@ def update(file: Path) -> None:
             pull(database, *wanted)
         else:
             _ingest(database, wanted, failures)
+        keep_changes(database)
         with catalog.session() as session:
             news = list(news_since(session.view(start), session.view()))
     for line in news if news or failures.messages else ["Nothing new."]:

@@ -1,6 +1,6 @@
 """Changes, and choosing among them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -153,7 +153,7 @@ ACROSS_HISTORY = (
 )
 
 
-def change_page(begin: Start, changes: list[change.Change], first: int) -> Connection[Change]:
+def change_page(begin: Start, changes: Iterable[change.Change], first: int) -> Connection[Change]:
     def wrap(page: Sequence[change.Change]) -> list[Change]:
         begin.view.expect_changes(page)
         return [_change_node(begin.view, each) for each in page]

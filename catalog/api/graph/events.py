@@ -114,7 +114,7 @@ def events_page(
     found = selection.after(place, first + 1)
     return Connection(
         nodes=[event_node(view, event) for event in view.events(found[:first])],
-        total_count=selection.total,
+        count=lambda: selection.total,
         earlier=bool(selection.before(place + 1, 1)),
         more=len(found) > first,
         cursor_at=lambda index: Cursor(

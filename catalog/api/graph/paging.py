@@ -3,7 +3,9 @@
 import base64
 import binascii
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 import strawberry
@@ -74,12 +76,16 @@ class Edge(Generic[Node]):
 @strawberry.type
 class Connection(Generic[Node]):
     nodes: list[Node]
-    total_count: int
+    count: strawberry.Private[Callable[[], int]]
     earlier: strawberry.Private[bool]
     more: strawberry.Private[bool]
     cursor_at: strawberry.Private[Callable[[int], Cursor]]
     """By index into `nodes`."""
     after: strawberry.Private[str | None] = None
+
+    @strawberry.field
+    def total_count(self) -> int:
+        return self.count()
 
     @strawberry.field
     def edges(self) -> list[Edge[Node]]:
@@ -100,13 +106,16 @@ class Connection(Generic[Node]):
 
 
 def connect(
-    begin: Start, items: Sequence[Item], first: int, wrap: Callable[[Sequence[Item]], list[Node]]
+    begin: Start, items: Iterable[Item], first: int, wrap: Callable[[Sequence[Item]], list[Node]]
 ) -> Connection[Node]:
-    end = begin.place + first
+    """Takes no more of `items` than the page needs, unless `totalCount` is asked for."""
+    rest = iter(items)
+    earlier = sum(1 for _ in islice(rest, begin.place))
+    found = list(islice(rest, first + 1))
     return Connection(
-        nodes=wrap(items[begin.place : end]),
-        total_count=len(items),
-        earlier=bool(begin.place and items),
-        more=end < len(items),
+        nodes=wrap(found[:first]),
+        count=cache(lambda: earlier + len(found) + sum(1 for _ in rest)),
+        earlier=bool(earlier),
+        more=len(found) > first,
         cursor_at=lambda index: Cursor(begin.kind, begin.view.position, begin.place + index + 1),
     )

@@ -32,19 +32,38 @@ MOST_COMPARED_UNASKED = 10_000
 def between(
     loader: Loader, inventory: Inventory, old: Release, new: Release, *, internal: bool
 ) -> Comparison:
+    loader, found, inherited = _to_compare(loader, inventory, old, new)
+    if internal or len(found.paths) <= MOST_COMPARED_UNASKED:
+        return Comparison(at_paths(loader, old, new, found, inherited), with_internal=True)
+    found = bearing_on_public(loader, found, set().union(*inherited.values()))
+    return _public(at_paths(loader, old, new, found, inherited))
+
+
+def public_and_all(
+    loader: Loader, inventory: Inventory, old: Release, new: Release
+) -> tuple[Comparison, Comparison]:
+    """Return what `between` does without `internal` and with it, for the cost of the second."""
+    loader, found, inherited = _to_compare(loader, inventory, old, new)
+    everything = Comparison(at_paths(loader, old, new, found, inherited), with_internal=True)
+    few = len(found.paths) <= MOST_COMPARED_UNASKED
+    return everything if few else _public(everything.changes), everything
+
+
+def _public(changes: list[Change]) -> Comparison:
+    return Comparison(ChangeFilter().apply(changes), with_internal=False)
+
+
+def _to_compare(
+    loader: Loader, inventory: Inventory, old: Release, new: Release
+) -> tuple[Loader, Differing, dict[str, list[str]]]:
+    """Return the loader that suits, where the stored states differ, and the `inherited_paths`."""
     events = sum(map(len, rows_apart(loader, inventory, old, new)))
     if events * _WORTH_READING_WHOLE > sum(each.op_count for each in new.snapshots):
         loader = WholeLoader(loader, inventory, [*old.snapshots, *new.snapshots])
         found = differing_anywhere(loader, old, new)
     else:
         found = differing(loader, old, new, touched_paths(loader, inventory, old, new))
-    paths = found.paths
-    inherited = inherited_paths(loader, old, new, paths)
-    if internal or len(paths) <= MOST_COMPARED_UNASKED:
-        return Comparison(at_paths(loader, old, new, found, inherited), with_internal=True)
-    found = bearing_on_public(loader, found, set().union(*inherited.values()))
-    changes = at_paths(loader, old, new, found, inherited)
-    return Comparison(ChangeFilter().apply(changes), with_internal=False)
+    return loader, found, inherited_paths(loader, old, new, found.paths)
 
 
 def at_paths(

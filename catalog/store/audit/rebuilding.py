@@ -18,7 +18,7 @@ def rebuild(database: Database) -> int:
     position = 0
     try:
         with database.appending() as connection, dialects.any_text(connection):
-            for table in tables.PROJECTIONS:
+            for table in (*tables.PROJECTIONS, tables.comparisons):
                 _empty(connection, table)
             with closing(stored_acts(connection)) as acts:
                 for act, _ in acts:

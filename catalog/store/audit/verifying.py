@@ -63,6 +63,8 @@ def verify(
             for name in unprotected_tables(connection):
                 problem = f"the triggers that keep {name} append-only are off or altered; {_MEND}"
                 report.findings.append(Damage(None, problem))
+            if not is_intact(connection, tables.comparisons):
+                report.findings.append(_altered(tables.comparisons))
             sound = reopen and _in_halves(connection, checkpoints, reopen)
             walked = sound or _walk(connection, checkpoints)
             report = replace(walked, findings=[*report.findings, *walked.findings])
@@ -146,8 +148,7 @@ def _walk(
                 rows = dialects.streamed(connection, select(table).where(*bounds).order_by(*order))
                 stored[table] = stack.enter_context(rows)
             else:
-                problem = f"the read table {table.name} is missing or altered; {_MEND}"
-                report.findings.append(Damage(None, problem))
+                report.findings.append(_altered(table))
         try:
             for act, introduced in stack.enter_context(
                 closing(stored_acts(connection, last, after))
@@ -172,6 +173,10 @@ def _walk(
                 problem = f"the log was cut short: the checkpoint is at {checkpoint.position}"
                 report.findings.append(Damage(report.events + 1, problem))
     return report
+
+
+def _altered(table: Table) -> Damage:
+    return Damage(None, f"the read table {table.name} is missing or altered; {_MEND}")
 
 
 def _rewritten(act: Act, checkpoints: Collection[Checkpoint]) -> Iterator[Damage]:

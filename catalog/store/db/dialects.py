@@ -26,6 +26,8 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import NullType
 
+from catalog.store.db.packing import HASH_BYTES, Hash, Packed
+
 _APPEND_LOCK = int.from_bytes(b"opcat")
 _SET_UP_SECONDS = 10
 _SILENT_SECONDS = 0.5
@@ -112,6 +114,7 @@ def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[An
     """Each row has a value for every column, in the table's order."""
     columns = ", ".join(f'"{column.name}"' for column in table.columns)
     driver = _driver(connection)
+    rows = _packed(connection, table, rows)
     if is_sqlite(connection):
         places = ", ".join("?" * len(table.columns))
         driver.executemany(f"INSERT INTO {table.name} ({columns}) VALUES ({places})", rows)
@@ -119,6 +122,20 @@ def insert_rows(connection: Connection, table: Table, rows: Iterable[Sequence[An
     with driver.cursor().copy(f"COPY {table.name} ({columns}) FROM STDIN") as copy:
         for row in rows:
             copy.write_row(row)
+
+
+def _packed(
+    connection: Connection, table: Table, rows: Iterable[Sequence[Any]]
+) -> Iterator[list[Any]]:
+    packers = [
+        (index, column.type.bind_processor(connection.dialect))
+        for index, column in enumerate(table.columns)
+        if isinstance(column.type, Packed)
+    ]
+    for row in map(list, rows):
+        for index, pack in packers:
+            row[index] = pack(row[index])
+        yield row
 
 
 @contextmanager
@@ -140,6 +157,11 @@ def any_text(connection: Connection) -> Iterator[None]:
         yield
     finally:
         driver.text_factory = str
+
+
+def may_delete(connection: Connection, table: Table) -> bool:
+    asking = f"SELECT has_table_privilege('{table.name}', 'DELETE')"
+    return is_sqlite(connection) or bool(connection.exec_driver_sql(asking).scalar())
 
 
 def is_missing_table(error: BaseException) -> bool:
@@ -169,6 +191,16 @@ class _ValueList(TypeDecorator[Any]):
         return "{" + ",".join(f'"{each}"' for each in escaped) + "}"
 
 
+class _HashList(_ValueList):
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        hashes = filter(None, map(Hash.pack, value))
+        if dialect.name == "sqlite":
+            return b"".join(hashes)  # Its JSON cannot hold bytes.
+        return super().process_bind_param((rf"\x{each.hex()}" for each in hashes), dialect)
+
+
 class _Among(FunctionElement[bool]):
     type = Boolean()
     inherit_cache = True
@@ -180,16 +212,24 @@ class _Among(FunctionElement[bool]):
 
 def among(column: ColumnElement[Any], name: str) -> ColumnElement[bool]:
     """`column IN :name`, as one parameter however long the list is."""
-    values: BindParameter[Any] = bindparam(name, type_=_ValueList())
+    kind = _HashList() if isinstance(column.type, Hash) else _ValueList()
+    values: BindParameter[Any] = bindparam(name, type_=kind)
     return _Among(column, values)
 
 
 @compiles(_Among)
 def _compile_among(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
-    column, values = (compiler.process(clause, **options) for clause in element.clauses)
-    if compiler.dialect.name == "sqlite":
+    left, right = element.clauses
+    column, values = compiler.process(left, **options), compiler.process(right, **options)
+    if compiler.dialect.name != "sqlite":
+        return f"{column} = ANY({values})"
+    if not isinstance(right.type, _HashList):
         return f"{column} IN (SELECT value FROM json_each({values}))"
-    return f"{column} = ANY({values})"
+    starts = f"SELECT 1 UNION ALL SELECT at + {HASH_BYTES} FROM starts WHERE at < length({values})"
+    return (
+        f"{column} IN (WITH RECURSIVE starts(at) AS ({starts}) "
+        f"SELECT substr({values}, at, {HASH_BYTES}) FROM starts)"
+    )
 
 
 class JsonRows(FunctionElement[str]):
@@ -201,7 +241,12 @@ class JsonRows(FunctionElement[str]):
 
 @compiles(JsonRows)
 def _compile_json_rows(element: JsonRows, compiler: SQLCompiler, **options: Any) -> str:
-    columns = compiler.process(element.clauses, **options)
-    if compiler.dialect.name == "sqlite":
+    sqlite = compiler.dialect.name == "sqlite"
+    in_hex = "nullif(lower(hex({})), '')" if sqlite else "encode({}, 'hex')"
+    columns = ", ".join(
+        (in_hex if isinstance(each.type, Hash) else "{}").format(compiler.process(each, **options))
+        for each in element.clauses
+    )
+    if sqlite:
         return f"json_group_array(json_array({columns}))"
     return f"json_agg(json_build_array({columns}))::text"

@@ -7,6 +7,7 @@ from sqlalchemy import (
     Connection,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -14,7 +15,9 @@ from sqlalchemy import (
     text,
 )
 
-REVISION = "0004"
+from catalog.store.db.packing import DefinitionBody, EventData, Hash
+
+REVISION = "0006"
 """The newest migration, known here so that Alembic is loaded only when one is due."""
 
 metadata = MetaData()
@@ -33,20 +36,20 @@ events = Table(
     Column("project", Text, nullable=False),
     Column("release", Text, nullable=False),
     Column("op", Text),
-    # Text, not jsonb: the hash is over these exact bytes.
-    Column("data", Text, nullable=False),
+    # Not jsonb: the hash is over this exact text.
+    Column("data", EventData, nullable=False),
     Column("recorded_at", Text, nullable=False),
     Column("actor", Text, nullable=False),
     Column("reason", Text),
-    Column("previous_hash", Text),
-    Column("hash", Text, nullable=False),
+    Column("previous_hash", Hash),
+    Column("hash", Hash, nullable=False),
 )
 
 definitions = Table(
     "definitions",
     metadata,
-    Column("digest", Key, primary_key=True),
-    Column("body", Text, nullable=False),
+    Column("digest", Hash, primary_key=True),
+    Column("body", DefinitionBody, nullable=False),
 )
 
 # One row for each run of events that was appended whole.
@@ -66,7 +69,7 @@ op_states = Table(
     Column("project", Key, nullable=False),
     Column("path", Key, nullable=False),
     Column("term", Key, nullable=False),
-    Column("digest", Key),
+    Column("digest", Hash),
     Column("kind", Text),
     Column("public", Boolean),
     Column("members_at", Key),
@@ -112,6 +115,17 @@ pulled_from = Table(
     metadata,
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("url", Text),
+)
+
+# No part of the log either: the changes between two releases, as one version of the rules found
+# them. `internal` is null where `public` has all of them. Any row can be lost without harm.
+comparisons = Table(
+    "comparisons",
+    metadata,
+    Column("key", Key, primary_key=True),
+    Column("releases", Text, nullable=False),
+    Column("public", LargeBinary, nullable=False),
+    Column("internal", LargeBinary),
 )
 
 LOG = (events, definitions)

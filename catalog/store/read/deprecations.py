@@ -6,11 +6,12 @@ from sqlalchemy import Connection, select
 
 from catalog.model.log.encoding import decode_definition
 from catalog.store.db.dialects import among
+from catalog.store.db.packing import IS_DEPRECATED
 from catalog.store.db.tables import definitions
 
 # A body is canonical JSON, so it has this text if it is deprecated; an attribute may have it too.
 _LIKELY = select(definitions).where(
-    among(definitions.c.digest, "digests"), definitions.c.body.contains('"deprecated":true')
+    among(definitions.c.digest, "digests"), definitions.c.body.contains(IS_DEPRECATED)
 )
 
 

@@ -82,13 +82,6 @@ _SHARED = select(op_states.c.path, op_states.c.members_at).where(
 )
 _SHARED_AT = _SHARED.where(among(op_states.c.path, "paths"))
 _SHARING = _SHARED.where(among(op_states.c.members_at, "paths"))
-_WITH_SETTINGS = select(op_states.c.path).where(
-    op_states.c.digest.in_(
-        select(definitions.c.digest).where(
-            definitions.c.body.contains('"targets":') | definitions.c.body.contains('"attributes":')
-        )
-    )
-)
 _CALLERS = (
     select(op_states)
     .join_from(calls, op_states, calls.c.position == op_states.c.position)
@@ -202,11 +195,6 @@ def shared_classes(connection: Connection, paths: Collection[str]) -> list[tuple
 def classes_sharing(connection: Connection, homes: Collection[str]) -> list[tuple[str, str]]:
     """Each (path, `members_at`) of the rows whose members are at one of `homes`."""
     return sorted({(path, home) for path, home in connection.execute(_SHARING, {"paths": homes})})
-
-
-def paths_with_targets_or_attributes(connection: Connection) -> set[str]:
-    """It reads every definition, which still costs far less than comparing them."""
-    return set(connection.execute(_WITH_SETTINGS).scalars())
 
 
 def parameter_users(connection: Connection, terms: Collection[str]) -> dict[int, str]:

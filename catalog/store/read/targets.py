@@ -6,10 +6,11 @@ import msgspec
 from sqlalchemy import Connection, select
 
 from catalog.store.db.dialects import among
+from catalog.store.db.packing import HAS_TARGETS
 from catalog.store.db.tables import definitions
 
 _WITH_TARGETS = select(definitions.c.body).where(
-    among(definitions.c.digest, "digests"), definitions.c.body.contains('"targets":["')
+    among(definitions.c.digest, "digests"), definitions.c.body.contains(HAS_TARGETS)
 )
 
 

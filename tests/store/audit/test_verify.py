@@ -111,7 +111,7 @@ def test_garbage_in_any_column_is_a_finding(database, opcat, verified):
     if database.engine.name == "sqlite":
         garbage += ["x'ff00'", "CAST(x'ff' AS TEXT)", "1e999"]
     begin_story(database)
-    for table in tables.metadata.sorted_tables:
+    for table in (*tables.LOG, *tables.PROJECTIONS):
         key = ", ".join(table.primary_key.columns.keys())
         one_row = f"({key}) = (SELECT {key} FROM {table.name} ORDER BY 1 DESC LIMIT 1)"
         with database.reading() as connection:
