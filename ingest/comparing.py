@@ -15,7 +15,7 @@ from catalog.model.releases.snapshot import Snapshot
 from catalog.model.releases.versions import release_name, version_key
 from catalog.query.catalog import Catalog
 from catalog.query.view import View
-from catalog.reports.changelogs.annotations import FileLine
+from catalog.reports.annotations import FileLine
 from catalog.store.db.opening import open_database
 from catalog.store.write.recording import Author, Recorder
 from ingest.pipeline import Pipeline

@@ -126,6 +126,7 @@ class Pipeline:
             coverage=Coverage(rules, reading.coverage.unsought),
             released_at=package.released_at,
             requires=contents.layout.requires,
+            requires_python=contents.layout.requires_python,
             pairings=reading.pairings or None,
         )
 

@@ -8,7 +8,7 @@ from catalog.frameworks import framework_of
 from catalog.model.ops.argument_types import mistyped
 from catalog.model.ops.binding import Fault, Refusal, bind, variadic
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
-from catalog.model.ops.paths import schema_path
+from catalog.model.ops.generated import generated_from
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
 
 Bound = list[Parameter] | Refusal | WrongType
@@ -82,15 +82,6 @@ def bindings(ref: Reference, definition: Definition) -> Iterator[tuple[Signature
         own = {each.name for each in signature.parameters}
         spelt = {k: e for k in synonyms.keys() - own for e in synonyms[k][::-1] if e in own}
         yield from ((signature, bind_arguments(signature, e.renamed(spelt))) for e in readings)
-
-
-def generated_from(definition: Definition) -> str | None:
-    """Return the operator from which a compiled function is generated."""
-    rules = framework_of(definition.defined_at).stubs
-    found = rules.generated.fullmatch(definition.defined_at)
-    if found and all(each.documented for each in definition.signatures or ()):
-        return schema_path(rules.namespace, "_".join(filter(None, found.groups())))
-    return None
 
 
 def role_of(ref: Reference, definition: Definition) -> SignatureRole:

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
-from catalog.compat.calls import generated_from
 from catalog.compat.operators import Operators
 from catalog.compat.outcome import (
     AlreadyFailed,
@@ -24,6 +23,7 @@ from catalog.frameworks import framework_of
 from catalog.model.log.inventory import Project, Release
 from catalog.model.ops.binding import Fault, Refusal
 from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.generated import generated_from
 from catalog.model.ops.paths import is_schema_path, module_key
 from catalog.model.releases.presence import Presence
 from catalog.model.releases.versions import project_name

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from catalog.compat.calls import Bound, bind_arguments, generated_from, refuses
+from catalog.compat.calls import Bound, bind_arguments, refuses
 from catalog.compat.operators import Operators
 from catalog.compat.outcome import Refused, WrongType
 from catalog.compat.reference import Arguments
@@ -10,7 +10,7 @@ from catalog.frameworks import framework_of
 from catalog.model.log.inventory import Release
 from catalog.model.ops.binding import Fault, positional_parameters
 from catalog.model.ops.definition import Definition
-from catalog.model.ops.paths import is_schema_path, without_overload
+from catalog.model.ops.generated import generated_from, operators_behind
 from catalog.model.ops.signature import Signature
 
 
@@ -25,7 +25,7 @@ class Stub:
     def lost_keyword(self, arguments: Arguments) -> str | None:
         """Return a keyword of the call that the operator once took, and that only the stub kept."""
         keywords = set(arguments.call.keywords) - {*self._rules.synonyms, *self._rules.added}
-        packets = {self._packet} if self._packet else self._called()
+        packets = operators_behind(self._definition)
         now = _names(self._operators.schemas(packets, [self._release])) if keywords else None
         if not now or keywords <= now:
             return None
@@ -50,12 +50,6 @@ class Stub:
             known = {*rules.by_hand_keywords, *rules.added, *rules.synonyms, *_names(schemas)}
             return bool(schemas) and not (by_hand and refusal.name in known)
         return bool(schemas) and not (by_hand or unpacks)
-
-    def _called(self) -> set[str]:
-        """Return the operators that a function calls, if only a stub or a docstring shows it."""
-        documented = all(each.documented for each in self._definition.signatures or ())
-        calls = self._definition.calls if documented else None
-        return {without_overload(each) for each in calls or () if is_schema_path(each)}
 
     def _schemas(self) -> list[Signature]:
         return self._operators.schemas([self._packet], [self._release]) if self._packet else []

@@ -1,4 +1,4 @@
-"""A check's report as text, as JSON and as GitHub's workflow commands, and its fixes as a diff."""
+"""A check's report as text, as JSON and as annotations, and its fixes as a diff."""
 
 import io
 import os
@@ -12,11 +12,9 @@ from catalog.check.report import Finding, ProjectReport, Report, Rewrite
 from catalog.compat.outcome import SkipReason
 from catalog.model.changes.difference import Severity
 from catalog.model.text import printable
+from catalog.reports import annotations
+from catalog.reports.annotations import LEVELS, Annotation, FileLine
 from catalog.reports.wording import checks as words
-
-_LEVELS = {Severity.BREAKING: "error", Severity.RISKY: "warning", Severity.SAFE: "notice"}
-_MESSAGE_ESCAPES = {ord("%"): "%25", ord("\r"): "%0D", ord("\n"): "%0A"}
-_PROPERTY_ESCAPES = {**_MESSAGE_ESCAPES, ord(":"): "%3A", ord(","): "%2C"}
 
 
 def as_text(report: Report, covering: str, *, verbose: bool) -> Iterator[str]:
@@ -66,19 +64,17 @@ def _name_in_diff(file: str) -> bytes:
 
 def as_github(report: Report, covering: str, from_root: Callable[[str], str]) -> Iterator[str]:
     """`from_root` gives a file's path in its repository, which is where GitHub looks for it."""
-    # GitHub shows only the first few annotations of a step.
-    for finding, part, message in _worst_first(report):
-        severity = finding.explanation.severity
-        sets_a_bound = severity is Severity.BREAKING and not part.failed
-        kind = severity if severity is Severity.BREAKING else words.label(finding, part)
-        title = f"{kind.capitalize()} on {finding.project} {finding.release}"
-        level = "notice" if sets_a_bound else _LEVELS[severity]
-        yield _annotation(level, finding.location, title, message, from_root)
-    for each in report.unreadable:
-        level = "error" if each.matters else "warning"
-        yield _annotation(level, each.location, "Not checked", each.cause, from_root)
+    yield from annotations.as_github(_annotations(report, from_root))
     # The runner takes a command from any line that starts with `::` or holds `##[`.
     yield from (f"opcat: {line.replace('##[', '## [')}" for line in words.summary(report, covering))
+
+
+def as_sarif(report: Report, covering: str, from_root: Callable[[str], str]) -> dict[str, Any]:
+    """Its notifications have what the text's summary says, such as what was not checked."""
+    summary = (Annotation("notice", "Summary", line) for line in words.summary(report, covering))
+    specifiers = {each.project: each.specifier for each in report.projects}
+    found = [*_annotations(report, from_root), *summary]
+    return annotations.as_sarif(found, {"specifiers": specifiers})
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -148,15 +144,25 @@ def _worst_first(report: Report) -> list[tuple[Finding, ProjectReport, str]]:
     return sorted(_worded(report), key=lambda each: each[0].explanation.severity.rank)
 
 
-def _annotation(
-    level: str, location: Location, title: str, message: str, from_root: Callable[[str], str]
-) -> str:
-    properties: dict[str, object] = {"file": from_root(location.file)}
-    if location.cell:
-        # Its lines are not those of the notebook's file.
-        message = f"cell {location.cell}, line {location.line}: {message}"
-    else:
-        properties |= {"line": location.line, "col": location.column}
-    properties["title"] = title
-    listed = ",".join(f"{k}={str(v).translate(_PROPERTY_ESCAPES)}" for k, v in properties.items())
-    return f"::{level} {listed}::{printable(message).translate(_MESSAGE_ESCAPES)}"
+def _annotations(report: Report, from_root: Callable[[str], str]) -> Iterator[Annotation]:
+    """Yield the worst first, since GitHub shows only the first few of a step."""
+
+    def placed(location: Location, message: str) -> tuple[str, FileLine]:
+        file = from_root(location.file)
+        if location.cell:
+            # Its lines are not those of the notebook's file.
+            return f"cell {location.cell}, line {location.line}: {message}", FileLine(file)
+        return message, FileLine(file, location.line, location.column)
+
+    for finding, part, message in _worst_first(report):
+        found, severity = finding.explanation, finding.explanation.severity
+        sets_a_bound = severity is Severity.BREAKING and not part.failed
+        kind = severity if severity is Severity.BREAKING else words.label(finding, part)
+        title = f"{kind.capitalize()} on {finding.project} {finding.release}"
+        level = "notice" if sets_a_bound else LEVELS[severity]
+        yield Annotation(
+            level, title, *placed(finding.location, message), found.problem, found.path
+        )
+    for each in report.unreadable:
+        level = "error" if each.matters else "warning"
+        yield Annotation(level, "Not checked", *placed(each.location, each.cause))

@@ -175,6 +175,7 @@ def release_record(project: Project, release: Release) -> Record:
         "unreadParts": sorted(release.unread_parts),
         "readByOlderReader": release.outdated,
         "requires": release.requires,
+        "requiresPython": release.requires_python,
         "goesWith": [{"project": p, "version": v} for p, v in release.goes_with.items()],
         "sources": [source_record(snapshot.source) for snapshot in release.snapshots],
     }

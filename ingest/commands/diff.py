@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from catalog.cli import changelog
-from catalog.cli.terminal import say
+from catalog.cli.terminal import say, say_json
 from catalog.model.changes.difference import Severity
+from catalog.reports.annotations import as_github, as_sarif
 from catalog.reports.changelogs.annotations import annotations
 from catalog.reports.wording import ingests
 from ingest.commands.ingest import finding_options, warn_all
@@ -20,7 +21,10 @@ from ingest.sources.locating import Locator
 @click.argument("old")
 @click.argument("new")
 @click.option(
-    "--format", "output", type=click.Choice([*changelog.FORMATS, "github"]), default="markdown"
+    "--format",
+    "output",
+    type=click.Choice([*changelog.FORMATS, "github", "sarif"]),
+    default="markdown",
 )
 @changelog.changelog_options
 @finding_options
@@ -55,8 +59,11 @@ def diff(
             releases = [view.inventory.project(s.project).release(s.release) for s in snapshots]
             report = changelog.changelog_between(view, releases[0], releases[1], selected)
         if output == "github":
-            for line in annotations(report, places_of(report.changes, *sides)):
+            for line in as_github(annotations(report, places_of(report.changes, *sides))):
                 say(line)
+        elif output == "sarif":
+            found = list(annotations(report, places_of(report.changes, *sides)))
+            say_json(as_sarif(found, {"bump": report.bump, "bumpAgrees": report.bump_agrees}))
         else:
             changelog.print_changelog(report, output)
     changelog.exit_on_failures(report, fail_on)

@@ -197,7 +197,9 @@ def _installed(
 
 def _as_they_lie(files: FolderFiles, stated: Metadata) -> tuple[FolderFiles, Checkout]:
     layout = Layout(
-        {path: path for path in (*files.paths, *files.elsewhere)}, requires=stated.requires
+        {path: path for path in (*files.paths, *files.elsewhere)},
+        requires=stated.requires,
+        requires_python=stated.requires_python,
     )
     return files, Checkout(stated, layout)
 

@@ -49,7 +49,12 @@ def read_checkout(
     packages = _packages(installed)
     only = packages[0] if len(packages) == 1 else None
     layout = Layout(
-        installed, certain, stated.requires, _unbuilt(installed, stated), stated.description
+        installed,
+        certain,
+        stated.requires,
+        _unbuilt(installed, stated),
+        stated.description,
+        stated.requires_python,
     )
     return Checkout(stated._replace(project=stated.project or project or only), layout)
 

@@ -27,6 +27,7 @@ class Metadata(NamedTuple):
     extensions: frozenset[str] = frozenset()
     """The modules that it compiles, by dotted name."""
     description: str = ""
+    requires_python: str | None = None
 
     def or_else(self, other: "Metadata") -> "Metadata":
         return Metadata(
@@ -37,6 +38,7 @@ class Metadata(NamedTuple):
             self.builds_python or other.builds_python,
             self.extensions | other.extensions,
             self.description or other.description,
+            other.requires_python if self.requires_python is None else self.requires_python,
         )
 
     def names(self, source: str) -> tuple[str, str]:
@@ -56,7 +58,7 @@ def of_wheel(data: bytes) -> Metadata:
 
 def of_checkout(packaging: Packaging) -> Metadata:
     """Where files disagree, the one that a build would believe."""
-    found = Metadata(requires=_requires(packaging))
+    found = Metadata(requires=_requires(packaging), requires_python=requirements.python(packaging))
     if (data := packaging.read("PKG-INFO")) is not None:
         found = _core_metadata(data).or_else(found)
     # A pyproject.toml or a setup.cfg may hold only a linter's settings.
@@ -85,7 +87,12 @@ def of_checkout(packaging: Packaging) -> Metadata:
 def _requires(packaging: Packaging) -> tuple[str, ...] | None:
     """None unless all of them are known, and each can be written as in a wheel."""
     lines = requirements.of_package(packaging)
-    if lines is None or any(each.problem or each.variant or each.is_constraint for each in lines):
+    if lines is None:
+        return () if table(packaging.toml("project")) else None
+    # Poetry's tables may hold conditions, which the lines leave out.
+    conditions = any(map(table, table(packaging.toml("tool.poetry.dependencies")).values()))
+    several = any(each.variant and (conditions or each.variant != "0.0") for each in lines)
+    if several or any(each.problem or each.is_constraint for each in lines):
         return None
     return tuple(each.text for each in lines if each.text)
 
@@ -106,4 +113,5 @@ def _core_metadata(data: bytes) -> Metadata:
     return stated._replace(
         requires=None if requires is None else tuple(requires),
         description=fields.get("description", ""),
+        requires_python=fields.get("requires_python", ""),
     )

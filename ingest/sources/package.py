@@ -24,6 +24,7 @@ class Layout(NamedTuple):
     unbuilt: Collection[str] = ()
     """Modules that a build would compile, so that only its wheel shows them."""
     description: str = ""
+    requires_python: str | None = None
 
 
 class OpenPackage(NamedTuple):

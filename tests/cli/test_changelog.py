@@ -23,7 +23,8 @@ def changes(result):
 def test_markdown_has_counts_then_the_worst_first_and_operators_before_other_api(story):
     assert story(*RELEASES).stdout.split("\n\n") == [
         "# mindspore 2.7.0 to 2.7.1",
-        "**4 changes**: 2 breaking, 1 risky, 1 safe; 3 of them to operators.",
+        "**4 changes**: 2 breaking, 1 risky, 1 safe; 3 of them to operators. "
+        "The public changes call for a major version; 2.7.0 to 2.7.1 is too small a step.",
         "## Removed (1)",
         "Breaking: code that uses one of these paths fails.",
         "### Operators",

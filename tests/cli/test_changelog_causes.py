@@ -4,9 +4,14 @@ import json
 
 import pytest
 
-from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.definition import Claim, Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
+from catalog.model.ops.dtypes import Dtypes
 from catalog.model.ops.signature import Parameter, Signature, SignatureRole
+from catalog.model.releases.listing import ListedRelease, Listing
+from catalog.query.catalog import Catalog
+from catalog.reports.wording.tallies import release_news
+from catalog.store.write.recording import Author, Recorder
 from tests.support.snapshots import function, klass, method, module, record, signature, snapshot
 
 NAMES = ["any", "max", "min", "sum"]
@@ -40,7 +45,8 @@ def test_a_type_that_leaves_schemas_functions_and_methods_is_one_entry(labels, o
     blocks = changelog(opcat).split("\n\n")
     assert blocks[2:5] == [
         "## Common causes (10)",
-        "- **The type `Label` is gone**: 10 changes, all breaking. Code that uses it fails.\n"
+        "- **The type `Label` is gone from 10 ops**: 10 changes, all breaking. "
+        "Code that uses it fails.\n"
         "  - removed, in `ns::`: `any.label`, `max.label`, `min.label`, "
         "`relabel.label`, `sum.label`\n"
         "  - lost overloads, in `p`: `any`, `max`, `min`, `sum`\n"
@@ -62,7 +68,7 @@ def test_a_parameter_that_leaves_many_ops_is_one_entry_with_a_broken_call(databa
     old = (function(path, f"x, verbose={n}") for n, path in enumerate(paths))
     record(database, snapshot("1", *old), snapshot("2", *(function(path, "x") for path in paths)))
     assert (
-        "- **The parameter `verbose` is gone**: 5 changes, all breaking. "
+        "- **The parameter `verbose` is gone from 5 ops**: 5 changes, all breaking. "
         "Breaks positional and keyword callers, as in `a(x, verbose=...)`."
     ) in changelog(opcat).splitlines()
 
@@ -73,7 +79,9 @@ def test_a_cause_that_only_stubs_show_says_so_and_kwargs_is_none(database, opcat
 
     record(database, release("1", "x, y, **kwargs"), release("2", "x"))
     causes = json.loads(changelog(opcat, "--format", "json"))["causes"]
-    assert [each["summary"] for each in causes] == ["The parameter y is gone, as documented"]
+    assert [each["summary"] for each in causes] == [
+        "The parameter y is gone from 5 ops, as documented"
+    ]
 
 
 def test_a_break_that_no_failing_call_shows_gives_its_reason(database, opcat):
@@ -84,7 +92,7 @@ def test_a_break_that_no_failing_call_shows_gives_its_reason(database, opcat):
     )
     text = changelog(opcat)
     assert "`ns::g`: gained `b=0`. Existing arguments now come later" in text
-    assert "`f(stop=...)`. Such a keyword used to be passed on" in text
+    assert "1 breaking, 0 risky, 1 safe" in text
 
 
 def test_a_type_that_only_left_annotations_is_not_said_to_be_gone(database, opcat):
@@ -93,7 +101,10 @@ def test_a_type_that_only_left_annotations_is_not_said_to_be_gone(database, opca
     old = [stub(f"p.{name}", "dim: int", "dim: Size, names") for name in NAMES]
     new = [stub(f"p.{name}", "dim: int") for name in NAMES]
     record(database, snapshot("1", *kept, *lost, *old), snapshot("2", *kept, *new))
-    assert "**The type `Label` is gone, and with it the parameter `names`**: 8" in changelog(opcat)
+    assert (
+        "**The type `Label` is gone from 8 ops, and with it the parameter `names`**"
+        in changelog(opcat)
+    )
 
 
 def test_a_class_shares_no_cause_with_a_function_of_its_name(database, opcat):
@@ -103,7 +114,7 @@ def test_a_class_shares_no_cause_with_a_function_of_its_name(database, opcat):
         return snapshot(version, *classes, *(lost if text else [schema("plain", "")]))
 
     record(database, results("3", "indices"), results("4", ""))
-    assert "**The type `Label` is gone**: 5 changes" in opcat("changelog", "demo", "3", "4").stdout
+    assert "**The type `Label` is gone from 5 ops**" in opcat("changelog", "demo", "3", "4").stdout
 
 
 def test_a_cause_hides_no_replacement(database, opcat):
@@ -135,7 +146,7 @@ def test_every_line_of_one_ops_breaks_has_its_call(database, opcat):
         snapshot("2", function("p.f", "a, b, **kw")),
     )
     assert [line for line in changelog(opcat).splitlines() if line.startswith("  - ")] == [
-        "  - lost `c=0`. Breaks positional and keyword callers: `f(c=...)`.",
+        "  - lost `c=0`. Breaks positional callers: `f(a, b, c)`.",
         "  - `a` lost its default `0`. Breaks positional and keyword callers: `f()`.",
         "  - `b` lost its default `0`. Breaks positional and keyword callers: `f()`.",
     ]
@@ -144,7 +155,7 @@ def test_every_line_of_one_ops_breaks_has_its_call(database, opcat):
 def test_a_lost_keyword_that_kwargs_now_takes_gives_its_reason(database, opcat):
     old, new = function("p.f", "x, *, rate=1, **kw"), function("p.f", "x, **kw")
     record(database, snapshot("1", old), snapshot("2", new))
-    assert "`f(x, rate=...)`. Such a keyword now goes with the other" in changelog(opcat)
+    assert "lost `rate=1`. Such a keyword now goes with the other" in changelog(opcat)
 
 
 def test_what_was_not_read_is_called_what_it_is(database, opcat):
@@ -186,7 +197,8 @@ def test_the_totals_say_what_was_filtered_and_what_is_partly_known(database, opc
     assert text.split("\n\n")[1] == (
         "**2 changes**: 2 breaking, 0 risky, 0 safe. "
         "Filtered from 4 changes in all: breaking; paths that start with `p.a` or `p.b`. "
-        "2 is only partly known, so there may be more changes."
+        "2 is only partly known, so there may be more changes. "
+        "The changes under the prefix call for a major version; 1 to 2 allows that."
     )
 
 
@@ -222,3 +234,46 @@ def test_a_list_that_gains_a_fixed_length_has_a_reason_and_no_broken_call(databa
     (change,) = json.loads(changelog(opcat, "--format", "json"))["changes"]
     assert (change["severity"], change["brokenCall"]) == ("BREAKING", None)
     assert change["reason"].startswith("PyTorch calls this incompatible")
+
+
+def kernel(name, targets=("ascend950",), rows=None, **fields):
+    table = rows and {"ascend950": Dtypes(("x", "y"), tuple(tuple(r.split()) for r in rows))}
+    return Definition(OpKind.KERNEL, name, targets=targets, dtypes=table, **fields)
+
+
+def test_a_heading_says_how_many_lost_a_target_and_how_many_gained_it(database, opcat):
+    def release(version, having):
+        chips = {name: ("ascend910b", "ascend950")[: 1 + (name in having)] for name in "ABCDEFG"}
+        return snapshot(version, *(kernel(name, each) for name, each in chips.items()))
+
+    record(database, release("1", "ABCDE"), release("2", "FG"))
+    heading = "**The target `ascend950` is no longer stated for 5 kernels (2 gained it)**"
+    assert heading in changelog(opcat)
+
+
+@pytest.mark.parametrize("names", ["A", "ABCDE"])
+def test_no_lost_combination_of_dtypes_is_left_out(database, opcat, names):
+    kept = ["int8 int8", "bool bool"]
+    old = (kernel(name, rows=[*kept, "int4 int8", "int8 bool", "bool int8"]) for name in names)
+    record(database, snapshot("1", *old), snapshot("2", *(kernel(n, rows=kept) for n in names)))
+    assert (
+        "on `ascend950`, no longer takes `int4` for `x`; "
+        "2 other combinations of dtypes for `x, y`: `bool, int8`; `int8, bool`"
+    ) in changelog(opcat)
+
+
+def test_what_only_left_a_list_is_not_counted_as_removed(database, opcat):
+    listed = [kernel(name, claim=Claim.LISTED) for name in "ABC"]
+    record(database, snapshot("1", *listed), snapshot("2", listed[0]))
+    with Catalog(database).session() as session:
+        view = session.view()
+        old, new = view.inventory.project("demo").releases.values()
+        news = release_news(new, old, view.tally(old, new), None)
+    assert "0 removed, 2 no longer listed" in news
+
+
+def test_it_says_which_releases_between_were_not_read(database, opcat):
+    record(database, snapshot("1"), snapshot("2", function("p.f")))
+    listing = Listing("index", tuple(map(ListedRelease, ["1", "1.9", "1.10", "2", "3"])))
+    Recorder(database, Author("tester")).record_listing("demo", listing)
+    assert "went unread, and a change may have come in any: `1.9`, `1.10`." in changelog(opcat)

@@ -182,6 +182,10 @@ class Release:
     def requires(self) -> list[str] | None:
         return None if self.stored.requires is None else list(self.stored.requires)
 
+    @strawberry.field(description="Its `Requires-Python`. Empty if it has none; null if unknown.")
+    def requires_python(self) -> str | None:
+        return self.stored.requires_python
+
     @strawberry.field(
         description="The releases of other projects that its makers pair it with. "
         "The catalog need not have them."

@@ -45,6 +45,8 @@ class Cause(NamedTuple):
     marks: list[Mark]
     """The root comes first; the others befell mostly the same ops."""
     changes: list[Change]
+    gained_by: int = 0
+    """How many ops gained the target or the dtype that these lost."""
 
     @property
     def breaking(self) -> int:
@@ -96,8 +98,18 @@ def causes(changes: Sequence[Change], schemas: Collection[Definition] | None) ->
             members |= {i for i, each in unsafe.items() if _follows(each, schema_ops, remaining)}
             marks = _telling(marks, of_schemas)
         if len(members) >= LEAST_CHANGES:
-            found.append(Cause(marks, [unsafe.pop(index) for index in sorted(members)]))
+            own = [unsafe.pop(index) for index in sorted(members)]
+            found.append(Cause(marks, own, len({c.path for c in changes if _gains(c, first)})))
     return sorted(found, key=lambda each: (-each.breaking, -len(each.changes)))[:_MOST_CAUSES]
+
+
+def _gains(change: Change, mark: Mark) -> bool:
+    found = change.difference
+    if mark.trait is Trait.TARGET_LEFT:
+        return change.kind is ChangeKind.TARGET_ADDED and found.subject == mark.name
+    if mark.trait is Trait.DTYPE_LEFT and change.kind is ChangeKind.DTYPES_ADDED and found.dtypes:
+        return mark.name in dict(found.dtypes.wholly)
+    return False
 
 
 def _op_name(change: Change) -> str:

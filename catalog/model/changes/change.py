@@ -14,8 +14,14 @@ from catalog.model.changes.difference import (
     Severity,
 )
 from catalog.model.log.encoding import canonical, sha256
-from catalog.model.ops.definition import CLASS_KINDS, OPERATOR_KINDS, Definition, OpKind
-from catalog.model.ops.paths import short_name
+from catalog.model.ops.definition import (
+    CLASS_KINDS,
+    MEMBER_KINDS,
+    OPERATOR_KINDS,
+    Definition,
+    OpKind,
+)
+from catalog.model.ops.paths import parent, short_name
 from catalog.model.ops.signature import SignatureRole
 
 _CONTAINERS = CLASS_KINDS | {OpKind.MODULE}
@@ -152,8 +158,28 @@ class ChangeFilter:
             and (self.subject is None or _is_about(change.difference, self.subject))
         ]
         if prefixes := self.all_prefixes:
-            return [found for each in chosen if (found := _under_any(each, prefixes))]
+            return [found for each in chosen if (found := self._under_any(each, prefixes))]
         return chosen
+
+    def _under_any(self, change: Change, prefixes: tuple[str, ...]) -> Change | None:
+        """What comes or goes whole takes along all that a prefix may name inside it."""
+        whole = change.kind in COMING_AND_GOING and change.definition.kind in _CONTAINERS
+        for index, path in enumerate(change.paths):
+            fitting = [
+                each
+                for each in prefixes
+                if path.startswith(each) or (whole and each.startswith(f"{path}."))
+            ]
+            internal = 0 < change.public_paths <= index and not self.internal
+            if any(not internal or _is_meant(change, path, each) for each in fitting):
+                return change if path == change.path else change.under(path)
+        return None
+
+
+def _is_meant(change: Change, path: str, prefix: str) -> bool:
+    """Return whether a prefix asks for an internal path, rather than happens to hold an import."""
+    imported = parent(path) if change.definition.kind in MEMBER_KINDS else path
+    return path == change.definition.defined_at or prefix.startswith(imported)
 
 
 def _is_about(found: Difference, subject: str) -> bool:
@@ -161,14 +187,3 @@ def _is_about(found: Difference, subject: str) -> bool:
         return target_key(found.subject or "") == target_key(subject)
     old_name = found.before if found.kind is ChangeKind.PARAMETER_RENAMED else None
     return subject in (found.subject, old_name)
-
-
-def _under_any(change: Change, prefixes: tuple[str, ...]) -> Change | None:
-    """What comes or goes whole takes along all that a prefix may name inside it."""
-    whole = change.kind in COMING_AND_GOING and change.definition.kind in _CONTAINERS
-    for path in change.paths:
-        if path.startswith(prefixes) or (
-            whole and any(prefix.startswith(f"{path}.") for prefix in prefixes)
-        ):
-            return change if path == change.path else change.under(path)
-    return None

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from catalog.model.changes.compare_dtypes import compare_dtypes
 from catalog.model.changes.compare_signatures import compare_signatures
 from catalog.model.changes.compare_targets import compare_attributes, compare_targets, loss
-from catalog.model.changes.difference import BREAKING, RISKY, ChangeKind, Difference, Reason
+from catalog.model.changes.difference import (
+    BREAKING,
+    MUST_OVERRIDE,
+    RISKY,
+    SAFE,
+    ChangeKind,
+    Difference,
+    Reason,
+)
 from catalog.model.changes.rules.constants import value_changed
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.paths import short_name
@@ -38,6 +46,10 @@ def compare_definitions(old: Definition, new: Definition) -> list[Difference]:
         found += _compare_kinds(old, new)
     if old.deprecated != new.deprecated:
         found += _compare_deprecation(old, new)
+    if old.abstract != new.abstract:
+        was, now = (str(each.abstract).lower() for each in (old, new))
+        verdict = MUST_OVERRIDE if new.abstract else SAFE
+        found.append(Difference(ChangeKind.ATTRIBUTE_CHANGED, "abstract", was, now, verdict))
     if value_changed(old, new):
         found.append(Difference(ChangeKind.ATTRIBUTE_CHANGED, "value", old.value, new.value, RISKY))
     if old.signatures != new.signatures:

@@ -5,9 +5,11 @@ from itertools import filterfalse
 from operator import attrgetter
 from typing import NamedTuple
 
+from catalog.frameworks import CALL_METHODS
 from catalog.model.changes.defaults import same_default_value, shown_defaults
 from catalog.model.changes.difference import (
     BREAKING,
+    MAY_BE_INHERITED,
     RISKY,
     SAFE,
     ChangeKind,
@@ -21,7 +23,7 @@ from catalog.model.changes.rules import aclnn, kernels, python, schemas, stubs
 from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
-from catalog.model.ops.spelling import is_named_constant, same_type
+from catalog.model.ops.spelling import covers_type, is_named_constant, same_type
 
 
 class Rules(NamedTuple):
@@ -54,6 +56,8 @@ def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
     differences: list[Difference] = []
     for old_role, new_role in roles:
         before, after = old.overloads(old_role), new.overloads(new_role)
+        if before and after is None and old_role is new_role:
+            differences += _deleted_methods(old, new, new_role)
         if before is None or after is None or before == after:
             continue
         found = _compare_overloads(before, after, rules)
@@ -72,6 +76,18 @@ def compare_signatures(old: Definition, new: Definition) -> list[Difference]:
             if each.kind is not ChangeKind.PARAMETER_DEPRECATED or old.deprecated is not None
         )
     return _join_moves_between_roles(differences) if differences else differences
+
+
+def _deleted_methods(old: Definition, new: Definition, role: SignatureRole) -> list[Difference]:
+    """Return the loss of a class's own method for a role, which a foreign base may fill."""
+    names = CALL_METHODS if role is SignatureRole.CALL else ("__init__", "__new__")
+    is_foreign = any(base not in new.mro for base in new.bases or ()) or (new.open and new.mro)
+    if not is_foreign or any(name in new.names for name in names):
+        return []
+    kind = ChangeKind.OVERLOAD_REMOVED
+    text = ", ".join(each.text for each in old.overloads(role) or ())
+    own = [name for name in names if name in old.names]
+    return [Difference(kind, name, text, None, MAY_BE_INHERITED, role) for name in own[:1]]
 
 
 def _is_prose(definition: Definition, overloads: Sequence[Signature]) -> bool:
@@ -167,6 +183,9 @@ def _compare_pair(pairing: Pairing, rules: Rules) -> Iterator[Difference]:
                 old_parameter=before,
                 new_parameter=after,
             )
+    for name, alias in pairing.aliases.items():
+        if alias.deprecation:
+            yield Difference(ChangeKind.PARAMETER_DEPRECATED, name, notice=alias.deprecation)
     for gained in pairing.added:
         yield Difference(
             ChangeKind.PARAMETER_ADDED, gained.name, after=gained.text, new_parameter=gained
@@ -179,7 +198,8 @@ def _compare_parameter(
     before: Parameter, after: Parameter, rules: Rules
 ) -> Iterator[tuple[ChangeKind, str | None, str | None]]:
     # No caller can write the name of `**kwargs`, and it says nothing of what goes there.
-    if before.name != after.name and after.kind is not ParameterKind.VAR_KEYWORD:
+    renamed = before.name != after.name and after.kind is not ParameterKind.VAR_KEYWORD
+    if renamed and (before.keyword or covers_type(after.type, before.type)):
         yield ChangeKind.PARAMETER_RENAMED, before.name, after.name
     if before.kind is not after.kind:
         yield ChangeKind.PARAMETER_KIND_CHANGED, before.kind.value, after.kind.value

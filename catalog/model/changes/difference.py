@@ -43,7 +43,7 @@ TARGET_KINDS = frozenset(
     }
 )
 """Their subject is a target."""
-OWN_ATTRIBUTES = frozenset({"bases", "deprecated", "kind", "value"})
+OWN_ATTRIBUTES = frozenset({"abstract", "bases", "deprecated", "kind", "value"})
 """The subjects of ATTRIBUTE_CHANGED that are fields of a definition, not of its `attributes`."""
 
 
@@ -75,8 +75,9 @@ class Reason(Enum):
 
     DISPLACES = auto()
     """A new parameter stands where another's argument goes."""
-    TAKEN_FROM_KWARGS = auto()
     LEFT_TO_KWARGS = auto()
+    UNFOLLOWED = auto()
+    """The signature refuses a call, which a decorator or a base may still take."""
     ONLY_FORWARDS = auto()
     """The signature became a bare `(*args, **kwargs)`, which hides what it takes."""
     NOT_APPENDED = auto()
@@ -87,7 +88,13 @@ class Reason(Enum):
     """Another overload binds the call, but takes other types."""
     ONLY_PROSE = auto()
     """It would be breaking, were it more than a docstring that says so."""
+    SAME_SCHEMA = auto()
+    """A stub changed, and the operator from which the function is generated did not."""
     ONLY_RAISES = auto()
+    MUST_OVERRIDE = auto()
+    """A class has an abstract method that it did not have."""
+    HAS_FALLBACK = auto()
+    """A special method is gone, which Python can do without."""
     MAY_BE_INHERITED = auto()
     """A member is gone from its class, which has a base in another package."""
 
@@ -104,6 +111,8 @@ class Verdict(NamedTuple):
 SAFE = Verdict(Severity.SAFE)
 RISKY = Verdict(Severity.RISKY)
 BREAKING = Verdict(Severity.BREAKING)
+MAY_BE_INHERITED = RISKY._replace(reason=Reason.MAY_BE_INHERITED)
+MUST_OVERRIDE = BREAKING._replace(reason=Reason.MUST_OVERRIDE)
 
 
 class DtypeShift(NamedTuple):

@@ -66,6 +66,7 @@ def _known_facets(definition: Definition | None) -> frozenset[str]:
         "deprecated": definition.deprecated,
         "value": definition.value,
         "bases": definition.bases,
+        "abstract": definition.abstract,
         "attributes": definition.attributes,
     }
     return frozenset(facet for facet, value in values.items() if value is not None)

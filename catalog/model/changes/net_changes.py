@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from catalog.model.changes.change import Change, identity
 from catalog.model.changes.compare import compare_states
-from catalog.model.changes.difference import RISKY, Difference, Reason
+from catalog.model.changes.difference import MAY_BE_INHERITED, Difference
 from catalog.model.changes.moves import Moves, Sighting, publicity
+from catalog.model.changes.rules import members
 from catalog.model.ops.definition import OpKind
+from catalog.model.ops.paths import parent
 from catalog.model.releases.presence import State
-
-_MAY_BE_INHERITED = RISKY._replace(reason=Reason.MAY_BE_INHERITED)
 
 
 class Side(NamedTuple):
@@ -20,6 +20,8 @@ class Side(NamedTuple):
     states: Mapping[str, State]
     doubtful: Collection[str] = frozenset()
     """Members given as ABSENT, although a base in another package may have them."""
+    classes: Mapping[str, State] = {}
+    """By path, those of the members that `members.concerns_its_class`."""
 
 
 def net_changes(project: str, old: Side, new: Side, *, fold: bool = True) -> list[Change]:
@@ -58,10 +60,16 @@ def _sightings(old: Side, new: Side) -> Iterator[Sighting]:
         else:
             differences = compare_states(before, after)
         for difference in differences:
-            if path in new.doubtful:
-                difference = difference._replace(verdict=_MAY_BE_INHERITED)
             # A name that only stopped being exported is as public as it was.
-            yield Sighting(path, bool(before.public or after.public), definition, difference)
+            public = bool(before.public or after.public)
+            owner = old.classes.get(parent(path)) if old.classes else None
+            lasts = owner and owner.definition and new.classes[parent(path)].definition
+            if owner and lasts and (verdict := members.judge(path, definition, difference)):
+                difference = difference._replace(verdict=verdict)
+                public = public or bool(owner.public)
+            if path in new.doubtful:
+                difference = difference._replace(verdict=MAY_BE_INHERITED)
+            yield Sighting(path, public, definition, difference)
 
 
 def _without_instances(group: list[Sighting]) -> list[Sighting]:

@@ -1,5 +1,6 @@
 """Which overload, and which parameter, of a new definition continues which of the old."""
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from functools import cached_property
 from operator import itemgetter
 
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature
-from catalog.model.ops.spelling import same_default, same_type
+from catalog.model.ops.spelling import covers_type, same_default, same_type
 
 
 @dataclass(frozen=True)
@@ -29,25 +30,37 @@ class Pairing:
     def old_kinds(self) -> Counter[ParameterKind]:
         return Counter(each.kind for each in self.old.parameters)
 
+    @cached_property
+    def aliases(self) -> dict[str, Parameter]:
+        """The keywords that keep an old parameter's name working, after it was renamed."""
+        renamed = {p.name: q.name for p, q in self.successor.items() if p.name != q.name}
+        new = self.new.parameters if renamed else ()
+        return {p.name: p for p in new if p.alias_of and renamed.get(p.name) == p.alias_of}
+
     @property
     def removed(self) -> list[Parameter]:
         return [each for each in self.old.parameters if each not in self.successor]
 
     @property
     def added(self) -> list[Parameter]:
-        continued = set(self.successor.values())
+        continued = {*self.successor.values(), *self.aliases.values()}
         return [each for each in self.new.parameters if each not in continued]
 
     def reordered(self, among: Callable[[Parameter], bool]) -> set[Parameter]:
-        """The fewest old parameters whose moving explains the new order."""
+        """The fewest old parameters whose moving explains the new order. None kept its place."""
         order = [p for p in self.old.parameters if p in self.successor and among(p)]
         order = [p for p in order if among(self.successor[p])]
         new_order = sorted(order, key=lambda p: self.new_places[self.successor[p]])
         if order == new_order:
             return set()
-        blocks = SequenceMatcher(None, order, new_order, autojunk=False).get_matching_blocks()
-        stayed = {order[block.a + offset] for block in blocks for offset in range(block.size)}
-        return set(order) - stayed
+        shifts = {p: (self.old_places[p], self.new_places[self.successor[p]]) for p in order}
+        fixed = [was for was, now in shifts.values() if was == now]
+        # What passed one that kept its place has moved.
+        stable = {p for p, (was, now) in shifts.items() if bisect(fixed, was) == bisect(fixed, now)}
+        before, after = ([p for p in each if p in stable] for each in (order, new_order))
+        blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+        stayed = {before[block.a + offset] for block in blocks for offset in range(block.size)}
+        return {p for p, (was, now) in shifts.items() if was != now and p not in stayed}
 
 
 def _places(signature: Signature) -> dict[Parameter, int]:
@@ -76,10 +89,18 @@ def pair_parameters(old: Signature, new: Signature) -> Pairing:
         if before.kind is ParameterKind.POSITIONAL_ONLY:
             return after.positional
         same_way = before.kind is after.kind or (before.positional and after.positional)
-        return same_way and same_default(before.default, after.default)
+        alike = same_default(before.default, after.default) and covers_type(after.type, before.type)
+        return same_way and alike
+
+    def stated(before: Parameter) -> Parameter | None:
+        """Return what the source says that it was renamed to."""
+        alias = by_name.get(before.name)
+        name = alias and alias.alias_of
+        return by_name.get(name) if name and name not in old_names else None
 
     variadics = {each.kind: each for each in new.parameters if each.variadic}
     match((each, variadics.get(each.kind)) for each in old.parameters)
+    match((each, stated(each)) for each in old.parameters)
     match((each, by_name.get(each.name)) for each in old.parameters)
     match(pair for pair in zip(old.parameters, new.parameters, strict=False) if renamed(*pair))
     return Pairing(old, new, successor)

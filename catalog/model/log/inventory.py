@@ -36,6 +36,7 @@ class RecordedSnapshot:
     op_count: int
     requires: tuple[str, ...] | None
     pairings: Pairings | None
+    requires_python: str | None
 
     @property
     def position(self) -> int:
@@ -106,6 +107,11 @@ class Release:
     @property
     def requires(self) -> tuple[str, ...] | None:
         return next((each.requires for each in self.snapshots if each.requires is not None), None)
+
+    @property
+    def requires_python(self) -> str | None:
+        stated = (each.requires_python for each in self.snapshots)
+        return next((each for each in stated if each is not None), None)
 
     @cached_property
     def goes_with(self) -> dict[str, str]:
@@ -216,6 +222,7 @@ class Inventory:
             data.ops,
             data.requires,
             data.pairings,
+            data.requires_python,
         )
 
     def find(self, name: str) -> Project | None:

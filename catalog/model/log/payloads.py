@@ -25,6 +25,7 @@ class SnapshotRecorded(Value, frozen=True):
     sought: tuple[Fact, ...] = ()
     requires: tuple[str, ...] | None = None
     pairings: Pairings | None = None
+    requires_python: str | None = None
 
 
 class ReleaseDated(Value, frozen=True):

@@ -9,6 +9,9 @@ _DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*")
 _ELIDED = "..."
 """How a stub says that there is a default, but not which."""
 _LITERAL_NAMES = frozenset({"None", "True", "False"})
+_ANYTHING = frozenset({"Any", "object"})
+# Of schemas and of C: `Tensor(a!)?`, `SymInt[2]`, `const aclTensor *`.
+_QUALIFIERS = re.compile(r"\([a-z][^()]*\)|\?|(?<=\[)\d+(?=\]\??$)|\bconst\b|\s")
 # typing's capitalised aliases of builtins.
 _BUILTINS = {
     **{name: name.lower() for name in ("List", "Dict", "Set", "FrozenSet", "Tuple", "Type")},
@@ -36,6 +39,17 @@ def same_default(old: str | None, new: str | None) -> bool:
 def same_type(old: str | None, new: str | None) -> bool:
     """`Optional[List[int]]` is `list[int] | None`. A missing annotation contradicts nothing."""
     return old == new or old is None or new is None or _plain(old) == _plain(new)
+
+
+def covers_type(wide: str | None, narrow: str | None) -> bool:
+    """Return whether one type takes the values of another, leaving aside None and qualifiers."""
+    if wide is None or narrow is None or wide == narrow:
+        return True
+    ours, theirs = (
+        set(_plain(_QUALIFIERS.sub("", each).replace("SymInt", "int")).split("|"))
+        for each in (wide, narrow)
+    )
+    return theirs - {"None"} <= ours or not _ANYTHING.isdisjoint(ours | theirs)
 
 
 @lru_cache(maxsize=8192)

@@ -53,6 +53,8 @@ class Snapshot:
     """What its metadata requires, as written there."""
     pairings: Pairings | None = None
     """Its makers' table, which tells of earlier releases too."""
+    requires_python: str | None = None
+    """Its `Requires-Python`. Empty if it takes any; None if that is not known."""
 
     def entry(self, path: str) -> Entry | None:
         return self.entries.get(path)

@@ -5,10 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from catalog.model.changes import bumps
+from catalog.model.changes.bumps import Bump
 from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Project, Release
+from catalog.model.releases.requirements import (
+    RequirementChange,
+    stricter_python,
+    stricter_requirements,
+)
 from catalog.model.releases.versions import pep440
 from catalog.model.text import counted
 from catalog.query.changes.causes import common_causes
@@ -16,6 +23,7 @@ from catalog.query.view import View
 from catalog.reports.changelogs.gaps import Gap, gaps
 from catalog.reports.changelogs.waivers import Waiver, with_modules
 from catalog.reports.records import change_record
+from catalog.reports.wording.changes import requirement_summary
 from catalog.reports.wording.reasons import cause_summary
 
 
@@ -34,6 +42,14 @@ class Changelog:
     """How many changes there are without the filter."""
     causes: list[Cause] = field(default_factory=list)
     """Of the changes that have no waiver."""
+    requirements: list[RequirementChange] = field(default_factory=list)
+    """Those that are new or narrower. A filter leaves them out."""
+    bump: Bump = Bump.PATCH
+    """For the public changes under the filter's prefixes, waived or not."""
+
+    @property
+    def bump_agrees(self) -> bool | None:
+        return bumps.agrees(self.bump, self.old.version, self.new.version)
 
     @property
     def mixed(self) -> bool:
@@ -95,7 +111,16 @@ def build_changelog(
     waivers = with_modules(waivers, changes) if waivers else {}
     causes = common_causes(view.loader, new, _unwaived(changes, waivers))
     unseen = list(gaps(view, old, new))
-    return Changelog(old, new, changes, unseen, hidden, waivers, chosen, unfiltered, causes)
+    required = [
+        *stricter_python(old.requires_python, new.requires_python),
+        *stricter_requirements(old.requires, new.requires),
+    ]
+    public = ChangeFilter(prefixes=chosen.all_prefixes).apply(found)
+    bump = bumps.called_for(public, requires_more=bool(required))
+    listed = [] if chosen.narrows else required
+    return Changelog(
+        old, new, changes, unseen, hidden, waivers, chosen, unfiltered, causes, listed, bump
+    )
 
 
 def _unwaived(changes: list[Change], waivers: Mapping[str, Waiver]) -> list[Change]:
@@ -115,6 +140,8 @@ def changelog_record(changelog: Changelog) -> dict[str, Any]:
         "from": changelog.old.version,
         "to": changelog.new.version,
         "counts": {severity.lower(): count for severity, count in changelog.counts.items()},
+        "bump": changelog.bump,
+        "bumpAgrees": changelog.bump_agrees,
         "filtered": changelog.chosen.narrows,
         "unfilteredCount": changelog.unfiltered,
         "partlyKnown": [release.version for release in changelog.partial],
@@ -123,5 +150,9 @@ def changelog_record(changelog: Changelog) -> dict[str, Any]:
             for cause in changelog.causes
         ],
         "changes": [{**change_record(c), "waiver": waived(c)} for c in changelog.changes],
+        "requirements": [
+            {**each._asdict(), "summary": requirement_summary(each)}
+            for each in changelog.requirements
+        ],
         "notCovered": [{"text": gap.text, "names": list(gap.names)} for gap in changelog.gaps],
     }

@@ -7,6 +7,7 @@ from itertools import cycle
 from textwrap import shorten
 from typing import NamedTuple
 
+from catalog.model.changes.bumps import Bump
 from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change, ChangeFilter
 from catalog.model.changes.difference import (
@@ -21,7 +22,7 @@ from catalog.model.ops.paths import container
 from catalog.model.text import counted
 from catalog.reports.changelogs.changelog import Changelog
 from catalog.reports.changelogs.layout import WHOLE_OP_KINDS, Run, grouped, typical
-from catalog.reports.wording.changes import CALLER_WORDS, summarise
+from catalog.reports.wording.changes import CALLER_WORDS, removal_words, summarise
 from catalog.reports.wording.reasons import reason
 from catalog.reports.wording.values import Quote
 
@@ -31,13 +32,11 @@ _WIDESPREAD = 100
 _LONGEST_MESSAGE = 200
 _CODE_SPAN = re.compile(r"`+([^`]+)`+")
 _EFFECTS = {
-    ChangeKind.OP_REMOVED: "removed",
     ChangeKind.OVERLOAD_REMOVED: "lost overloads",
     ChangeKind.PARAMETER_REMOVED: "lost a parameter",
     ChangeKind.PARAMETER_ADDED: "gained it",
     ChangeKind.PARAMETER_RENAMED: "renamed it",
     ChangeKind.TARGET_REMOVED: "lost it",
-    ChangeKind.DTYPES_REMOVED: "lost dtypes",
 }
 
 
@@ -82,6 +81,19 @@ def caveats(changelog: Changelog, quote: Quote, plain: Quote) -> Iterator[str]:
             "A kernel is added or removed when its definition enters or leaves the parts that "
             "were read; it may ship in a closed package before or after."
         )
+    if changelog.bump is not Bump.PATCH or changelog.changes:
+        yield _bump(changelog, plain)
+
+
+def _bump(changelog: Changelog, plain: Quote) -> str:
+    """Return `The changes call for a major version; 2.7.0 to 2.7.1 is too small a step.`"""
+    which = "changes under the prefix" if changelog.chosen.all_prefixes else "public changes"
+    least = "at least " if changelog.partial and changelog.bump is not Bump.MAJOR else ""
+    said = f"The {which} call for {least}a {changelog.bump} version"
+    step = f"{plain(changelog.old.version)} to {plain(changelog.new.version)}"
+    if changelog.bump_agrees is None:
+        return f"{said}."
+    return f"{said}; {step} {'allows that' if changelog.bump_agrees else 'is too small a step'}."
 
 
 def _mostly_new_targets(changes: Sequence[Change], quote: Quote) -> Iterator[str]:
@@ -146,9 +158,18 @@ def cause_proof(cause: Cause, quote: Quote) -> list[str]:
     return list(filter(None, [reason(worst)]))
 
 
-def effects(cause: Cause) -> list[Effect]:
+def effects(cause: Cause, quote: Quote = str) -> list[Effect]:
+    """Return what befell its ops. Lost dtypes are told in full, since each op lost its own."""
+    lost = [each for each in cause.changes if each.kind is ChangeKind.DTYPES_REMOVED]
+    on_chips = grouped(lost, lambda each: (each.path, each.difference.before))
+
     def likeness(change: Change) -> tuple[str, str]:
-        return _EFFECTS.get(change.kind, "changed"), container(change.path)
+        words = _EFFECTS.get(change.kind, "changed")
+        if change.kind is ChangeKind.OP_REMOVED:
+            words = removal_words(change.difference, change.definition)
+        elif change.kind is ChangeKind.DTYPES_REMOVED:
+            words = run_summary(Run(on_chips[change.path, change.difference.before]), quote)
+        return words, container(change.path)
 
     found = [
         Effect(*likeness(alike[0]), Run(alike).ops)

@@ -1,12 +1,14 @@
 """What the sources of two releases could not show."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from catalog.model.log.inventory import RecordedSnapshot, Release
 from catalog.model.ops.paths import is_namespace, is_schema_path
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import Presence
+from catalog.model.releases.versions import version_key
 from catalog.model.text import counted
 from catalog.query.view import View
 
@@ -31,10 +33,12 @@ def gaps(view: View, old: Release, new: Release) -> Iterator[Gap]:
             yield Gap(f"Of {release.version}, these parts were not read:", unread)
     if parts := tuple(sorted(old.parts & new.parts)):
         yield Gap("What came or went may be in a part other than those that were read:", parts)
+    if unread := _unread_between(view, old, new):
+        lead = f"{counted(len(unread), 'release')} between the two went unread"
+        yield _naming_some(f"{lead}, and a change may have come in any", unread, version_key)
     if outdated := tuple(each.version for each in releases if each.outdated):
         yield Gap(
-            "Constants, most deprecations and functions that only raise were not compared, "
-            "since an older reader read:",
+            "What an older reader did not look for was not compared, in:",
             outdated,
         )
     for where, scopes in _by_release({each: _unread_modules(each) for each in releases}):
@@ -53,15 +57,24 @@ def gaps(view: View, old: Release, new: Release) -> Iterator[Gap]:
         )
 
 
+def _unread_between(view: View, old: Release, new: Release) -> tuple[str, ...]:
+    lower, higher = sorted((old.version, new.version), key=version_key)
+    return view.inventory.project(new.project).lineage.boundary(lower, higher).unread
+
+
 def _by_release(unread: Mapping[Release, set[str]]) -> list[tuple[str, set[str]]]:
     shared = set.intersection(*unread.values())
     groups = [("either release", shared), *((r.version, own - shared) for r, own in unread.items())]
     return [(where, scopes) for where, scopes in groups if scopes]
 
 
-def _naming_some(lead: str, scopes: Collection[str]) -> Gap:
-    # The shortest names are the ones that users know.
-    names = sorted(scopes, key=lambda scope: (scope.count("."), scope))
+def _shortest(scope: str) -> tuple[int, str]:
+    """The shortest names are the ones that users know."""
+    return scope.count("."), scope
+
+
+def _naming_some(lead: str, scopes: Collection[str], key: Callable[[str], Any] = _shortest) -> Gap:
+    names = sorted(scopes, key=key)
     tail = ", among them" if len(names) > _NAMES_SHOWN else ""
     return Gap(f"{lead}{tail}:", tuple(names[:_NAMES_SHOWN]))
 

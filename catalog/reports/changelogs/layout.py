@@ -10,7 +10,7 @@ from catalog.model.changes.change import Change
 from catalog.model.changes.difference import COMING_AND_GOING, TARGET_KINDS, ChangeKind, Severity
 from catalog.model.ops.definition import MEMBER_KINDS, OpKind
 from catalog.model.ops.paths import container, is_namespace, parent, parts, short_name
-from catalog.reports.wording.changes import shared_wording, summary
+from catalog.reports.wording.changes import noun, shared_wording, summary
 from catalog.runtime.pacing import paced
 
 LONG_RUN = 3
@@ -22,6 +22,7 @@ WHOLE_OP_KINDS = (
     ChangeKind.OP_DEPRECATED,
 )
 CAUSES = "Common causes"
+REQUIREMENTS = "Requirements"
 ANNOTATIONS = "Type annotations"
 _REMOVED = "Removed"
 _DEPRECATED = "Deprecated"
@@ -50,12 +51,6 @@ _LEADS = {
     _DEPRECATED: "Risky: these still work, but may warn, and may be removed.",
     "Breaking": "These are still there, but some use of them no longer works.",
     ANNOTATIONS: "No call binds differently.",
-}
-_NOUNS = {
-    OpKind.MODULE: "module",
-    OpKind.CONSTANT: "constant",
-    OpKind.KERNEL: "kernel",
-    OpKind.C_API: "aclnn function",
 }
 _OF_TYPING = (ChangeKind.TYPE_CHANGED, ChangeKind.RETURNS_CHANGED, ChangeKind.OVERLOAD_REMOVED)
 _TYPED = (OpKind.SCHEMA, OpKind.KERNEL, OpKind.C_API)
@@ -134,10 +129,6 @@ def other_names(change: Change) -> list[str]:
     for path in (change.path, *change.paths[1 : change.public_paths]):
         first.setdefault((short_name(parent(path)) if of_class else "", short_name(path)), path)
     return list(first.values())[1:]
-
-
-def noun(change: Change) -> str:
-    return _NOUNS.get(change.definition.kind, "op")
 
 
 def typical(change: Change) -> Change:

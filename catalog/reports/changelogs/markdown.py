@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from catalog.model.changes.causes import Cause
 from catalog.model.changes.change import Change
+from catalog.model.changes.difference import ChangeKind
 from catalog.model.ops.paths import container, short_name
 from catalog.model.text import counted, printable
 from catalog.reports.changelogs.changelog import Changelog
@@ -20,14 +21,14 @@ from catalog.reports.changelogs.entries import (
 from catalog.reports.changelogs.layout import (
     ANNOTATIONS,
     CAUSES,
+    REQUIREMENTS,
     Group,
     Run,
     grouped,
-    noun,
     other_names,
     sections,
 )
-from catalog.reports.wording.changes import shared_wording, summarise
+from catalog.reports.wording.changes import noun, requirement_summary, shared_wording, summarise
 from catalog.reports.wording.reasons import cause_summary
 
 _OTHER_NAMES_SHOWN = 8
@@ -49,6 +50,9 @@ def prose(text: str) -> str:
 def render_markdown(changelog: Changelog) -> str:
     blocks = [_heading(changelog), " ".join([_counts(changelog), *caveats(changelog, code, prose)])]
     mixed = changelog.mixed
+    if required := changelog.requirements:
+        blocks.append(f"## {REQUIREMENTS} ({len(required):,})")
+        blocks.append("\n".join(f"- {requirement_summary(each, code)}." for each in required))
     if causes := changelog.causes:
         blocks.append(f"## {CAUSES} ({sum(len(each.changes) for each in causes):,})")
         blocks.append("\n".join(line for cause in causes for line in _cause_lines(cause)))
@@ -78,6 +82,8 @@ def _heading(changelog: Changelog) -> str:
 
 
 def _counts(changelog: Changelog) -> str:
+    if changelog.requirements and not changelog.changes:
+        return "No changes to the API."
     if not changelog.changes:
         return "No changes pass the filter." if changelog.chosen.narrows else "No changes."
     counts = ", ".join(
@@ -101,9 +107,12 @@ def _gap_lines(changelog: Changelog) -> Iterator[str]:
 def _cause_lines(cause: Cause) -> Iterator[str]:
     opening = f"- **{cause_summary(cause, code)}**: {cause_totals(cause)}."
     yield " ".join([opening, *cause_proof(cause, code)])
-    for effect in effects(cause):
+    for effect in effects(cause, code):
         where = f",{_where(effect.changes[0])}" if effect.place else ""
-        yield f"  - {effect.words}{where}: {_names(effect.changes)}"
+        if effect.changes[0].kind is ChangeKind.DTYPES_REMOVED:
+            yield f"  - {_names(effect.changes)}: {effect.words}"
+        else:
+            yield f"  - {effect.words}{where}: {_names(effect.changes)}"
 
 
 def _group_lines(group: Group) -> Iterator[str]:

@@ -7,6 +7,7 @@ from catalog.model.changes.change import Change
 from catalog.model.changes.difference import Callers, ChangeKind, Difference, Reason
 from catalog.model.ops.definition import CLASS_KINDS, Claim, Definition, OpKind
 from catalog.model.ops.signature import ParameterKind, SignatureRole
+from catalog.model.releases.requirements import PYTHON, RequirementChange
 from catalog.reports.wording.values import (
     Quote,
     behind_defaults,
@@ -52,6 +53,12 @@ _REMOVALS: dict[Reason | None, str] = {
     Reason.ONLY_RAISES: "removed (it only raises an error)",
     Reason.MAY_BE_INHERITED: "removed from the class",
 }
+_NOUNS = {
+    OpKind.MODULE: "module",
+    OpKind.CONSTANT: "constant",
+    OpKind.KERNEL: "kernel",
+    OpKind.C_API: "aclnn function",
+}
 _ROLE_WORDS = {SignatureRole.INIT: "constructor", SignatureRole.CALL: "call"}
 _KIND_WORDS: dict[str | None, str] = {
     ParameterKind.POSITIONAL_ONLY: "positional-only",
@@ -60,6 +67,10 @@ _KIND_WORDS: dict[str | None, str] = {
     ParameterKind.KEYWORD_ONLY: "keyword-only",
     ParameterKind.VAR_KEYWORD: "variadic keywords",
 }
+
+
+def noun(change: Change) -> str:
+    return _NOUNS.get(change.definition.kind, "op")
 
 
 def summary(change: Change) -> str:
@@ -78,12 +89,17 @@ def summarise(
     `alike` are further differences with the same `shared_wording`, to be named in the same line.
     """
     words = _Words.of([found, *alike], quote)
+    if found.kind is ChangeKind.ATTRIBUTE_CHANGED and found.subject == "abstract":
+        what = "its call " if definition.kind in CLASS_KINDS else ""
+        return f"{what}is {'now' if found.after == 'true' else 'no longer'} abstract"
     if found.role is None:
-        text = _about_op(found, words, _claim_words(found, definition), elsewhere, quote)
+        text = _about_op(found, words, definition, elsewhere, quote)
         return f"{text}, as documented" if found.documented else text
     if found.from_role:
         roles = f"from the {_ROLE_WORDS[found.from_role]} to the {_ROLE_WORDS[found.role]}"
         return f"{words.subject} moved {roles}"
+    if found.verdict.reason is Reason.MAY_BE_INHERITED:
+        return f"no longer defines {words.subject}"
     text = _about_signature(found, words, "are" if alike else "is")
     if definition.kind in (OpKind.KERNEL, OpKind.C_API):
         text = _about_compiled(found, words, definition.kind) or text
@@ -94,6 +110,15 @@ def summarise(
     if found.kind is ChangeKind.PARAMETER_DEPRECATED:
         text += _way_out(found, quote)
     return f"{text}, as documented" if found.documented else text
+
+
+def requirement_summary(change: RequirementChange, quote: Quote = str) -> str:
+    """Return `Requires-Python is now >=3.10 (was >=3.8)`."""
+    if change.name == PYTHON:
+        was = quote(change.before) if change.before else "not stated"
+        return f"{PYTHON} is now {quote(change.after)} (was {was})"
+    was = f"was {quote(change.before)}" if change.before else "new"
+    return f"Now requires {quote(change.after)} ({was})"
 
 
 def shared_wording(found: Difference) -> Hashable | None:
@@ -132,30 +157,39 @@ def _claim_words(found: Difference, definition: Definition) -> ClaimWords:
     return _KERNEL_WORDS if kernel else CLAIM_WORDS[claim]
 
 
+def removal_words(found: Difference, definition: Definition) -> str:
+    """Return `removed`, or less where less is known, such as `no longer listed`."""
+    return _REMOVALS.get(found.verdict.reason, _claim_words(found, definition).removed)
+
+
 def _way_out(found: Difference, quote: Quote) -> str:
     replacement = found.notice and found.notice.replacement
     return f"; use {quote(replacement)}" if replacement else ""
 
 
 def _about_op(
-    found: Difference, words: _Words, claim: ClaimWords, elsewhere: str | None, quote: Quote
+    found: Difference, words: _Words, definition: Definition, elsewhere: str | None, quote: Quote
 ) -> str:
+    claim = _claim_words(found, definition)
     subject, before, after = words
     match found.kind:
+        case ChangeKind.OP_ADDED if found.verdict.reason is Reason.MUST_OVERRIDE:
+            return "added as an abstract method"
         case ChangeKind.OP_ADDED:
             return f"added as a new path to {quote(elsewhere)}" if elsewhere else claim.added
         case ChangeKind.OP_REMOVED if elsewhere:
             return f"removed here; still at {quote(elsewhere)}"
         case ChangeKind.OP_REMOVED:
-            return _REMOVALS.get(found.verdict.reason, claim.removed) + _way_out(found, quote)
+            return removal_words(found, definition) + _way_out(found, quote)
         case ChangeKind.OP_MOVED:
             also = elsewhere and elsewhere != found.after and f"; still at {quote(elsewhere)}"
             return f"moved to {after}{also or ''}"
         case ChangeKind.OP_DEPRECATED:
             return "deprecated" + _way_out(found, quote)
         case ChangeKind.DTYPES_ADDED | ChangeKind.DTYPES_REMOVED if found.dtypes:
-            verb = "now takes" if found.kind is ChangeKind.DTYPES_ADDED else "no longer takes"
-            return f"on {subject}, {verb} {shifted_dtypes(found.dtypes, quote)}"
+            lost = found.kind is ChangeKind.DTYPES_REMOVED
+            dtypes = shifted_dtypes(found.dtypes, quote, in_full=lost)
+            return f"on {subject}, {'no longer' if lost else 'now'} takes {dtypes}"
         case ChangeKind.TARGET_ADDED:
             return f"{claim.target_added} {subject}"
         case ChangeKind.TARGET_REMOVED:

@@ -1,16 +1,18 @@
 """Why a change has its severity, and what many changes have in common."""
 
+from collections import Counter
+
 from catalog.model.changes.causes import Cause, Mark, Trait
 from catalog.model.changes.change import Change
 from catalog.model.changes.difference import ChangeKind, Reason, Severity
 from catalog.model.ops.definition import Claim, OpKind
+from catalog.model.text import counted
+from catalog.reports.wording.changes import noun
 from catalog.reports.wording.values import Quote
 
 _STATED = {
     Reason.DISPLACES: "Arguments passed by position now go to other parameters.",
-    Reason.TAKEN_FROM_KWARGS: (
-        "Such a keyword used to be passed on with the other keywords, and no longer is."
-    ),
+    Reason.UNFOLLOWED: "Its signature refuses a call that a decorator or a base may still take.",
     Reason.LEFT_TO_KWARGS: (
         "Such a keyword now goes with the other keywords, and may be ignored or refused."
     ),
@@ -23,6 +25,11 @@ _STATED = {
     ),
     Reason.TYPES_REFUSED: "No remaining overload takes the types that it took.",
     Reason.ONLY_PROSE: "Only the documentation shows this; the code may not have changed.",
+    Reason.SAME_SCHEMA: (
+        "The operator behind it takes all that it took, so the stub was probably only corrected."
+    ),
+    Reason.MUST_OVERRIDE: "Subclasses that do not override it can no longer be instantiated.",
+    Reason.HAS_FALLBACK: "Python falls back on its default, which may behave differently or fail.",
     Reason.ONLY_RAISES: "It can still be imported, but every call raises an error.",
     Reason.MAY_BE_INHERITED: "Code that uses it fails, unless a base in another package has it.",
 }
@@ -82,11 +89,14 @@ def reason(change: Change) -> str | None:
 
 
 def cause_summary(cause: Cause, quote: Quote = str) -> str:
-    """`The type Dimname is gone, and with it the parameter names`."""
+    """Return `The type Dimname is gone from 98 ops, and with it the parameter names`."""
     first, *others = cause.marks
     along = " and ".join(_noun(mark, quote) for mark in others)
     subject = _noun(first, quote)
-    said = f"{subject[0].upper()}{subject[1:]} {_predicate(first, quote)}"
+    nouns = Counter({each.path: noun(each) for each in cause.changes}.values())
+    ops = " and ".join(counted(count, name) for name, count in nouns.most_common())
+    said = f"{subject[0].upper()}{subject[1:]} {_predicate(first, ops, quote)}"
+    said += f" ({cause.gained_by:,} gained it)" if cause.gained_by else ""
     said = f"{said}, and with it {along}" if others else said
     documented = all(each.difference.documented for each in cause.changes)
     return f"{said}, as documented" if documented else said
@@ -97,14 +107,14 @@ def _noun(mark: Mark, quote: Quote) -> str:
     return f"the {nouns.get(mark.trait, 'parameter')} {quote(mark.name)}"
 
 
-def _predicate(mark: Mark, quote: Quote) -> str:
+def _predicate(mark: Mark, ops: str, quote: Quote) -> str:
     match mark.trait:
         case Trait.PARAMETER_RENAMED:
-            return f"is now {quote(mark.new_name or '')}"
+            return f"is now {quote(mark.new_name or '')} in {ops}"
         case Trait.PARAMETER_CAME:
-            return "was added in a way that breaks calls"
+            return f"was added to {ops} in a way that may break calls"
         case Trait.TARGET_LEFT:
-            return "is no longer stated"
+            return f"is no longer stated for {ops}"
         case Trait.DTYPE_LEFT:
-            return "is no longer taken"
-    return "is gone"
+            return f"left some parameters of {ops}"
+    return f"is gone from {ops}"

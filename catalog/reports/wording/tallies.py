@@ -11,7 +11,7 @@ def release_news(
     said = []
     if previous is None:
         said.append("The catalog has no earlier release to compare it with.")
-    elif everything is None or set(everything.counts) == {None}:
+    elif everything is None or (set(everything.counts) == {None} and not everything.unlisted):
         said.append(f"What changed since {previous.version} is not known.")
     else:
         said.append(f"Public names since {previous.version}: {_counts(everything)}.")
@@ -29,4 +29,5 @@ def _counts(tally: Tally) -> str:
         "an unknown number" if each is None else f"{'at least ' * tally.partial}{each:,}"
         for each in tally.counts
     )
-    return f"{added} added, {changed} changed, {removed} removed; {broken} with breaking changes"
+    removed += f" removed, {tally.unlisted:,} no longer listed" if tally.unlisted else " removed"
+    return f"{added} added, {changed} changed, {removed}; {broken} with breaking changes"

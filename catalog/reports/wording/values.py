@@ -15,21 +15,28 @@ _MEMBERS_SHOWN = 6
 _LONGEST_VALUE = 80
 
 
-def shifted_dtypes(shift: DtypeShift, quote: Quote) -> str:
-    """`bfloat16 for x, y`; where no dtype came or went altogether, the combinations."""
+def shifted_dtypes(shift: DtypeShift, quote: Quote, *, in_full: bool) -> str:
+    """Return `bfloat16 for x, y`, then the combinations that have no such dtype: all, or one."""
     by_parameters: dict[tuple[str, ...], list[str]] = {}
     for dtype, parameters in shift.wholly:
         by_parameters.setdefault(parameters, []).append(dtype)
-    if by_parameters:
-        return "; ".join(
-            f"{', '.join(map(quote, dtypes))} for {_some(list(parameters), quote)}"
-            for parameters, dtypes in by_parameters.items()
+    said = [
+        f"{', '.join(map(quote, dtypes))} for {', '.join(map(quote, parameters))}"
+        for parameters, dtypes in by_parameters.items()
+    ]
+    names = shift.table.parameters
+    told = {(name, dtype) for dtype, parameters in shift.wholly for name in parameters}
+    rows = [r for r in shift.table.combinations if told.isdisjoint(zip(names, r, strict=True))]
+    how_many = counted(len(rows), "other combination" if said else "combination")
+    if in_full and rows[1:]:
+        listed = "; ".join(quote(", ".join(row)) for row in rows)
+        said.append(f"{how_many} of dtypes for {quote(', '.join(names))}: {listed}")
+    elif rows:
+        first = quote(", ".join(map("=".join, zip(names, rows[0], strict=True))))
+        said.append(
+            f"{how_many} of dtypes, such as {first}" if rows[1:] else f"the combination {first}"
         )
-    first, *others = shift.table.combinations
-    example = quote(", ".join(map("=".join, zip(shift.table.parameters, first, strict=True))))
-    if others:
-        return f"{counted(len(others) + 1, 'combination')} of dtypes, such as {example}"
-    return f"the combination {example}"
+    return "; ".join(said)
 
 
 def behind_defaults(found: Difference, quote: Quote) -> str:

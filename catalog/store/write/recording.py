@@ -188,6 +188,7 @@ class Recorder:
             ops=new.op_count,
             sought=tuple(fact for fact in Fact if fact not in snapshot.coverage.unsought),
             requires=snapshot.requires,
+            requires_python=snapshot.requires_python,
             pairings=snapshot.pairings,
         )
         touched = {each.after.digest for each in drafts if each.after}

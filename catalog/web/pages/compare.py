@@ -13,8 +13,9 @@ from catalog.model.text import printable
 from catalog.query.view import View
 from catalog.reports.changelogs import entries
 from catalog.reports.changelogs.changelog import Changelog, build_changelog, release_pair
-from catalog.reports.changelogs.layout import CAUSES, Section, noun, sections
+from catalog.reports.changelogs.layout import CAUSES, Section, sections
 from catalog.reports.changelogs.markdown import render_markdown
+from catalog.reports.wording.changes import noun, requirement_summary
 from catalog.reports.wording.reasons import cause_summary
 from catalog.web import links, parameters
 from catalog.web.rendering import HEADERS, mark, marked, render
@@ -26,7 +27,10 @@ _WORDS = {
     "cause": lambda cause: marked(cause_summary(cause, mark)),
     "cause_totals": entries.cause_totals,
     "cause_proof": lambda cause: marked(" ".join(entries.cause_proof(cause, mark))),
-    "effects": entries.effects,
+    "effects": lambda cause: [
+        each._replace(words=marked(each.words)) for each in entries.effects(cause, mark)
+    ],
+    "requirement": lambda change: marked(requirement_summary(change, mark)),
     "caveats": lambda changelog: marked(" ".join(entries.caveats(changelog, mark, printable))),
     "proof": lambda change, example: marked(" ".join(entries.proof(change, mark, example=example))),
     "details": lambda change: marked(" ".join(entries.details(change, mark, printable))),

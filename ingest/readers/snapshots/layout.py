@@ -70,6 +70,7 @@ class SnapshotLayout(Struct, forbid_unknown_fields=True, omit_defaults=True, kw_
         None
     )
     requires: tuple[str, ...] | None = None
+    requires_python: str | None = None
     pairings: dict[Name, dict[Name, Name]] | None = None
     ops: dict[str, OpLayout]
 

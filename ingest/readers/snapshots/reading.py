@@ -47,6 +47,7 @@ def dump_snapshot(snapshot: Snapshot) -> str:
         coverage=dict(sorted(snapshot.coverage.rules.items())),
         unsought=tuple(sorted(snapshot.coverage.unsought)),
         requires=snapshot.requires,
+        requires_python=snapshot.requires_python,
         pairings=snapshot.pairings,
         ops={},
     )
@@ -135,6 +136,7 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
         _released_at(root, layout.released_at),
         layout.requires,
         layout.pairings,
+        layout.requires_python,
     )
 
 

@@ -67,7 +67,10 @@ class Wheel:
         limits.check_member_count(self._name, len(self.paths))
         installed = {path: member for member in self.paths if (path := installed_path(member))}
         self.layout = Layout(
-            installed, requires=self.metadata.requires, description=self.metadata.description
+            installed,
+            requires=self.metadata.requires,
+            description=self.metadata.description,
+            requires_python=self.metadata.requires_python,
         )
 
     def tags(self) -> str | None:

@@ -81,6 +81,25 @@ def of_package(packaging: Packaging) -> list[Line] | None:
     return None
 
 
+def python(packaging: Packaging) -> str | None:
+    """Return its `Requires-Python`: empty if it states none, and None if that is not known."""
+    options = packaging.setup_cfg.get("options", {})
+    given = packaging.setup_py.argument("python_requires")
+    for stated in (
+        packaging.toml("project.requires-python"),
+        given,
+        options.get("python_requires"),
+    ):
+        if isinstance(stated, str):
+            return stated.strip()
+    if isinstance(wanted := packaging.toml("tool.poetry.dependencies.python"), str):
+        first, *others = _poetry_ranges("", wanted, "")
+        return None if others or first.problem else first.text
+    dynamic = "requires-python" in texts(packaging.toml("project.dynamic"))
+    static = table(packaging.toml("project")) or options or "setup.py" in packaging.paths
+    return "" if static and given is None and not dynamic else None
+
+
 def _on_disk(folder: Path) -> Packaging:
     names = {name.lower(): name for name in sorted(os.listdir(folder))}
     folders = [n for key, n in names.items() if "requirements" in key and (folder / n).is_dir()]

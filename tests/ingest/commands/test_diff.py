@@ -139,3 +139,70 @@ def test_a_side_that_is_not_one_release_is_refused(run, repository):
     assert "holds 2 releases" in run("diff", "git:.", ".", status=2).stderr
     write_folder(".", {"change.diff": repository.git("diff", "v1.0")})
     assert "is itself a diff" in run("diff", "change.diff", ".", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("edit", "bump", "agrees"),
+    [
+        (("def f(a): ...", "def f(a): pass"), "patch", True),
+        (("f(a)", "f(a, b=1)"), "minor", True),
+        (("f(a)", "f()"), "major", False),
+    ],
+)
+def test_the_changes_call_for_a_bump(run, repository, edit, bump, agrees):
+    version = PROJECT["pyproject.toml"].replace("1.0", "1.1")
+    write_folder(".", {"src/demo/ops.py": OPS.replace(*edit), "pyproject.toml": version})
+    found = json.loads(run("diff", "git:.#v1.0", ".", "--format", "json").stdout)
+    assert (found["bump"], found["bumpAgrees"]) == (bump, agrees)
+    step = "allows that" if agrees else "is too small a step"
+    assert f"a {bump} version; 1.0 to 1.1 {step}." in run("diff", "git:.#v1.0", ".").stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "template"),
+    [
+        ("pyproject.toml", '[project]\nname="demo"\nrequires-python=">={}"\ndependencies=["{}"]'),
+        (
+            "setup.cfg",
+            "[metadata]\nname=demo\n[options]\npython_requires=>={}\ninstall_requires={}",
+        ),
+        ("setup.py", 'setup(name="demo", python_requires=">={}", install_requires=["{}"])'),
+        (
+            "pyproject.toml",
+            '[tool.poetry]\nname="demo"\n[tool.poetry.dependencies]\npython=">={}"\n{}="*"',
+        ),
+    ],
+)
+def test_narrower_requirements_are_listed_and_fail_no_gate(run, tmp_path, file, template):
+    sides = [tmp_path / "old", tmp_path / "new"]
+    for side, values in zip(sides, [("3.8", "six"), ("3.10", "numpy")], strict=True):
+        write_folder(side, {"demo/__init__.py": "def f(): ...", file: template.format(*values)})
+    text = run("diff", *sides, "--fail-on", "risky").stdout
+    assert "- Requires-Python is now `>=3.10` (was `>=3.8`).\n- Now requires `numpy` (new)." in text
+    found = json.loads(run("diff", *sides, "--format", "json").stdout)
+    assert [each["name"] for each in found["requirements"]] == ["Requires-Python", "numpy"]
+    assert found["bump"] == "minor"
+
+
+def test_sarif_has_each_change_at_its_line_and_a_waived_one_suppressed(run, repository, tmp_path):
+    write_folder(".", {"src/demo/ops.py": OPS.replace("f(a)", "f(b)").replace("gone", "new")})
+
+    def results(*options):
+        log = json.loads(run("diff", "git:.#v1.0", ".", "--format", "sarif", *options).stdout)
+        assert (log["version"], log["runs"][0]["properties"]["bump"]) == ("2.1.0", "major")
+        return {each["ruleId"]: each for each in log["runs"][0]["results"]}
+
+    found = results()
+    assert {rule: each["level"] for rule, each in found.items()} == {
+        "PARAMETER_RENAMED": "error",
+        "OP_REMOVED": "error",
+        "OP_ADDED": "note",
+    }
+    assert found["OP_ADDED"]["locations"][0]["physicalLocation"] == {
+        "artifactLocation": {"uri": "src/demo/ops.py"},
+        "region": {"startLine": 10},
+    }
+    (change_id,) = found["OP_REMOVED"]["partialFingerprints"].values()
+    (tmp_path / "w.toml").write_text(f'[[waiver]]\nid = "{change_id}"\nreason = "unused"')
+    waived = results("--waivers", tmp_path / "w.toml")["OP_REMOVED"]
+    assert waived["suppressions"] == [{"kind": "external", "justification": "unused"}]

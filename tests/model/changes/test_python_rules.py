@@ -1,4 +1,5 @@
-"""BREAKING means that some call which bound before no longer binds, or binds elsewhere.
+"""BREAKING means that some call which bound before no longer binds, or a positional argument lands
+elsewhere.
 
 The judge here is `inspect.Signature.bind`, over every shape of call.
 """
@@ -15,8 +16,8 @@ from catalog.model.changes.change import Change
 from catalog.model.changes.compare import compare_definitions
 from catalog.model.ops.binding import Call, Refusal, bind
 from catalog.model.ops.definition import Definition, OpKind
-from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
-from tests.support.snapshots import function, primitive
+from catalog.model.ops.signature import Doubt, Parameter, ParameterKind, Signature, SignatureRole
+from tests.support.snapshots import function, primitive, signature
 
 NAMES = "abcde"
 ORDER = list(ParameterKind)
@@ -94,7 +95,13 @@ def breaks(old, new, renames, call):
     before = landings(old, call)
     if before is None:
         return False
-    return landings(new, call) != {value: renames.get(name, name) for value, name in before.items()}
+    if any(each in new.parameters and each not in old.parameters for each in call.keywords):
+        return False  # What `**kwargs` took is taken to be meant for the new parameter.
+    after = landings(new, call)
+    return after is None or any(
+        after[index] != renames.get(before[index], before[index])
+        for index in range(call.positional)
+    )
 
 
 def inspect_is_reliable(signature):
@@ -112,6 +119,7 @@ def test_a_change_is_breaking_exactly_when_a_call_breaks_and_names_such_a_call(p
     changes = [Change("p", "1", "2", ("f",), new, each, 1) for each in differences]
     renames = {each.before: each.after for each in differences if each.kind == "PARAMETER_RENAMED"}
     before, after = map(as_inspect, pair)
+    assert all(each.before != each.after for each in differences)
 
     some_call_breaks = any(breaks(before, after, renames, call) for call in CALLS)
     assert any(change.severity == "BREAKING" for change in changes) == some_call_breaks
@@ -147,7 +155,7 @@ def test_binding_agrees_with_inspect(signature):
         ("shape", "*shape", "KEYWORD", "f(shape=...)"),
         ("x, y=1", "x", "BOTH", "f(x, y=...)"),
         ("x", "x, y", "BOTH", "f(x)"),
-        ("x, **kw", "x, *, y=1, **kw", "KEYWORD", "f(x, y=...)"),
+        ("x, y=1, **kw", "x, **kw", "POSITIONAL", "f(x, y)"),
     ],
 )
 def test_a_break_says_which_callers_it_hits(old, new, callers, call):
@@ -169,3 +177,13 @@ def test_the_broken_call_of_a_primitive_builds_it_first():
     new = primitive("ops.T", call="x, dims")
     (found,) = compare_definitions(primitive("ops.T", call="x, perm"), new)
     assert Change("p", "1", "2", ("ops.T",), new, found, 1).broken_call == "T()(x, perm=...)"
+
+
+def test_a_call_that_unfollowed_code_may_take_is_not_known_to_break():
+    def severity(*doubts):
+        new = function("f").changed(signatures=(signature("x", doubts=doubts),))
+        (found,) = compare_definitions(function("f", "x, y=1"), new)
+        return found.verdict.severity
+
+    assert severity(Doubt.KEYWORDS, Doubt.POSITIONS) == "RISKY"
+    assert severity(Doubt.KEYWORDS) == "BREAKING"

@@ -1,7 +1,7 @@
 """Whether a change of Python parameters breaks a call, and which call.
 
-A change is BREAKING when some call that bound before no longer binds, or binds to other
-parameters. Each rule below builds such a call, so that the verdict comes with its proof.
+A change is BREAKING when some call that bound before no longer binds, or gives a positional
+argument to another parameter. Each rule below builds such a call, as the verdict's proof.
 """
 
 from collections.abc import Callable, Sequence
@@ -30,6 +30,12 @@ from catalog.model.ops.binding import (
 )
 from catalog.model.ops.signature import Parameter, ParameterKind, Signature
 
+_LOSING_A_KEYWORD = (
+    ChangeKind.PARAMETER_REMOVED,
+    ChangeKind.PARAMETER_RENAMED,
+    ChangeKind.PARAMETER_KIND_CHANGED,
+)
+
 
 class Witnesses(NamedTuple):
     """A broken call by position and one by keyword, where there are such."""
@@ -44,13 +50,18 @@ def judge(difference: Difference, pairing: Pairing, siblings: Sequence[Signature
     if siblings and any(witnesses):
         witnesses = _not_taken_over(witnesses, pairing, siblings)
     if any(witnesses):
-        verdict = breaking(witnesses, pairing.old)
-        return verdict._replace(reason=_capture(difference, witnesses, pairing))
+        if all(_may_still_bind(call, pairing.new) for call in witnesses if call):
+            return RISKY._replace(reason=Reason.UNFOLLOWED)
+        added = difference.kind is ChangeKind.PARAMETER_ADDED and difference.new_parameter
+        reason = Reason.DISPLACES if added and not added.required else None
+        return breaking(witnesses, pairing.old)._replace(reason=reason)
+    before, after = difference.old_parameter, difference.new_parameter
+    if difference.kind in _LOSING_A_KEYWORD and before and _left_to_kwargs(before, pairing):
+        return RISKY._replace(reason=Reason.LEFT_TO_KWARGS)
     if difference.kind is ChangeKind.DEFAULT_CHANGED and difference.before is not None:
         return RISKY
     if difference.kind in (ChangeKind.MUTATION_CHANGED, ChangeKind.PARAMETER_DEPRECATED):
         return RISKY
-    after = difference.new_parameter
     if difference.kind is ChangeKind.PARAMETER_KIND_CHANGED and after and after.variadic:
         # That a documented `*shape` takes `shape=` is likely, not proven.
         return RISKY if pairing.new.documented else SAFE
@@ -60,23 +71,23 @@ def judge(difference: Difference, pairing: Pairing, siblings: Sequence[Signature
 def judge_lost_overload(lost: Signature, remaining: Sequence[Signature]) -> Verdict:
     """Where another overload binds every call, it may still refuse the types."""
     witnesses = _search(lost, remaining, lambda call: not _taken(lost, call, remaining))
-    return breaking(witnesses, lost) if any(witnesses) else RISKY
+    calls = [call for call in witnesses if call]
+    if calls and all(any(_may_still_bind(call, each) for each in remaining) for call in calls):
+        return RISKY._replace(reason=Reason.UNFOLLOWED)
+    return breaking(witnesses, lost) if calls else RISKY
 
 
-def _capture(difference: Difference, witnesses: Witnesses, pairing: Pairing) -> Reason | None:
-    """For a call that still binds, and so does not show what is wrong with it."""
-    lost_a_name = difference.kind in (ChangeKind.PARAMETER_REMOVED, ChangeKind.PARAMETER_RENAMED)
-    if lost_a_name and witnesses.keyword and variadic(pairing.new, ParameterKind.VAR_KEYWORD):
-        return (
-            None
-            if isinstance(bind(pairing.new, witnesses.keyword), Refusal)
-            else Reason.LEFT_TO_KWARGS
-        )
-    added = difference.new_parameter
-    if difference.kind is not ChangeKind.PARAMETER_ADDED or not added or added.required:
-        return None
-    absorbed = witnesses.keyword and variadic(pairing.old, ParameterKind.VAR_KEYWORD)
-    return Reason.TAKEN_FROM_KWARGS if absorbed else Reason.DISPLACES
+def _may_still_bind(call: Call, signature: Signature) -> bool:
+    found = bind(signature, call)
+    return isinstance(found, Refusal) and not found.certain
+
+
+def _left_to_kwargs(parameter: Parameter, pairing: Pairing) -> bool:
+    """Return whether `**kwargs` now takes an old keyword, and nothing is missing for that."""
+    after = pairing.successor.get(parameter)
+    named = any(each.keyword and each.name == parameter.name for each in pairing.new.parameters)
+    absorbs = variadic(pairing.new, ParameterKind.VAR_KEYWORD) is not None
+    return parameter.keyword and absorbs and not named and not (after and after.required)
 
 
 def breaking(witnesses: Witnesses, old: Signature) -> Verdict:
@@ -141,9 +152,11 @@ def _passing(parameter: Parameter, pairing: Pairing) -> Witnesses:
         return Witnesses(positional=smallest_call(old, len(positional) + 1))
     if parameter.kind is ParameterKind.VAR_KEYWORD:
         return Witnesses(keyword=smallest_call(old, keyword=unused_keyword(old, pairing.new)))
+    aliased = parameter.name in pairing.aliases
+    by_keyword = parameter.keyword and not (aliased or _left_to_kwargs(parameter, pairing))
     return Witnesses(
         smallest_call(old, positional.index(parameter) + 1) if parameter.positional else None,
-        smallest_call(old, keyword=parameter.name) if parameter.keyword else None,
+        smallest_call(old, keyword=parameter.name) if by_keyword else None,
     )
 
 
@@ -156,8 +169,13 @@ def _captured(parameter: Parameter, pairing: Pairing) -> Witnesses:
         places = kinds[ParameterKind.POSITIONAL_ONLY] + kinds[ParameterKind.POSITIONAL_OR_KEYWORD]
         if index < places or kinds[ParameterKind.VAR_POSITIONAL]:
             by_position = smallest_call(old, index + 1)
-    if parameter.keyword and kinds[ParameterKind.VAR_KEYWORD]:
-        by_keyword = smallest_call(old, keyword=parameter.name)
+    if parameter.positional and parameter.keyword and kinds[ParameterKind.VAR_KEYWORD]:
+        # What `**kwargs` took is simply the new parameter's, unless that is also given by position.
+        before = next((each for each in old.parameters if each.name == parameter.name), None)
+        if before and before.kind is ParameterKind.POSITIONAL_ONLY:
+            call = smallest_call(old, pairing.old_places[before] + 1)
+            by_keyword = Call(call.positional, (*call.keywords, parameter.name))
+            by_keyword = None if isinstance(bind(old, by_keyword), Refusal) else by_keyword
     return Witnesses(by_position, by_keyword)
 
 
@@ -172,7 +190,9 @@ def _breaks(call: Call, pairing: Pairing) -> bool:
     before = bind(pairing.old, call)
     if isinstance(before, Refusal):
         return False
-    return bind(pairing.new, call) != [pairing.successor.get(each) for each in before]
+    after = bind(pairing.new, call)
+    expected = [pairing.successor.get(each) for each in before[: call.positional]]
+    return isinstance(after, Refusal) or after[: call.positional] != expected
 
 
 def _taken(old: Signature, call: Call, overloads: Sequence[Signature]) -> bool:
