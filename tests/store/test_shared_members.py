@@ -133,7 +133,7 @@ def all_answers(database):
         return [op.path for op in callers(view, ["aclnnRun"])["aclnnRun"]]
 
     def about(view, subject):
-        return changes_across(view, None, ChangeFilter(subject=subject))
+        return list(changes_across(view, None, ChangeFilter(subject=subject)))
 
     def evidence(view):
         releases = view.inventory.project("demo").releases.values()
