@@ -1,5 +1,7 @@
 """What a source says of something that is on its way out."""
 
+from collections.abc import Sequence
+
 from catalog.model.value import Value
 
 
@@ -12,6 +14,12 @@ class Deprecation(Value, frozen=True):
     """Further replacements, where the source names several. Which one fits depends on the use."""
     renamed: bool = False
     """Of a parameter: the source shows that its value means the same to its replacement."""
+    indirect: bool = False
+    """It is stated away from the op, as in a helper's warning, or in a message that is computed."""
+
+    @classmethod
+    def naming(cls, message: str | None, replacements: Sequence[str]) -> "Deprecation":
+        return cls(message, next(iter(replacements), None), tuple(replacements[1:]))
 
     @property
     def replacements(self) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from catalog.frameworks.cann import is_level_zero
 from catalog.model.ops.definition import Claim, Definition, OpKind
+from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.paths import parts
 from catalog.model.releases.coverage import Fact
 from catalog.model.releases.presence import UNKNOWN, Presence, State
@@ -37,6 +38,10 @@ def comparable(old: State, new: State) -> tuple[State, State]:
         new = new._replace(definition=_as_built(after, before))
     if Fact.DERIVED_SIGNATURES in uneven:
         old, new = _less_derived(old, new), _less_derived(new, old)
+    if Fact.INDIRECT_DEPRECATIONS in uneven:
+        if _may_only_raise(old, new.removal) or _may_only_raise(new, old.removal):
+            return UNKNOWN, UNKNOWN
+        old, new = _less_indirect(old, new), _less_indirect(new, old)
     return _without(old, uneven), _without(new, uneven)
 
 
@@ -45,6 +50,7 @@ def evened(states: Mapping[str, State]) -> dict[str, State]:
     shown = {(fact, s.unsought) for s in states.values() if (fact := _fact_behind(s))}
     shown |= {(Fact.UNBUILT, s.unsought) for s in states.values() if _is_built_kind(s)}
     in_sources = any(Fact.UNBUILT not in s.unsought and _is_built_kind(s) for s in states.values())
+    removals = {s.removal for s in states.values() if s.removal}
     listed = any(map(_has_build_list, states.values()))
 
     def blind(state: State) -> bool:
@@ -56,6 +62,8 @@ def evened(states: Mapping[str, State]) -> dict[str, State]:
 
     def even(state: State) -> State:
         if not state.removal and blind(state):
+            return UNKNOWN
+        if any(_may_only_raise(state, each) for each in removals):
             return UNKNOWN
         if listed:
             state = _as_if_unlisted(state)
@@ -114,9 +122,45 @@ def _less_derived(state: State, other: State) -> State:
     return state._replace(definition=found.changed(signatures=kept, unknown_roles=unknown))
 
 
+def _may_only_raise(state: State, removal: Deprecation | None) -> bool:
+    """Its reader would have missed this removal, and found no other notice on the function."""
+    found = state.definition
+    if not (found and removal and removal.indirect):
+        return False
+    has_own_notice = found.deprecation and found.deprecation.message != removal.message
+    return Fact.INDIRECT_DEPRECATIONS in state.unsought and not has_own_notice
+
+
+def _less_indirect(state: State, other: State) -> State:
+    """Without the deprecations that the reader of `other` would not have agreed with."""
+    found, theirs = state.definition, other.definition
+    if found is None or theirs is None:
+        return state
+
+    def is_disputed(notice: Deprecation | None) -> bool:
+        if notice and Fact.INDIRECT_DEPRECATIONS in state.unsought:
+            return "be deprecated" in (notice.message or "")
+        return notice is not None and notice.indirect
+
+    signatures = found.signatures and tuple(
+        each.changed(
+            parameters=tuple(
+                one.changed(deprecation=None) if is_disputed(one.deprecation) else one
+                for one in each.parameters
+            )
+        )
+        for each in found.signatures
+    )
+    if is_disputed(found.deprecation) and not theirs.deprecated:
+        found = found.changed(deprecated=False, deprecation=None)
+    return state._replace(definition=found.changed(signatures=signatures))
+
+
 def _fact_behind(state: State) -> Fact | None:
     """What a reader has to look for in order to find this state."""
     found = state.definition
+    if state.dynamic or (found and found.dynamic and found.kind is not OpKind.MODULE):
+        return Fact.DYNAMIC_NAMES
     if found is None:
         return Fact.TOMBSTONES if state.removal else None
     if found.on_instances:

@@ -27,6 +27,8 @@ class Fact(StrEnum):
     ABSTRACT_METHODS = "ABSTRACT_METHODS"
     INSTANCE_ATTRIBUTES = "INSTANCE_ATTRIBUTES"
     """Those that a constructor sets on `self`."""
+    INDIRECT_DEPRECATIONS = "INDIRECT_DEPRECATIONS"
+    """Those marked `indirect`; and that "will be deprecated" is not one yet."""
     DERIVED_SIGNATURES = "DERIVED_SIGNATURES"
     """What decorators, metaclasses and fields make of a signature."""
     DYNAMIC_NAMES = "DYNAMIC_NAMES"

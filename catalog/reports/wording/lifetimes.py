@@ -101,7 +101,7 @@ def unknown_elsewhere(lifetime: Lifetime) -> list[str]:
 def notice(deprecation: Deprecation) -> str:
     """Ends a sentence with the way out, or else with the source's own words."""
     if deprecation.replacement:
-        return f"; use {deprecation.replacement}."
+        return f"; use {' or '.join(deprecation.replacements)}."
     return f': "{shorten(deprecation.message, _LONGEST_NOTICE)}"' if deprecation.message else "."
 
 

@@ -62,7 +62,7 @@ def facts(path: str, state: State, lifetime: Lifetime | None) -> Iterator[list[s
 def _notice(label: str, deprecation: Deprecation) -> Iterator[list[str]]:
     yield [label, " ".join((deprecation.message or "").split())]
     if deprecation.replacement:
-        yield ["use instead", deprecation.replacement]
+        yield ["use instead", " or ".join(deprecation.replacements)]
 
 
 def _signatures(found: Definition) -> Iterator[list[str]]:

@@ -52,6 +52,8 @@ class Warn(NamedTuple):
     words: Words
     is_deprecation: bool = False
     """By its category, whatever its words."""
+    indirect: bool = False
+    """A helper gives it, which `words` may name, or a private flag can turn it off."""
 
 
 class Behaviour(NamedTuple):
@@ -65,6 +67,8 @@ class Behaviour(NamedTuple):
     delegate: DottedName | None = None
     """What it calls, if that is all that it does after `imports`."""
     imports: tuple["ImportFrom", ...] = ()
+    computes: bool = False
+    """It works something out before its `refusal`."""
 
 
 class Decorator(NamedTuple):

@@ -30,6 +30,17 @@ _LOADING = re.compile(rb"load_library|cpp_extension")
 
 
 class LibraryProfile(LayerProfile):
+    transparent_decorators = frozenset(
+        f"torch.{name}"
+        for names in (
+            "no_grad enable_grad inference_mode set_grad_enabled autocast amp.autocast compile",
+            "amp.custom_fwd amp.custom_bwd cuda.amp.autocast cuda.amp.custom_fwd",
+            "cuda.amp.custom_bwd compiler.disable _dynamo.disable fx.wrap jit.export jit.ignore",
+            "jit.unused jit.script_if_tracing",
+        )
+        for name in names.split()
+    )
+
     def __init__(self, files: PackageFiles, operators: Reading) -> None:
         """`operators` are those that the package's schema files declare."""
         self.files = files

@@ -98,11 +98,19 @@ class Constructors:
                 )
                 if not (later_init and takes_anything) or "__init__" in cls.names:
                     return role
-            if cls.summary.fields and (cls.summary.decorators or cls.summary.metaclasses):
-                return UNKNOWN_ROLE  # something like a dataclass
+            if cls.summary.fields and self._may_be_record(cls, order):
+                return UNKNOWN_ROLE
         if any(isinstance(each, Class) and (each.module.is_stub or each.open) for each in order):
             return UNKNOWN_ROLE
         return Role((_NOTHING,))
+
+    def _may_be_record(self, cls: Class, order: Sequence[Ancestor]) -> bool:
+        """Whether its metaclass or a decorator may make an `__init__` of its fields."""
+        if cls.summary.metaclasses or not cls.summary.decorators:
+            return bool(cls.summary.metaclasses)
+        inherits = any(isinstance(each, Class) and "__init__" in each.names for each in order)
+        applied = (each for each in self._decorators.of_class(cls) if each.decorator is not None)
+        return not inherits or any(each.outcome.effects for each in applied)
 
 
 def _wrapped(role: Role, applied: Applied, skipped: int) -> Role:

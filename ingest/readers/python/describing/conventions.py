@@ -20,6 +20,8 @@ class Conventions:
     """A docstring gives the overloads of a function that takes anything."""
     call_methods: tuple[str, ...] = ()
     """Those to which a base class's `__call__` hands a call."""
+    transparent_decorators: frozenset[str] = frozenset()
+    """The paths of those in other projects that are known to leave a signature alone."""
 
     def is_internal(self, module: str) -> bool:
         return re.match(rf"(?:{self.internal})(?:\.|$)", module) is not None

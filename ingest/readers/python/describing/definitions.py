@@ -46,7 +46,7 @@ class Describer:
         self.program = program
         self.homes = homes
         self.hierarchy = hierarchy
-        self._decorators = Decorators(program, hierarchy)
+        self._decorators = Decorators(program, hierarchy, conventions.transparent_decorators)
         self.deprecations = Deprecations(program, conventions, self._decorators)
         self._constants = Constants(program, homes)
         self._conventions = conventions
@@ -142,7 +142,7 @@ class Describer:
         signatures = self.deprecations.on_parameters(
             role.signatures or (),
             method if isinstance(method, Function) else None,
-            () if is_call else (owner.summary.docstring,),
+            () if is_call else _down_from(owner, self.hierarchy.order(cls)),
         )
         return [
             each.changed(
@@ -202,6 +202,11 @@ def _has_unread_members(cls: Class, bases: Sequence[Ancestor]) -> bool:
         return False
     unread = (each for each in bases if isinstance(each, str))
     return cls.module.is_stub or any(each not in standard_library.MEMBERS for each in unread)
+
+
+def _down_from(owner: Class, order: Sequence[Ancestor]) -> list[Class]:
+    """The classes from this one to the first of the order."""
+    return [each for each in order[order.index(owner) :: -1] if isinstance(each, Class)]
 
 
 def _own_attributes(order: Sequence[Ancestor]) -> set[str]:

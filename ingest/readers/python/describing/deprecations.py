@@ -8,7 +8,7 @@ from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.signature import Parameter, Signature
 from catalog.model.ops.spelling import is_named_constant
 from ingest.readers.python.describing.conventions import Conventions
-from ingest.readers.python.describing.mentions import path_meant
+from ingest.readers.python.describing.mentions import paths_meant
 from ingest.readers.python.linking import functions
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.scope import Scope
@@ -40,12 +40,11 @@ class Deprecations:
         self._conventions = conventions
 
     def of_function(self, function: Function, path: str, owner: Class | None) -> Deprecation | None:
-        if not _may_be_deprecated(function):
-            return None
         names = {function.summary.name, path.rpartition(".")[2]}
-        return self._of(list(self._said_by(function, path, names)), function, owner)
+        said = list(self._said_by(function, path, names)) if _may_be_deprecated(function) else []
+        return self._of(said, function, owner) or self._indirect([function], names, function, owner)
 
-    def of_class(self, cls: Class, path: str, methods: Iterable[Function]) -> Deprecation | None:
+    def of_class(self, cls: Class, path: str, methods: Sequence[Function]) -> Deprecation | None:
         """`methods` are its own that every user calls."""
         names = {cls.summary.name}
         said = [self._conventions.wording(cls.mark, path)] if cls.mark else []
@@ -54,7 +53,7 @@ class Deprecations:
             parameters |= _parameters(method.signatures)
             said += self._said_by(method, path, names)
         said += _documented(cls.summary.docstring, names, parameters)
-        return self._of(said, cls, None)
+        return self._of(said, cls, None) or self._indirect(methods, names, cls, None)
 
     def of_module(self, module: Module) -> Deprecation | None:
         names = {module.name.rpartition(".")[2]}
@@ -75,30 +74,36 @@ class Deprecations:
             return None
         if not all(map(functions.is_transparent, summary.decorators)):
             return None
-        text = self._text((refuser.summary.behaviour or _QUIET).refusal, refuser.module)
-        # A message made from its arguments is about them.
-        filled = refuser is function and any(
-            f"{{{each}}}" in text for each in _parameters(function.signatures)
-        )
-        return self._of([text], function, owner) if prose.says_gone(text) and not filled else None
+        behaviour = refuser.summary.behaviour or _QUIET
+        text = self._text(behaviour.refusal, refuser.module)
+        own = _parameters(function.signatures) if refuser is function else set()
+        found = self._of([text], function, owner) if prose.says_gone(text, own) else None
+        is_computed = behaviour.computes or any(f"{{{each}}}" in text for each in own)
+        return found and found.changed(indirect=is_computed)
 
     def on_parameters(
         self,
         signatures: tuple[Signature, ...],
         function: Function | None,
-        docstrings: Sequence[str] = (),
+        classes: Sequence[Class] = (),
     ) -> tuple[Signature, ...]:
-        said = [each for text in docstrings for each in _documented_parameters(text)]
+        """For a constructor, `classes` go from the one that defines it to the one called."""
+        own = [each.summary.docstring for each in classes[:1]]
+        inherited = [each.summary.docstring for each in classes[:0:-1]]
+        warned: list[tuple[str, str]] = []
+        indirect: list[tuple[str, str]] = []
         if function:
-            said[:0] = self._warned_parameters(function)
-            said += _documented_parameters(function.docstring)
-        if not said:
+            own.append(function.docstring)
+            for name, text, is_indirect in self._warned_parameters(function):
+                (indirect if is_indirect else warned).append((name, text))
+        said = [*warned, *(each for text in own for each in _documented_parameters(text))]
+        indirect += (each for text in inherited for each in _documented_parameters(text))
+        for text in filter(prose.may_deprecate, own + inherited):
+            indirect += prose.labelled_parameters(sections_of(text))
+        if not (said or indirect):
             return signatures
         names = _parameters(signatures)
-        found = {
-            name: _of_parameter([text for each, text in said if each == name], names - {name})
-            for name in names.intersection(each for each, _ in said)
-        }
+        found = _of_parameters(indirect, names, indirect=True) | _of_parameters(said, names)
         return tuple(
             each.changed(
                 parameters=tuple(_with_notice(p, found.get(p.name)) for p in each.parameters)
@@ -117,7 +122,8 @@ class Deprecations:
         if behaviour.warnings and not _MESSENGER.search(function.summary.name):
             yield from self._warned(behaviour.warnings, function.module, names, parameters)
         is_legacy_call = function.summary.name == "__call__"
-        if behaviour.refusal and not (is_legacy_call or _MESSENGER.search(function.summary.name)):
+        is_plain_refusal = behaviour.refusal and not behaviour.computes
+        if is_plain_refusal and not (is_legacy_call or _MESSENGER.search(function.summary.name)):
             yield from filter(prose.says_gone, [self._text(behaviour.refusal, function.module)])
         yield from _documented(function.docstring, names, parameters)
 
@@ -128,21 +134,53 @@ class Deprecations:
         names: Collection[str],
         parameters: Collection[str],
     ) -> Iterator[str]:
-        for words, by_category in warnings:
-            text = self._text(words, module)
+        for words, by_category, indirect in warnings:
+            text = "" if indirect else self._text(words, module)
             if text and prose.warns_of_op(text, names, parameters, by_category):
                 yield text
 
-    def _warned_parameters(self, function: Function) -> Iterator[tuple[str, str]]:
+    def _indirect(
+        self,
+        functions: Iterable[Function],
+        names: Collection[str],
+        op: Function | Class,
+        owner: Class | None,
+    ) -> Deprecation | None:
+        """What a helper's warning or a copied docstring says, if it names the op."""
+        texts: list[str] = []
+        for function in functions:
+            for warning in (function.summary.behaviour or _QUIET).warnings:
+                if warning.indirect and not _MESSENGER.search(function.summary.name):
+                    texts += self._messages(warning.words, function.module)
+            if prose.may_deprecate(function.copied_docstring):
+                texts += sections_of(function.copied_docstring).blocks
+        found = self._of(
+            list(filter(None, (prose.names_op(each, names) for each in texts))), op, owner
+        )
+        return found and found.changed(indirect=True)
+
+    def _messages(self, words: Words, module: Module) -> list[str]:
+        """The words themselves, or those of the function that they name, even if it warns once."""
+        helper = None if isinstance(words, str) else final(module.names.get(words.name))
+        if not isinstance(helper, Function):
+            return [self._text(words, module)]
+        behaviour = helper.summary.behaviour or _QUIET
+        warnings = (*behaviour.warnings, *behaviour.occasional_warnings)
+        return [self._text(each.words, helper.module) for each in warnings]
+
+    def _warned_parameters(self, function: Function) -> Iterator[tuple[str, str, bool]]:
+        """Each with its message, and whether that is indirect."""
         behaviour = function.summary.behaviour or _QUIET
         for warning in (*behaviour.warnings, *behaviour.occasional_warnings):
-            yield from prose.parameters_in(self._text(warning.words, function.module))
+            for name, text in prose.parameters_in(self._text(warning.words, function.module)):
+                yield name, text, warning.indirect
         for name, expression in function.summary.decorators:
             if isinstance(expression, Call) and _OF_PARAMETERS.fullmatch(name):
                 given = (*expression.arguments, *(each for _, each in expression.keywords))
                 texts = [each.value for each in given if isinstance(each, Constant)]
                 if texts and isinstance(texts[0], str):
-                    yield texts[0], next((str(each) for each in texts if " " in str(each)), "")
+                    message = next((str(each) for each in texts if " " in str(each)), "")
+                    yield texts[0], message, False
 
     def _refuser(self, function: Function) -> Function | None:
         """Itself if it only raises, or the function of that kind which is all that it calls."""
@@ -179,10 +217,8 @@ class Deprecations:
         own = "" if isinstance(op, Module) else op.summary.name
         names.sort(key=lambda name: name.rpartition(".")[2] != own)
         names[:0] = (each for each in named if isinstance(each, str) and is_named_constant(each))
-        modules = self._program.modules
-        paths = (path_meant(name, op, owner, modules) for name in names[:_MAX_REPLACEMENTS])
-        message = prose.message_of(texts[0]) if texts else None
-        return Deprecation(message, next(filter(None, paths), None))
+        paths = paths_meant(names[:_MAX_REPLACEMENTS], op, owner, self._program.modules)
+        return Deprecation.naming(prose.message_of(texts[0]) if texts else None, paths)
 
 
 def _may_be_deprecated(function: Function) -> bool:
@@ -216,10 +252,18 @@ def _with_notice(parameter: Parameter, said: Deprecation | None) -> Parameter:
     """What a decorator does with it outranks what the words recommend."""
     known = parameter.deprecation
     if said and known and known.replacement:
-        said = known.changed(message=said.message or known.message)
+        said = known.changed(message=said.message or known.message, indirect=said.indirect)
     return parameter.changed(deprecation=said) if said else parameter
 
 
-def _of_parameter(texts: Sequence[str], others: Collection[str]) -> Deprecation:
-    names = (name for text in texts for name in prose.replacements_in(text) if name in others)
-    return Deprecation(prose.message_of(texts[0]) or None, next(names, None))
+def _of_parameters(
+    said: Sequence[tuple[str, str]], names: set[str], *, indirect: bool = False
+) -> dict[str, Deprecation]:
+    found = {}
+    for name in names.intersection(each for each, _ in said):
+        texts = [text for each, text in said if each == name]
+        named = (each for text in texts for each in prose.replacements_in(text))
+        others = list(dict.fromkeys(each for each in named if each in names and each != name))
+        notice = Deprecation.naming(prose.message_of(texts[0]) or None, others)
+        found[name] = notice.changed(indirect=indirect)
+    return found

@@ -1,13 +1,57 @@
 """The path that a name in a message stands for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from ingest.readers.python import standard_library
 from ingest.readers.python.linking.values import Class, Function, Module, attribute, final
 from ingest.readers.python.linking.variables import variable_at
 
 
-def path_meant(
+def paths_meant(
+    names: Sequence[str],
+    op: Function | Class | Module,
+    owner: Class | None,
+    modules: Mapping[str, Module],
+) -> list[str]:
+    """Return a path for each thing that the names stand for, as its users write it."""
+    found: dict[object, str] = {}
+    for path in filter(None, (_path_meant(name, op, owner, modules) for name in names)):
+        found.setdefault(_target(path, modules) or path, _most_public(path, modules))
+    return list(found.values())
+
+
+def _most_public(path: str, modules: Mapping[str, Module]) -> str:
+    """Leave a public path as it is, and look for a better one than an alias or a private module."""
+    parts = path.split(".")
+    holders = (_target(".".join(parts[:end]), modules) for end in range(len(parts), 0, -1))
+    for count, holder in enumerate(holders):
+        if isinstance(holder, Module):
+            inner = parts[len(parts) - count :]
+            path = ".".join((holder.name, *inner))
+            if inner and "._" in holder.name:
+                exported = (
+                    ".".join((each, *inner)) for each in _exporters(holder, inner[0], modules)
+                )
+                return min(exported, key=lambda each: (each.count("."), each), default=path)
+            break
+    return path
+
+
+def _exporters(holder: Module, name: str, modules: Mapping[str, Module]) -> Iterator[str]:
+    """The public modules that offer what `holder` has by this name."""
+    meant = _target(f"{holder.name}.{name}", modules)
+    for path, module in modules.items() if meant else ():
+        if (
+            name in module.names
+            and "._" not in path
+            and _target(f"{path}.{name}", modules) is meant
+        ):
+            listed, exact = module.listed()
+            if name in listed or (module.files.is_package and not exact):
+                yield path
+
+
+def _path_meant(
     name: str, op: Function | Class | Module, owner: Class | None, modules: Mapping[str, Module]
 ) -> str | None:
     """`name` is looked up where `op`, which it cannot mean, is defined, and then further out."""

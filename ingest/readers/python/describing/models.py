@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from catalog.model.ops.signature import Doubt, Parameter, ParameterKind, Signature
+from catalog.model.ops.signature import Derivation, Doubt, Parameter, ParameterKind, Signature
 from ingest.readers.python import standard_library
 from ingest.readers.python.linking.inheritance import Ancestor
 from ingest.readers.python.linking.values import Class, Function
@@ -66,7 +66,7 @@ def signature_of(
     unread = [each for each in _foreign(order) if not each.endswith(f".{_BASE}")]
     if unread or not _forbids(settings.get("extra")):
         parameters.append(Parameter("data", ParameterKind.VAR_KEYWORD))
-    signature = plain.changed(parameters=tuple(parameters))
+    signature = plain.changed(parameters=tuple(parameters), derived_from=Derivation.FIELDS)
     for base in unread:
         signature = doubted(signature, EVERY_DOUBT, base)
     if "**" in settings or "alias_generator" in settings or any(map(_renames_input, classes)):

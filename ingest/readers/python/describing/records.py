@@ -76,7 +76,8 @@ class Records:
         order = self._hierarchy.order(cls)
         fields = self._fields(order, own)
         parameters = sorted(fields.values(), key=lambda each: not each.positional)
-        signature = Signature(SignatureRole.INIT, tuple(parameters), derived_from=Derivation.FIELDS)
+        derivation = None if self._is_spelled_out(order, fields) else Derivation.FIELDS
+        signature = Signature(SignatureRole.INIT, tuple(parameters), derived_from=derivation)
         if own.validates:
             return models.signature_of(signature, fields, order)
         unread = tuple(
@@ -87,10 +88,23 @@ class Records:
         rest = Parameter("base_fields", ParameterKind.VAR_KEYWORD)
         return signature.changed(
             parameters=(*parameters, rest),
+            derived_from=Derivation.FIELDS,
             doubts=(Doubt.POSITIONS, Doubt.REQUIRED),
             unfollowed=unread,
             unread_bases=unread,
         )
+
+    def _is_spelled_out(self, order: Sequence[Ancestor], fields: Mapping[str, Parameter]) -> bool:
+        """Whether these are plain dataclasses, whose parameters are just what the fields say."""
+        written: dict[str, str | None] = {}
+        for cls in reversed(order):
+            if isinstance(cls, Class) and (rules := self.rules(cls)):
+                is_tuple = any(each in standard_library.NAMED_TUPLES for each in order[1:2])
+                if rules.maker != "dataclass" and not is_tuple:
+                    return False
+                own = (each for each in cls.summary.fields if each.in_init and each.type)
+                written |= {each.name: each.default for each in own if not _is_class_variable(each)}
+        return written == {each.name: each.default for each in fields.values()}
 
     def _fields(self, order: Sequence[Ancestor], own: Rules) -> dict[str, Parameter]:
         fields: dict[str, Parameter] = {}
@@ -128,6 +142,8 @@ class Records:
             if not (isinstance(each, Class) and name in each.names):
                 continue
             field = next((one for one in each.summary.fields if one.name == name), None)
+            if field and field.default is None and each.module.files.stub:
+                continue  # a stub binds every name that it annotates
             if field is None or (field.default is None and not field.specifier):
                 variable = each.variables.get(name)
                 return (variable and variable.literal) or "..."

@@ -6,7 +6,7 @@ from catalog.model.ops.definition import Definition, OpKind
 from catalog.model.ops.deprecation import Deprecation
 from ingest.readers.python import standard_library
 from ingest.readers.python.describing.definitions import Described, Describer
-from ingest.readers.python.describing.mentions import path_meant
+from ingest.readers.python.describing.mentions import paths_meant
 from ingest.readers.python.linking.values import Class, Function, Module, Opaque, final
 from ingest.readers.python.prose import deprecations as prose
 
@@ -43,24 +43,26 @@ def as_supplied(described: Described, module: Module, name: str) -> Described:
 def _noted(
     definition: Definition, message: str, module: Module, name: str, modules: Mapping[str, Module]
 ) -> Definition:
-    said = Deprecation(prose.message_of(message), _replacement(message, module, name, modules))
+    said = _notice(message, module, name, modules)
     return definition.changed(deprecated=True, deprecation=said)
 
 
-def _replacement(
-    message: str, module: Module, name: str, modules: Mapping[str, Module]
-) -> str | None:
-    """Return the first name that the message recommends, if the package has it."""
-    written = next(prose.replacements_in(message), None)
-    if written is None or written in standard_library.BUILTINS:
-        return None
+def _notice(message: str, module: Module, name: str, modules: Mapping[str, Module]) -> Deprecation:
+    """With those of the names that the message recommends which the package has."""
+    written = [
+        _spelled_out(each, module, modules)
+        for each in prose.replacements_in(message)
+        if each not in standard_library.BUILTINS
+    ]
+    paths = paths_meant(written, module, None, modules)
+    own = [e for e in paths if e.partition(".")[0] in modules and e != f"{module.name}.{name}"]
+    return Deprecation.naming(prose.message_of(message), own)
+
+
+def _spelled_out(written: str, module: Module, modules: Mapping[str, Module]) -> str:
     first, dot, rest = written.partition(".")
-    if dot and first not in modules:
-        packages = (each for each in (module.name, module.name.partition(".")[0]))
-        written = next((f"{e}.{rest}" for e in packages if _abbreviates(first, e)), written)
-    path = path_meant(written, module, None, modules)
-    is_own = path is not None and path.partition(".")[0] in modules
-    return path if is_own and path != f"{module.name}.{name}" else None
+    packages = (module.name, module.name.partition(".")[0]) if dot and first not in modules else ()
+    return next((f"{each}.{rest}" for each in packages if _abbreviates(first, each)), written)
 
 
 def _abbreviates(short: str, name: str) -> bool:

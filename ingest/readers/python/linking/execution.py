@@ -197,6 +197,11 @@ class Executor(Evaluator):
             value.call(scope, [op], {})
 
     def _assign(self, statement: Assign, scope: Scope) -> None:
+        match statement.targets, statement.value:
+            case [DottedName(name, ("__doc__",))], DottedName(other, ("__doc__",)):
+                function, source = scope.look_up(name), scope.look_up(other)
+                if isinstance(function, Function) and isinstance(source, Function):
+                    function.copied_docstring = source.docstring
         if scope.namespace is scope.module and self.install_hook(statement, scope):
             return
         value = self.evaluate(statement.value, scope)

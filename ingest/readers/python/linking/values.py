@@ -175,6 +175,8 @@ class Function:
     is_declared: bool = False
     """Its signatures describe compiled code, as a stub's do."""
     attached_docstring: str = ""
+    copied_docstring: str = ""
+    """Another function's, so it need not be about this one."""
     closure: "Scope | None" = None
     """Where it was defined."""
     is_bound: bool = False

@@ -27,12 +27,14 @@ def behaviour_of(function: FunctionNode, statements: Sequence[ast.stmt]) -> Beha
         occasional = (each for each in warnings.values() if each not in certain)
         return Behaviour(tuple(certain), tuple(occasional))
     body = function.body
-    if not all(map(_only_prepares, body[:-1])):
+    others = [each for each in body[:-1] if not _only_prepares(each)]
+    if not all(isinstance(each, ast.Assign | ast.AnnAssign) for each in others):
         return None
+    computes = bool(others)
     match body[-1]:
         case ast.Raise(ast.Call(args=[message, *_])):
-            return Behaviour(refusal=_words(message, body))
-        case ast.Return(ast.Call(callee)) | ast.Expr(ast.Call(callee)):
+            return Behaviour(refusal=_words(message, body), computes=computes)
+        case ast.Return(ast.Call(callee)) | ast.Expr(ast.Call(callee)) if not computes:
             return _delegation(function, callee)
     return None
 
@@ -42,8 +44,14 @@ def warning_in(statement: ast.Expr, around: Sequence[ast.stmt] = ()) -> Warn | N
     if type(call) is not ast.Call or not _WARNING.search(last_name(call)):
         return None
     arguments = [*call.args, *(each.value for each in call.keywords)]
-    words = _words(arguments[0], around) if arguments else None
-    return Warn(words, any(last_name(each) in _CATEGORIES for each in arguments)) if words else None
+    if not arguments:
+        is_helper = isinstance(call.func, ast.Name)
+        return Warn(DottedName(last_name(call)), indirect=True) if is_helper else None
+    words, indirect = _words(arguments[0], around), False
+    if isinstance(words, str) and " " not in words and arguments[1:]:
+        words, indirect = _words(arguments[1], around), True  # `warn_once(key, message)`
+    by_category = any(last_name(each) in _CATEGORIES for each in arguments)
+    return Warn(words, by_category, indirect) if words else None
 
 
 def _certain(body: Sequence[ast.stmt], warnings: dict[ast.Expr, Warn], name: str) -> list[Warn]:
@@ -55,6 +63,10 @@ def _certain(body: Sequence[ast.stmt], warnings: dict[ast.Expr, Warn], name: str
                 found.append(warnings[statement])
             case ast.With():
                 found += _certain(statement.body, warnings, name)
+            case ast.If(ast.UnaryOp(ast.Not(), ast.Name(flag)), _, []) if flag.startswith("_"):
+                # Only the package's own code gets past `if not _internal:`.
+                unless_private = _certain(statement.body, warnings, name)
+                found += (each._replace(indirect=True) for each in unless_private)
             case ast.If() if _certain(statement.body, warnings, name):
                 # Where every branch warns, the last is the usual one.
                 found += _certain(statement.orelse, warnings, name)

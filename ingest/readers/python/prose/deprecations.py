@@ -18,8 +18,8 @@ _CODE = r"""[`'"*]*+([A-Za-z_][\w.]*+)(?:\([^()]{0,100}+\))?[`'"*]*+"""
 _OP = r"(?:function|method|class|api|interface|operator|op|module|package|property|decorator|layer)"
 _ARGUMENT = r"(?:keyword argument|argument|arg|parameter|param|kwarg|keyword|option|flag)"
 _GOING = (
-    r"(?:(?:is|was|has been|will be|will soon be)(?: now| being| already| soon)? deprecated"
-    r"|will be (?:removed|deleted))"
+    r"(?:(?:is|was|has been)(?: now| being| already)? deprecated"
+    r"|will be (?:deprecated and )?(?:removed|deleted))"
     r"(?! (?:for (?!now|good)|when|if|on |with |by default|in (?:the )?(?:case|graph|\w+ mode)))"
 )
 _START = r"(?:^|[.!:\]] |^\W++)"
@@ -52,7 +52,12 @@ _SOME_VALUES = re.compile(
 )
 _BULLET = re.compile(r"^[-*] ", re.MULTILINE)
 _VERSION_NOTE = re.compile(r"\.\. (?:deprecated|versionchanged)::[ \t]*+\S*+", re.IGNORECASE)
-_SAYS_DEPRECATED = re.compile(r"deprecated|deprecation|will be (?:removed|deleted)", re.IGNORECASE)
+_SAYS_DEPRECATED = re.compile(
+    r"(?<!will be )(?<!soon be )(?<!to be )(?<!may be )deprecated|deprecation"
+    r"|will be (?:deprecated and )?(?:removed|deleted)",
+    re.IGNORECASE,
+)
+_LATER_LABEL = re.compile(r"\. (?=[*(\[]*+deprecated[*)\]]*+:)", re.IGNORECASE)
 _SAYS_GONE = re.compile(
     r"(?:was|been|is|now|were|are) (?:removed|renamed|moved|replaced|deprecated)|^\W*+removed"
     r"|no longer (?:supported|available|exists)|obsolete|discontinued",
@@ -64,6 +69,8 @@ _INSTEAD = re.compile(
     rf" (?:the )?(?:new )?(?:(?:{_OP}|{_ARGUMENT}) )?(?:[\w, ]{{1,20}} = )?{_CODE}",
     re.IGNORECASE,
 )
+_ANOTHER = re.compile(rf"(?:,? (?:or|and|and/or)|,| ?/) ?(?:the )?{_CODE}")
+_HAS_VERB = re.compile(r" (?:is|are|was|will|has|should|can)\b")
 _SEE = re.compile(
     rf"(?:^\W*+deprecated ?\(see|\bsee(?= \S++ (?:for the new|instead))) {_CODE}", re.IGNORECASE
 )
@@ -118,9 +125,19 @@ def warns_of_op(
     return bool(said or by_category) and not _is_about_some_uses(subject, parameters)
 
 
-def says_gone(text: str) -> bool:
-    """For the message of a function that only raises: a placeholder says no such thing."""
-    return _SAYS_GONE.search(plain(text)) is not None
+def names_op(text: str, names: Collection[str]) -> str | None:
+    """Return the words from where they deprecate the op by name, as words kept elsewhere must."""
+    words = plain(_ADMONITION.sub("", text))
+    said = next((each for each in _OP_GOES.finditer(words) if _subject(each) in names), None)
+    return words[said.start() :].lstrip(".,!:] ") if said else None
+
+
+def says_gone(text: str, parameters: Collection[str] = ()) -> bool:
+    """For a function that only raises. A sentence made from its arguments is about them."""
+    return any(
+        _SAYS_GONE.search(sentence) and not any(f"{{{each}}}" in sentence for each in parameters)
+        for sentence in plain(text).split(". ")
+    )
 
 
 def parameters_in_docstring(sections: Sections) -> Iterator[tuple[str, str]]:
@@ -144,6 +161,14 @@ def parameters_in_docstring(sections: Sections) -> Iterator[tuple[str, str]]:
             yield from parameters_in(item)
 
 
+def labelled_parameters(sections: Sections) -> Iterator[tuple[str, str]]:
+    """Each parameter whose description ends in a note such as `**Deprecated**: use ...`."""
+    for name, whole in sections.parameters.items():
+        _, *note = _LATER_LABEL.split(plain(_BULLET.split(whole)[0]), maxsplit=1)
+        if note and not _SOME_VALUES.search(note[0]):
+            yield name, note[0]
+
+
 def parameters_in(text: str) -> Iterator[tuple[str, str]]:
     """The names that a message deprecates, each with its part of the message."""
     words = plain(text)
@@ -156,19 +181,36 @@ def parameters_in(text: str) -> Iterator[tuple[str, str]]:
 def replacements_in(text: str) -> Iterator[str]:
     """The names that it recommends, as written. A plain English word is left out."""
     words = plain(text)
-    for found in (*_INSTEAD.finditer(words), *_SEE.finditer(words)):
-        name = found[1].rstrip(".")
-        is_marked = words[found.start(1) - 1] in "`'\"" or words.startswith("(", found.end(1))
-        is_alone = found[1] != name or words[found.end(1) :].startswith(" instead")
-        if is_marked or is_alone or found.end(1) == len(words) or not name.isalpha():
-            yield name
+    is_first = True
+    for cue in (*_INSTEAD.finditer(words), *_SEE.finditer(words)):
+        # Once a replacement is named, "using" and "see" only bring in asides.
+        if not is_first and cue[0].lower().startswith(("using", "see", "refer")):
+            continue
+        found: re.Match[str] | None = cue
+        while found and _is_code(found, words, is_cued=found is cue):
+            yield found[1].rstrip(".")
+            is_first = False
+            found = None if found[1].endswith(".") else _ANOTHER.match(words, found.end())
+            if found and _HAS_VERB.match(words, found.end()):
+                break
+
+
+def _is_code(found: re.Match[str], words: str, *, is_cued: bool) -> bool:
+    name, rest = found[1].rstrip("."), words[found.end(1) :]
+    is_marked = words[found.start(1) - 1] in "`'\"" or rest.startswith("(")
+    is_alone = found[1] != name or not rest or rest.startswith(" instead")
+    return is_marked or not name.isalpha() or (is_cued and is_alone)
 
 
 def _about_op(words: str, names: Collection[str]) -> re.Match[str] | None:
     for said in _OP_GOES.finditer(words):
-        if said[1] is None or said[1].rpartition(".")[2] in names:
+        if said[1] is None or _subject(said) in names:
             return said
     return None
+
+
+def _subject(said: re.Match[str]) -> str:
+    return (said[1] or "").rpartition(".")[2]
 
 
 def _is_about_some_uses(words: str, parameters: Collection[str]) -> bool:

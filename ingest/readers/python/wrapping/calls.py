@@ -57,11 +57,18 @@ class Follower(Executor):
     """Follows one decorator."""
 
     def __init__(
-        self, program: Program, hierarchy: Hierarchy, sources: Sources, *, of_class: bool
+        self,
+        program: Program,
+        hierarchy: Hierarchy,
+        sources: Sources,
+        transparent: frozenset[str],
+        *,
+        of_class: bool,
     ) -> None:
         super().__init__(program)
         self._hierarchy = hierarchy
         self._sources = sources
+        self._transparent = transparent
         self._of_class = of_class
         self._active: list[object] = []
         """The functions and variables that are being followed."""
@@ -74,8 +81,23 @@ class Follower(Executor):
         """What it does with a caller's arguments."""
         self.trace, self._is_called = Trace(), True
         self.call(wrapper, _CALLER)
+        if not self.trace.forwards:
+            self._follow_declared(wrapper)
         self._is_called = False
         return self.trace
+
+    def _follow_declared(self, wrapper: Symbol) -> None:
+        """Unread code is taken to call what it is handed, or what the wrapper says it wraps."""
+        trace = self.trace
+        wrapped = self.wrapped.get(wrapper.node) if isinstance(wrapper, Closure) else None
+        if not trace.handed_on or wrapped is Mark.TARGET:
+            return
+        trace.handed_on = [each for each in trace.handed_on if Mark.TARGET in each.values]
+        if wrapped and not trace.handed_on:
+            self._active.append(wrapper)
+            self.call(wrapped, _CALLER)
+            self._active.pop()
+            self._follow_declared(wrapped if wrapped != wrapper else None)
 
     def call(self, callee: Symbol, passed: Passed) -> Symbol:
         self.spend()
@@ -95,6 +117,8 @@ class Follower(Executor):
                 if self._has_effects(callee, passed):
                     return self._follow(callee, passed)
                 return Deferred(callee, passed)
+            case Opaque(name) if name in self._transparent:
+                return self._call_other(callee, passed)
             case Opaque(name) if standard_library.has(name):
                 return self._call_library(callee, passed)
         return self._call_unread(passed)
@@ -167,7 +191,10 @@ class Follower(Executor):
                 return Partial(update, Passed((), (("wrapped", wrapped),)))
             case "update_wrapper", [wrapper, *rest]:
                 wrapped = rest[0] if rest else dict(passed.keywords).get("wrapped")
-                return either(_declared(each, wrapped) for each in options(self.forced(wrapper)))
+                several = options(self.forced(wrapper))
+                return either([self._declared(each, wrapped) for each in several])
+            case "__new__", [Class() as cls]:
+                return Object(cls)
             case "cast", [_, value]:
                 return value
             case "dataclass", [Mark.TARGET]:
@@ -190,14 +217,22 @@ class Follower(Executor):
                 return Table(passed.keywords)
             case "map", [_, Arguments() as same]:
                 return same
-            case "zip", [tuple(left), tuple(right)] if left + right == items(left + right):
-                return tuple(zip(left, right, strict=False))
+            case "zip", columns if all(type(e) is tuple and e == items(e) for e in columns):
+                return tuple(zip(*map(items, columns), strict=False))
             case _, [value] if name in _COPIES:
                 is_listed = value is Mark.KEYWORDS and "copy" not in name
                 return UNKNOWN if is_listed else self.forced(value)
             case _, [value, *rest] if name == "callable" or name.startswith("is"):
                 return self._is(name, value, rest)
         return self._call_other(callee, passed)
+
+    def _declared(self, wrapper: Symbol, wrapped: Symbol) -> Symbol:
+        """An object of unread code, such as a compiled dispatcher, is taken at `wraps`'s word."""
+        wrapped = self.forced(wrapped)
+        if isinstance(wrapper, Closure):
+            self.set_attribute(wrapper, "__wrapped__", wrapped)
+            return replace(wrapper, wraps=True)
+        return wrapped if wrapper is Mark.MADE and is_function(wrapped) else wrapper
 
     def _call_other(self, callee: Opaque, passed: Passed) -> Symbol:
         """No decorator of the standard library changes what a function takes."""
@@ -208,11 +243,18 @@ class Follower(Executor):
             return Mark.OWN if is_own and Mark.KEYWORDS not in given else UNKNOWN
         if _is_from_caller(passed):
             return self._call_unread(passed)
+        if callee.name == "functools.reduce":
+            return self._call_unread(passed)
         first = self.forced(passed.positional[0]) if passed.positional else None
         return first if any(map(is_function, options(first))) else callee
 
     def _is(self, test: str, value: Symbol, rest: list[Symbol]) -> Symbol:
         kind = rest[0].name if rest and isinstance(rest[0], Opaque) else ""
+        if test == "isinstance" and rest and isinstance(rest[0], Class):
+            if isinstance(value := self.forced(value), Object):
+                return rest[0] in self._hierarchy.order(value.of)
+            if isinstance(value, Closure) or (value is Mark.TARGET and not self._of_class):
+                return False
         if not (is_function(value) or is_constant(value)):
             return UNKNOWN
         if test == "callable":
@@ -261,7 +303,8 @@ class Follower(Executor):
             if isinstance(each, Class) and name in each.names:
                 value = final(each.names[name])
                 if not isinstance(value, Function):
-                    return self._value(value, each, name)
+                    found = options(self._value(value, each, name))
+                    return either(_bound(one, instance) for one in found)
                 if value.binding is Binding.PROPERTY:
                     return UNKNOWN
                 first = {Binding.METHOD: instance, Binding.CLASS_METHOD: cls}.get(value.binding)
@@ -278,6 +321,10 @@ class Follower(Executor):
         self._active.append(function)
         found = either([self.defined(each, _top(function.module)) for each in nodes])
         self._active.pop()
+        if function.is_conditional and owner is None:
+            # It may stand in for a class of the same name, as while the docs are built.
+            classes = (each for each in function.module.names.values() if isinstance(each, Class))
+            return either([found, *(e for e in classes if e.summary.name == function.summary.name)])
         return found
 
     def _value(self, value: Value, holder: Namespace | None, name: str) -> Symbol:
@@ -287,7 +334,7 @@ class Follower(Executor):
         variable = variable_at(holder, name) if holder and is_vague else None
         if variable and variable not in self._active and len(self._active) < MAX_DEPTH:
             self._active.append(variable)
-            frame = _top(variable.module)
+            frame = Frame(Scope(variable.module, variable.owner))
             found = [self.evaluate(each, frame) for each in self._sources.assigned(variable)]
             self._active.pop()
             return either(found)
@@ -335,11 +382,9 @@ def _is_from_caller(passed: Passed) -> bool:
     return unpacks or len(set(filter(_is_callers, passed.values))) > 1
 
 
-def _declared(wrapper: Symbol, wrapped: Symbol) -> Symbol:
-    """An object of unread code, such as a compiled dispatcher, is taken at `wraps`'s word."""
-    if isinstance(wrapper, Closure):
-        return replace(wrapper, wraps=True)
-    return wrapped if wrapper is Mark.MADE and is_function(wrapped) else wrapper
+def _bound(member: Symbol, instance: Symbol) -> Symbol:
+    is_method = instance and isinstance(member, Closure)
+    return Partial(member, Passed((instance,))) if is_method else member
 
 
 def _wrapper(closure: Closure, passed: Passed) -> Wrapper:

@@ -68,7 +68,8 @@ class Applied(NamedTuple):
 
 
 class Decorators:
-    def __init__(self, program: Program, hierarchy: Hierarchy) -> None:
+    def __init__(self, program: Program, hierarchy: Hierarchy, transparent: frozenset[str]) -> None:
+        self._transparent = transparent
         self._program = program
         self._hierarchy = hierarchy
         self._sources = program.sources
@@ -164,6 +165,9 @@ class Decorators:
             shared = value if is_plain or (isinstance(value, Opaque) and value.name) else key
             outcome = self._outcome((shared, passed, of_class), follow, of_class=of_class)
             written = ".".join((head.name, *head.attributes))
+            if name == "functools.partial" and passed and passed.positional:
+                inner = passed.positional[0]
+                name = dotted_name(inner) if isinstance(inner, Function | Class | Opaque) else name
             self._applied[key] = Applied(
                 name if shared is value else written, outcome, passed or Passed(), decorator.name
             )
@@ -197,11 +201,13 @@ class Decorators:
         self, key: object, follow: Callable[[Follower], Outcome], *, of_class: bool
     ) -> Outcome:
         if key not in self._outcomes:
-            follower = Follower(self._program, self._hierarchy, self._sources, of_class=of_class)
+            follower = Follower(
+                self._program, self._hierarchy, self._sources, self._transparent, of_class=of_class
+            )
             try:
                 self._outcomes[key] = follow(follower)
             except (TooLong, RecursionError):
-                self._outcomes[key] = Outcome((UNFOLLOWED,))
+                self._outcomes[key] = Outcome((effects.unfinished(follower.trace),))
         return self._outcomes[key]
 
 
@@ -218,10 +224,12 @@ def _named(follower: Follower, name: DottedName, scope: Scope) -> Symbol:
 
 
 def _outcome_of(follower: Follower, results: list[Symbol]) -> Outcome:
-    wrappers = (each for result in results for each in options(follower.forced(result)))
-    found = [
-        effects.effect_of(follower.called(each))
-        for each in dict.fromkeys(wrappers)
-        if each is not Mark.TARGET
-    ]
+    """Each result wraps the one before it, and may be any of several things."""
+    found: list[Effect] = []
+    for result in dict.fromkeys(results):
+        several = options(follower.forced(result))
+        for wrapper in several:
+            if wrapper is not Mark.TARGET:
+                effect = effects.effect_of(follower.called(wrapper))
+                found.append(UNFOLLOWED if effect.replaces and several[1:] else effect)
     return Outcome(tuple(dict.fromkeys(found)), follower.record_options)

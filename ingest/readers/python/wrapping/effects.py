@@ -35,6 +35,12 @@ class Effect(NamedTuple):
     """The keywords that it may pass of its own."""
     doubts: frozenset[Doubt] = frozenset()
 
+    @property
+    def replaces(self) -> bool:
+        """Whether callers see the wrapper's parameters in place of those behind it."""
+        own = self.wrapper.signature.parameters if self.wrapper else ()
+        return bool(self.wrapper and not self.wrapper.wraps and not any(p.variadic for p in own))
+
 
 UNFOLLOWED = Effect(doubts=EVERY_DOUBT)
 
@@ -50,7 +56,7 @@ def effect_of(trace: Trace) -> Effect:
     if trace.binds:
         forwards = [each for each in forwards if Mark.OWN not in each.values]
     elif not forwards:
-        return UNFOLLOWED._replace(wrapper=wrapper, keywords=tuple(_own_keywords(trace)))
+        return unfinished(trace)
     shifts = {_supplied(each, wrapper) for each in forwards}
     supplied = shifts.pop() if len(shifts) == 1 else None if shifts else ()
     if supplied and not trace.forwards:
@@ -63,6 +69,11 @@ def effect_of(trace: Trace) -> Effect:
         frozenset(name for name, values in trace.given.items() if not _sources(values)),
         frozenset(doubts | (_ABOUT_POSITIONS if supplied is None else set())),
     )
+
+
+def unfinished(trace: Trace) -> Effect:
+    """For a wrapper that was not followed to the target. What it took on the way is known."""
+    return UNFOLLOWED._replace(keywords=tuple(_own_keywords(trace)))
 
 
 def _as_forwarded(passed: Passed) -> Passed:
@@ -123,7 +134,7 @@ def _sources(values: Sequence[Symbol]) -> set[str]:
 def _own_keywords(trace: Trace) -> Iterator[Parameter]:
     for name, (default, deprecation) in trace.taken.items():
         heirs = [key for key, values in trace.given.items() if name in _sources(values)]
-        if not name.isidentifier() or name.startswith("_") or name in heirs:
+        if not name.isidentifier() or name.startswith("__") or name in heirs:
             continue
         heir = heirs[0] if len(heirs) == 1 else None
         if deprecation and heir:
@@ -173,7 +184,7 @@ def applied(effect: Effect, signature: Signature, decorator: str, skipped: int) 
     if effect.wrapper:
         own = effect.wrapper.signature.parameters
         own = own[skipped:] if own and own[0].positional else own
-        if not (effect.wrapper.wraps or any(each.variadic for each in own)):
+        if effect.replaces:
             parameters = list(own)
         else:
             doubts |= _differences(own, parameters)

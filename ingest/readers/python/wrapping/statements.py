@@ -35,6 +35,8 @@ class Executor(Evaluator):
         self.program = program
         self.constructors: list[Symbol] = []
         """What was assigned to the target's `__init__`."""
+        self.wrapped: dict[ast.AST, Symbol] = {}
+        """What each function says that it wraps."""
 
     def defined(self, node: FunctionNode, frame: Frame) -> Symbol:
         found: Symbol = Closure(node, frame)
@@ -202,6 +204,8 @@ class Executor(Evaluator):
             owner.attributes[name] = either([owner.attributes.get(name, value), value])
         elif owner is Mark.TARGET and name == "__init__":
             self.constructors.append(value)
+        elif isinstance(owner, Closure) and name == "__wrapped__":
+            self.wrapped[owner.node] = value
 
     def _delete(self, target: ast.expr, frame: Frame) -> None:
         match target:

@@ -18,7 +18,7 @@ from ingest.readers.python.wrapping.symbols import (
     options,
 )
 
-_GOING = re.compile(r"deprecat|legacy|FutureWarning", re.IGNORECASE)
+_GOING = re.compile(r"deprecat|legacy|renam|FutureWarning", re.IGNORECASE)
 _SAID_TO_GO = re.compile(r"deprecat|ignored|no longer|will be removed", re.IGNORECASE)
 
 
@@ -69,6 +69,10 @@ class Trace:
                 self.doubts.add(Doubt.REQUIRED)
 
 
+def _names(test: ast.expr, keyword: str) -> bool:
+    return any(isinstance(each, ast.Constant) and each.value == keyword for each in ast.walk(test))
+
+
 def _deprecation(keyword: str, frame: Frame) -> Deprecation | None:
     """What the function that takes the keyword says of it."""
     nodes = list(ast.walk(frame.node)) if frame.node else []
@@ -77,9 +81,13 @@ def _deprecation(keyword: str, frame: Frame) -> Deprecation | None:
     said = [each for each in texts if named.search(each) and _SAID_TO_GO.search(each)]
     if said:
         return Deprecation(message_of(min(said, key=lambda each: ("\n" in each, -len(each)))))
-    words = [getattr(each, "id", None) or getattr(each, "attr", "") for each in nodes]
     if keyword in texts:
-        words = []  # it is no argument of the decorator, so they may be about anything
+        # It is no argument of the decorator, so only the branch that tests for it is about it.
+        branches = (
+            each for each in nodes if isinstance(each, ast.If) and _names(each.test, keyword)
+        )
+        nodes = [node for each in branches for node in ast.walk(each)]
+    words = [getattr(each, "id", None) or getattr(each, "attr", "") for each in nodes]
     outer: Frame | None = frame
     while outer:
         words.append(getattr(outer.node, "name", ""))
