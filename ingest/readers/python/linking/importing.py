@@ -10,8 +10,8 @@ from ingest.readers.python.linking.lazy.closures import Closures
 from ingest.readers.python.linking.lazy.supplying import Supplier
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.sources import Sources
+from ingest.readers.python.linking.stubs import Stubs
 from ingest.readers.python.linking.values import (
-    UNKNOWN,
     Class,
     Function,
     Module,
@@ -22,7 +22,6 @@ from ingest.readers.python.linking.values import (
     Value,
     Variable,
     attribute,
-    final,
     items,
     settled,
 )
@@ -43,6 +42,7 @@ class Program(Executor):
         self.sources = Sources(sources)
         self._summaries = summaries
         self._depth = 0
+        self._stubs = Stubs()
         self._star_imports: dict[Module, list[Module]] = {}
         self._lazy = Supplier(self, Closures(self.sources), self._statements, self._star_imports)
         self._additions = Additions(self._lazy)
@@ -63,13 +63,7 @@ class Program(Executor):
             module.open |= "__path__" in module.names
         for module in modules:
             self._lazy.finish(module)
-            for value in module.names.values():
-                if (
-                    isinstance(value, Function)
-                    and value.module is module
-                    and value not in self.followed
-                ):
-                    self._additions.of_uncalled(value)
+            self._additions.of_uncalled(module)
         self._follow_type_checking()
         for module in modules:
             self._add_stub(module)
@@ -191,6 +185,7 @@ class Program(Executor):
                 importer.possible |= late
                 importer.open |= opens
                 changed |= opens or bool(late)
+        self._stubs.finish(self.modules.values())
 
     def _follow_type_checking(self) -> None:
         """Such a block does not run, but in a lazy module it says what the names will be."""
@@ -204,38 +199,22 @@ class Program(Executor):
             owner.declared.update(declared.names)
             for name, value in declared.names.items():
                 is_supplied = name in owner.possible or name in owner.deprecated
-                if (
-                    (is_supplied or owner.open)
-                    and name not in owner.names
-                    and name not in owner.removed
-                ):
+                is_settled = name in owner.names or name in owner.removed
+                if (is_supplied or owner.open) and not is_settled:
                     scope.bind(name, value, imported=True)
                     owner.possible.add(name)
 
     def _add_stub(self, module: Module) -> None:
-        """A stub beside a source file describes the names that the source leaves unclear."""
         if module.is_stub or module.unread or not module.files.stub:
             return
         declared = Namespace()
         self.run(self._statements(module.files.stub), Scope(module, declared, in_stub=True))
         module.open |= isinstance(self._summaries[module.files.stub], Unparsable)
-        for name, value in declared.names.items():
-            if name not in module.names and not module.open:
-                module.possible.add(name)
-            elif isinstance(value, Function | Class) and _is_unclear(
-                module.names.get(name, UNKNOWN)
-            ):
-                module.names[name] = value
-                module.imported.discard(name)
+        self._stubs.add(module, declared)
 
     def _statements(self, file: str | None) -> list[Statement]:
         summary = self._summaries[file] if file else []
         return [] if isinstance(summary, Unparsable) else summary
-
-
-def _is_unclear(value: Value) -> bool:
-    value = final(value)
-    return isinstance(value, Opaque) or (isinstance(value, Function) and not value.signatures)
 
 
 def _bind_import(

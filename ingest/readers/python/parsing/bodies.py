@@ -74,13 +74,18 @@ def returned_function(statements: Sequence[ast.stmt]) -> FunctionNode | None:
     inner = [each for each in statements if isinstance(each, ast.FunctionDef)]
     if not inner:
         return None
-    results = [each.value for each in statements if isinstance(each, ast.Return)]
+    results = [_unmarked(each.value) for each in statements if isinstance(each, ast.Return)]
     names = {each.id if isinstance(each, ast.Name) else None for each in results}
     rebound = {
         last_name(each.targets[0]) for each in statements if isinstance(each, ast.Assign)
     } & names
     returned = [each for each in inner if {each.name} == names]
     return returned[0] if len(returned) == 1 and not rebound else None
+
+
+def _unmarked(node: ast.expr | None) -> ast.expr | None:
+    is_marked = isinstance(node, ast.Call) and last_name(node) == "abstractmethod"
+    return node.args[0] if isinstance(node, ast.Call) and is_marked and node.args else node
 
 
 def attributes_set(statements: Sequence[ast.stmt]) -> Iterator[str]:

@@ -28,6 +28,7 @@ _COMPARISONS = {
     ast.IsNot: "is not",
 }
 _ARITHMETIC = {ast.Add: "+", ast.BitOr: "+", ast.Sub: "-", ast.Div: "/"}
+_MAX_OBJECTS = 30
 _MAKES_DATA = frozenset({"format", "getattr", "list", "tuple", "set", "frozenset", "sorted"})
 
 
@@ -52,8 +53,12 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
         case ast.List() | ast.Tuple() | ast.Set():
             return Operation("list", tuple(_item(each, depth) for each in node.elts))
         case ast.Dict():
+            read = expression_of if len(node.keys) <= _MAX_OBJECTS else _item
             pairs = tuple(
-                _pair(key, value, depth) for key, value in zip(node.keys, node.values, strict=True)
+                Operation("list", (_item(key, depth), read(value, depth)))
+                if key
+                else _operation("*", depth, ast.Call(ast.Attribute(value, "items"), [], []))
+                for key, value in zip(node.keys, node.values, strict=True)
             )
             return Operation("dict", (Operation("list", pairs),))
         case ast.DictComp():
@@ -94,12 +99,6 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
 
 def _operation(operator: str, depth: int, *operands: ast.expr) -> Operation:
     return Operation(operator, tuple(expression_of(each, depth) for each in operands))
-
-
-def _pair(key: ast.expr | None, value: ast.expr, depth: int) -> Operation:
-    if key is None:  # `**value`
-        return _operation("*", depth, ast.Call(ast.Attribute(value, "items"), [], []))
-    return Operation("list", (_item(key, depth), _item(value, depth)))
 
 
 def _comprehension(element: Expression, loops: list[ast.comprehension], depth: int) -> Expression:

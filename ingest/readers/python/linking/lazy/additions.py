@@ -4,23 +4,30 @@ import ast
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from ingest.readers.python.linking.lazy.closures import Closure
+from ingest.readers.python.linking.functions import product_of
+from ingest.readers.python.linking.inheritance import Hierarchy
+from ingest.readers.python.linking.lazy.closures import HOOKS, Closure
 from ingest.readers.python.linking.lazy.flow import PERHAPS
 from ingest.readers.python.linking.lazy.lookups import Lookup, Modules
+from ingest.readers.python.linking.operators import is_instance
 from ingest.readers.python.linking.scope import Scope
 from ingest.readers.python.linking.values import (
+    UNKNOWN,
     Class,
     Function,
+    Known,
+    Module,
     Namespace,
     Opaque,
     Value,
     attribute,
     settled,
 )
+from ingest.readers.python.linking.variables import variable_at
 from ingest.readers.python.parsing.bodies import FunctionNode, attributes_bound
 from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.parsing.spelling import last_name
-from ingest.readers.python.parsing.steps import assignments_in
+from ingest.readers.python.parsing.steps import assignments_in, names_in
 from ingest.readers.python.summary import (
     Assign,
     Call,
@@ -130,14 +137,25 @@ class Additions:
                 if each.name in places or (each.positional and index in places):
                     yield from self._added_by(callee, each.name)
 
-    def of_uncalled(self, function: Function) -> None:
-        """Allow for what a function that no import was seen to call adds to classes by name."""
-        parameters = {each.name for each in function.summary.signature.parameters}
-        for each in assignments_in(function.summary.effects):
-            for owner, member in _members_set(each):
-                cls = None if owner in parameters else settled(function.module.names.get(owner))
-                if isinstance(cls, Class):
-                    _allow(cls, [member])
+    def of_uncalled(self, module: Module) -> None:
+        """Allow for what its functions add that no import was seen to call."""
+        for function in module.names.values():
+            if not isinstance(function, Function) or function.module is not module:
+                continue
+            if function in self._modules.program.followed or function.summary.name in HOOKS:
+                continue
+            parameters = {each.name for each in function.summary.signature.parameters}
+            for each in assignments_in(function.summary.effects):
+                for name, member in _members_set(each):
+                    owner = None if name in parameters else settled(module.names.get(name))
+                    if isinstance(owner, Class):
+                        _allow(owner, [member])
+                    elif name == module.name.rpartition(".")[2] and name not in parameters:
+                        _allow(module, [member] if owner in (None, module) else [])
+
+
+class _MadeClass(Known):
+    """One that `type(name, bases, members)` makes."""
 
 
 class _Follower(Lookup):
@@ -146,6 +164,7 @@ class _Follower(Lookup):
     def __init__(self, modules: Modules, cls: Class, is_sure: bool) -> None:
         super().__init__(modules)
         self._cls = cls
+        self._makers: list[Closure | None] = []
         self.undecided = 0 if is_sure else 1
         self._computed: list[bool] = []
         """For each name that is no literal, whether it was worked out."""
@@ -155,7 +174,47 @@ class _Follower(Lookup):
         return bool(self._computed) and all(self._computed)
 
     def is_worth_entering(self, function: Closure, arguments: Sequence[Value]) -> bool:
-        return self._cls in arguments
+        return self._cls in arguments or function in self._makers
+
+    def reference(self, expression: Expression, scope: Scope) -> Value:
+        match expression:
+            case Call(DottedName("issubclass", ()), (cls, DottedName(base, ()))):
+                return self._is_subclass(self.value(cls, scope), base, scope)
+            case Call(DottedName("isinstance", ()), (value, kind)):
+                return is_instance(self.value(value, scope), self.value(kind, scope))
+            case Call(DottedName("getattr", ()), (owner, key, *_)):
+                cls, name = self.value(owner, scope), self.value(key, scope)
+                if isinstance(cls, Class) and isinstance(name, str):
+                    return attribute(cls, name)
+            case Call(DottedName("type", ()), (_, _, members)):
+                table = self.value(members, scope)
+                if isinstance(table, dict):
+                    return _MadeClass(attributes={key: e for key, e in table.items() if key})
+        return super().reference(expression, scope)
+
+    def call(
+        self, callee: Value, arguments: list[Value], keywords: Mapping[str, Value], scope: Scope
+    ) -> Value:
+        if isinstance(callee, _MadeClass):
+            return callee  # its instance is a class too, and is asked for the metaclass's members
+        if isinstance(callee, Function) and callee.summary.product and self._cls not in arguments:
+            return product_of(callee.summary, arguments, callee.module)
+        return super().call(callee, arguments, keywords, scope)
+
+    def _is_subclass(self, cls: Value, name: str, scope: Scope) -> Value:
+        """Also of a base that a function makes, with a `__subclasscheck__` that decides."""
+        base = self.value(DottedName(name), scope)
+        if isinstance(cls, Class) and isinstance(base, Class) and not base.summary.metaclasses:
+            return base in Hierarchy().order(cls) or (UNKNOWN if base.summary.is_abc else False)
+        variable = variable_at(scope.holder_of(name), name)
+        sources = self.program.sources.assigned(variable) if variable else []
+        if variable is None or len(sources) != 1:
+            return UNKNOWN
+        made, home = expression_of(sources[0]), Scope(variable.module, Namespace())
+        self._makers = [self.closures.of(home.look_up(each)) for each in names_in(made)]
+        base = self.value(made, home)
+        check = base.attributes.get("__subclasscheck__") if isinstance(base, _MadeClass) else None
+        return self.call(check, [base, cls], {}, scope) if check else UNKNOWN
 
     def discard(self, expression: Expression, scope: Scope) -> None:
         match expression:
@@ -185,7 +244,9 @@ class _Follower(Lookup):
             cls.possible.add(name)
             return
         cls.added.add(name)
-        if isinstance(value, Closure) and (summary := _summary(value)):
+        if isinstance(value, Function):
+            cls.names[name] = value
+        elif isinstance(value, Closure) and (summary := _summary(value)):
             cls.names[name] = Function(value.module, summary, (value.signature,))
         else:
             cls.provided |= {name}
@@ -213,9 +274,9 @@ def _members_set(statement: Assign) -> Iterator[tuple[str, str | None]]:
             yield owner, str(name.value) if isinstance(name, Constant) else None
 
 
-def _allow(cls: Class, names: Iterable[str | None]) -> None:
+def _allow(owner: Namespace, names: Iterable[str | None]) -> None:
     for name in names:
         if name is None:
-            cls.open = True
-        elif name not in cls.names:
-            cls.possible.add(name)
+            owner.open = True
+        elif name not in owner.names:
+            owner.possible.add(name)

@@ -107,6 +107,8 @@ class Hooks:
         words = [str(each.value) for each in parts_of(path) if isinstance(each, Constant)]
         if "__file__" not in words and not any(_is_file(scope.look_up(e)) for e in names_in(path)):
             return None
+        if "parent" in words:  # of `Path(__file__).parent`
+            words.remove("parent")
         below = (each for each in words if each != "__file__")
         folder = self._program.modules.get(".".join([package.name, *below]))
         if folder is None or not isinstance(call.function, DottedName):
