@@ -51,6 +51,8 @@ class Ingestion:
     failures: Failures
     replace: bool
     released_at: datetime | None
+    keep_corrections: bool = False
+    """Leave out a source that someone withdrew or replaced, as an unattended run must."""
 
     def run(self) -> Iterator[IngestResult]:
         """Each outcome comes once it is stored."""
@@ -64,13 +66,18 @@ class Ingestion:
         self._record_listings(plan.packages)
         for file in plan.files:
             with self.failures.of(file.name):
-                yield from self._record(self.pipeline.read_file(file), self.released_at)
+                read = self.pipeline.read_file(file)
+                if kept := [e for e in read if not self._corrected(e, e.source.sha256)]:
+                    date = self.released_at if kept[-1] is read[-1] else None
+                    yield from self._record(kept, date)
 
     def _packages(
         self, packages: Sequence[Package], date: datetime | None
     ) -> Iterator[IngestResult]:
         unread = []
         for package in packages:
+            if self.keep_corrections and self._corrected(package, package.sha256()):
+                continue
             if self.replace or not self._is_recorded(package):
                 unread.append(package)
             else:
@@ -117,6 +124,24 @@ class Ingestion:
             for source in self.recorder.sources(package.project, package.release)
             for reader in (self.pipeline.reader, WHOLE)
         )
+
+    def _corrected(self, source: Package | Snapshot, sha256: str | None) -> bool:
+        """Whether these bytes were recorded for the release, no longer stand, and must stay out."""
+        if not self.keep_corrections:
+            return False
+        with self.database.reading() as connection:
+            inventory = current_inventory(connection)
+        same = {
+            each
+            for each in inventory.snapshots.values()
+            if (each.event.project, each.source.sha256) == (source.project, sha256)
+            and version_key(each.event.release) == version_key(source.release)
+        }
+        project = inventory.find(source.project)
+        release = project and project.exactly(source.release)
+        if release is None:
+            return bool(same)
+        return bool(same) and not self.replace and same.isdisjoint(release.snapshots)
 
     def _missing_date(self, package: Package) -> datetime | None:
         """The index's date, for a wheel that was first recorded from a local copy."""

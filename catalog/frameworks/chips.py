@@ -33,6 +33,10 @@ PRODUCT_NAMES = {
 CHIPS = (*dict.fromkeys(_PRODUCTS.values()), "ascend310", "kirin9030", "kirinx90", "mc62")
 
 
+def is_chip(text: str) -> bool:
+    return target_key(text) in _DEVICES.values()
+
+
 def current_name(target: str) -> str:
     """For a target from a source: a chip's new name is no change."""
     return _RENAMED.get(target, target)

@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from catalog.frameworks import namespace_owner
-from catalog.frameworks.chips import target_key
+from catalog.frameworks.chips import is_chip
 from catalog.model.log.inventory import Project
 from catalog.model.ops.aliases import meanings, without_stage
 from catalog.model.ops.definition import MEMBER_KINDS, OPERATOR_KINDS, Definition, OpKind
@@ -35,7 +35,8 @@ from catalog.store.read.terms import NAMES, PARAMETERS
 _MOST_NAMES = 300
 """Of the names that contain a short text, only the shortest are of any use."""
 _SUGGESTIONS = 5
-_MOST_HISTORIES = 2000
+_MOST_HISTORIES = 10_000
+_NOT_PYTHON = frozenset({OpKind.KERNEL, OpKind.C_API})
 _NOT_CALLED = frozenset({OpKind.MODULE, OpKind.CONSTANT, OpKind.TOMBSTONE})
 
 
@@ -83,14 +84,27 @@ def hits(
         found = _ranked(loader, projects, text, names, _near_parameters(loader, text))
         return found if text.name else _not_always_taking(loader, found) or found
     texts, keywords, version = read_typed(text)
-    found = [hit for each in texts for hit in _for_text(loader, projects, vocabulary, each)]
+    found = [
+        hit
+        for each in texts
+        for hit in _for_text(loader, *_narrowed(projects, each), vocabulary)
+    ]
     if keywords:
         found = _with_keywords(loader, found, keywords)
     found = [hit for hit in found if version and hit.op.project.find(version)] or found
     return [hit._replace(version=version) for hit in dict.fromkeys(found)]
 
 
-def _for_text(loader: Loader, projects: Projects, vocabulary: Vocabulary, text: str) -> list[Hit]:
+def _narrowed(projects: Projects, text: str) -> tuple[Projects, str]:
+    """Take a project's name out of three words or more. Of two, it may be part of the op's."""
+    words = text.split()
+    for word in words if len(words) > 2 else ():
+        if project := projects.get(project_name(word)):
+            return {project.name: project}, " ".join(each for each in words if each != word)
+    return projects, text
+
+
+def _for_text(loader: Loader, projects: Projects, text: str, vocabulary: Vocabulary) -> list[Hit]:
     wanted = _named(text)
     exact = _at_path(loader, projects, text)
     names = _near_names(loader, wanted)
@@ -110,7 +124,7 @@ def _for_text(loader: Loader, projects: Projects, vocabulary: Vocabulary, text: 
 
 def _not_always_taking(loader: Loader, found: list[Hit]) -> list[Hit]:
     """Return the ops that lack the keyword in some release, as only they can refuse it."""
-    found = found[:_MOST_HISTORIES]
+    found = [hit for hit in found if hit.kind not in _NOT_PYTHON][:_MOST_HISTORIES]
     history = timelines(loader, [hit.op for hit in found])
 
     def refuses(hit: Hit) -> bool:
@@ -261,8 +275,8 @@ def _with_subject(
             having.append(asked)
         else:
             (on_chips if any(each.dtypes for each in versions) else lacking).append(asked)
-    chip_or_dtype = is_dtype(subject.name) or target_key(subject.name).startswith("ascend")
-    return having, (on_chips or lacking) if chip_or_dtype else []
+    clear = is_chip(subject.target or subject.name) or (not subject.target and is_dtype(subject.name))
+    return having, (on_chips or lacking) if clear else []
 
 
 def _parameter_terms(timeline: Timeline) -> set[str]:

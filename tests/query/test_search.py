@@ -112,6 +112,7 @@ def test_an_op_with_its_parameter_target_or_dtype_is_dated_by_that(view):
         ("empty_like(')', x == 1, pin_memory=", "p.mint.empty_like", "pin_memory", None),
         ("Abs bf16 910B", "Abs", "bf16", "910B"),
         ("abs on Atlas A2 bfloat16", "Abs", "bfloat16", "Atlas A2"),
+        ("kernels Abs bf16 910B 2.0", "Abs", "bf16", "910B"),
         ("demo==1.0 EmptyLike", "p.ops.gen.EmptyLike", None, None),
         ("EmptyLike pin_memory in v1.0", "p.ops.gen.EmptyLike", "pin_memory", None),
     ],

@@ -61,7 +61,7 @@ def test_a_project_without_operators_has_its_public_ops_counted(database, client
     )
     assert chart(client, "demo") == {"added": "? 1", "changed": "? 1", "removed": "? 1"}
     page = visit("/projects/demo")
-    assert "public ops" in page.words("caption")
+    assert "public names" in page.words("caption")
     assert page.texts("tbody tr:first-child .number")[:4] == ["1", "1", "1", "2"]
 
 
@@ -161,3 +161,9 @@ def test_a_release_takes_several_prefixes(story, visit):
         page = visit(f"/projects/mindspore/releases/2.7.1?{query}")
         assert page.texts(".columns a") == ["mindspore.mint.concat", "mindspore.ops.pad"]
         assert page.select_one("[name=prefix]")["value"] == "mindspore.mint mindspore.ops.p"
+
+
+def test_a_stray_operator_does_not_make_a_library_a_project_of_operators(database, client):
+    names = [function(f"demo.f{number}") for number in range(150)]
+    record(database, snapshot("1", *names[:140]), snapshot("2", *names, primitive("demo.Op")))
+    assert chart(client, "demo")["added"] == "? 11"

@@ -14,21 +14,26 @@ from catalog.query.loading.loader import Loader
 from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 
+_MANY_OPERATORS = 100
+"""This many, or one in this many paths."""
+
 
 def activity(
     loader: Loader, project: Project, tally_all: Callable[[Release, Release], Tally]
 ) -> Activity:
-    """Of the operators if it has any, which are far quicker to compare than a whole API."""
+    """Count the operators, or all public names where a project has only a stray operator."""
     operators = _Operators(loader, project)
+    size = max(each.op_count for r in project.releases.values() for each in r.snapshots)
+    only = len(operators.paths) >= min(_MANY_OPERATORS, max(1, size / _MANY_OPERATORS))
     tallies = {}
     for version, release in paced(project.releases.items()):
         previous = project.previous(release)
-        if previous and not operators.paths:
+        if previous and not only:
             tallies[version] = tally_all(previous, release)
         elif previous and (found := operators.compare(previous, release)) is not None:
             partial = not (previous.complete and release.complete)
             tallies[version] = tally(ChangeFilter().apply(found), partial=partial)
-    return Activity(bool(operators.paths), tallies)
+    return Activity(only, tallies)
 
 
 class _Operators:

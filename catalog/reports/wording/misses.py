@@ -2,6 +2,7 @@
 
 from difflib import get_close_matches
 
+from catalog.frameworks.chips import is_chip, target_key
 from catalog.model.ops.dtypes import dtype_name, is_dtype
 from catalog.query import lifetimes
 from catalog.query.ops import Op
@@ -21,6 +22,9 @@ def miss(view: View, op: Op, name: str | None, target: str | None) -> str:
     if ruled_out := lifetimes.ruled_out_in(view, op, name):
         chip = lifetimes.target_name(view, op, name)
         return f"The docs of {subject} rule out {chip}, in {versions(ruled_out)}."
+    if is_chip(name) and any(map(is_chip, view.target_names(op))):
+        stated = ", ".join(view.target_names(op))
+        return f"{subject} is not stated for {target_key(name)}; only for {stated}."
     known = [*view.parameter_names(op), *view.target_names(op)]
     by_lower = {each.lower(): each for each in known}
     if near := get_close_matches(name.lower(), by_lower, n=1):

@@ -7,7 +7,7 @@ from catalog.reports.wording.releases import extent
 
 
 def counted_ops(activity: Activity) -> str:
-    return "operators" if activity.operators_only else "public ops"
+    return "operators" if activity.operators_only else "public names"
 
 
 def count_text(ops: int | None, at_least: bool) -> str:
