@@ -19,13 +19,14 @@ from catalog.check.code.statements import block
 from catalog.check.code.terms import OwnModule, Place
 
 
-def read_codebase(files: Iterable[SourceFile]) -> Codebase:
+def read_codebase(files: Iterable[SourceFile], *, lazy_annotations: bool = False) -> Codebase:
+    """With `lazy_annotations`, no annotation is evaluated, as from Python 3.14."""
     codebase = Codebase()
     for file in files:
         noted: list[list[Any]] = [codebase.mentions, codebase.tests, codebase.raises]
         lengths = list(map(len, noted))
         try:
-            codebase.files += _read_file(file, codebase)
+            codebase.files += _read_file(file, codebase, lazy_annotations)
         except (RecursionError, MemoryError):
             for notes, length in zip(noted, lengths, strict=True):
                 del notes[length:]
@@ -36,23 +37,25 @@ def read_codebase(files: Iterable[SourceFile]) -> Codebase:
     return codebase
 
 
-def _read_file(file: SourceFile, codebase: Codebase) -> bool:
+def _read_file(file: SourceFile, codebase: Codebase, lazy: bool) -> bool:
     """Return whether it could be read, or in a notebook any cell."""
     contents = list(read_file(file))
     passages = [each for each in contents if isinstance(each, Passage)]
     codebase.unreadable += [each for each in contents if isinstance(each, Unreadable)]
-    _read_module(file, passages, codebase)
+    _read_module(file, passages, codebase, lazy)
     return bool(passages) or not contents
 
 
-def _read_module(file: SourceFile, passages: Sequence[Passage], codebase: Codebase) -> None:
+def _read_module(
+    file: SourceFile, passages: Sequence[Passage], codebase: Codebase, lazy: bool
+) -> None:
     """The cells of a notebook share one scope."""
     scope, package = Scope(Kind.MODULE), file.parts[:-1]
     name = ".".join(package if file.parts[-1] == "__init__" else file.parts)
     module = OwnModule(name, root=file.root, variables=scope.variables, stars=scope.stars)
     codebase.bodies.append(module)
     scope.volatile.update(names_declared(each.tree for each in passages))
-    place, lazy = Place(None, None, module), False
+    place = Place(None, None, module)
     for passage in passages:
         lazy = lazy or any(map(_postpones_annotations, passage.tree.body))
         at = Position(codebase, passage, scope, place, package, file.root, lazy)

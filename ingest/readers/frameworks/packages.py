@@ -21,18 +21,24 @@ def read_python(
     summariser: Summariser,
     progress: Callable[[int, int], None] | None = None,
     operators: Reading = _NO_OPERATORS,
+    profile: type[LibraryProfile] = LibraryProfile,
 ) -> Reading:
-    """`operators` is what the package's schema files declare."""
-    profile = _profile_of(project, files, operators)
-    return python.read_python(project, files, summariser, progress, profile)
+    """`operators` is what the package's schema files declare. `profile` is for no framework."""
+    chosen = _profile_of(project, files, operators, profile)
+    return python.read_python(project, files, summariser, progress, chosen)
 
 
 def prefetch(project: str, files: PackageFiles, summariser: Summariser) -> None:
     summariser.prefetch(files, _profile_of(project, files, _NO_OPERATORS).note_taker())
 
 
-def _profile_of(project: str, files: PackageFiles, operators: Reading) -> Profile:
+def _profile_of(
+    project: str,
+    files: PackageFiles,
+    operators: Reading,
+    other: type[LibraryProfile] = LibraryProfile,
+) -> Profile:
     """A framework is also published under other names, such as `mindspore-dev`."""
     held = (name for name in PROFILES if f"{name}/version.py" in files)
     profile = PROFILES.get(project.replace("-", "_")) or PROFILES.get(next(held, ""))
-    return (profile or LibraryProfile)(files, operators)
+    return (profile or other)(files, operators)

@@ -64,7 +64,7 @@ class Summariser:
     """Owns the worker processes, and the summaries that the last few readings used."""
 
     def __init__(self, workers: int | None = None) -> None:
-        self._threads = ThreadPoolExecutor(workers or min(_processors(), MAX_WORKERS), "summarise")
+        self._threads = ThreadPoolExecutor(workers or min(processors(), MAX_WORKERS), "summarise")
         self._workers: dict[int, Worker] = {}
         self._lock = threading.Lock()
         self._slots: dict[tuple[str, NoteTaker | None], _Slot] = {}
@@ -179,13 +179,20 @@ class Summariser:
         self._files = {key: slots for key, slots in self._files.items() if all(map(wanted, slots))}
 
 
+class InlineSummariser(Summariser):
+    """Starts no process, for use in one that is itself a worker."""
+
+    def _submit(self, batch: _Batch) -> None:
+        _fill(batch, summarise_all(batch.sources, batch.notes))
+
+
 def _fill(batch: _Batch, summaries: Sequence[Summary]) -> None:
     for slot, summary in zip(batch.slots, summaries, strict=True):
         slot.summary = summary
         slot.batch = None
 
 
-def _processors() -> int:
+def processors() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1

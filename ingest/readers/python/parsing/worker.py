@@ -10,15 +10,16 @@ import pickle
 import subprocess
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, TypeVar, cast
 
 from catalog.model.errors import BadInput
 from ingest.readers.python.parsing.statements import NoteTaker, summarise_source
 from ingest.readers.python.summary import Summary
 
+_Result = TypeVar("_Result")
 _IMPORT_ROOT = Path(__file__).parents[__name__.count(".")]
 _START = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve()"
 
@@ -43,9 +44,13 @@ class Worker:
         self._replies = cast(BinaryIO, self._process.stdout)
 
     def summarise(self, sources: Sequence[str], notes: NoteTaker | None) -> list[Summary]:
+        return self.call(summarise_all, sources, notes)
+
+    def call(self, function: Callable[..., _Result], *arguments: object) -> _Result:
+        """Return what a module's function returns there."""
         try:
-            _send(self._requests, (sources, notes))
-            return cast(list[Summary], _receive(self._replies))
+            _send(self._requests, (function, arguments))
+            return cast(_Result, _receive(self._replies))
         except (OSError, EOFError, ValueError):
             self.stop()
             raise BadInput(
@@ -65,8 +70,8 @@ def serve() -> None:
     gc.disable()  # syntax trees have no cycles
     with suppress(EOFError, BrokenPipeError):
         while True:
-            request = cast(tuple[list[str], NoteTaker | None], _receive(sys.stdin.buffer))
-            _send(sys.stdout.buffer, summarise_all(*request))
+            function, arguments = cast(tuple[Any, Any], _receive(sys.stdin.buffer))
+            _send(sys.stdout.buffer, function(*arguments))
     os._exit(0)
 
 
