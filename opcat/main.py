@@ -31,6 +31,7 @@ COMMANDS = {
     "changelog": "catalog.cli.changelog:changelog",
     "diff": "ingest.commands.diff:diff",
     "check": "ingest.commands.check:check",
+    "doctor": "ingest.commands.doctor:doctor",
     "query": "catalog.cli.query:query",
     "serve": "catalog.cli.serve:serve",
     "mcp": "catalog.cli.mcp:mcp",

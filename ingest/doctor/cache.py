@@ -28,10 +28,10 @@ class Cache:
 
     def __init__(self) -> None:
         self.fault: str | None = None
-        self._file = user_cache_path("opcat") / "doctor.db"
+        self._file = user_cache_path("opcat", appauthor=False) / "doctor.db"
         self._today = int(time.time() // 86400)
         try:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
+            self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._connection = self._opened(self._file)
         except (OSError, sqlite3.Error) as error:
             self._note(error)

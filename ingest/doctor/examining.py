@@ -12,9 +12,12 @@ from catalog.check.findings.scenario import UseResult
 from catalog.compat.outcome import Broken, Missing
 from catalog.compat.reference import Reference
 from catalog.frameworks import Names
+from catalog.model.ops.paths import parent
 from catalog.model.releases.distributions import distribution_of
 from catalog.model.releases.versions import project_name
 from catalog.reports.wording.checks import _fault as fault
+from catalog.runtime.collector import collector_paused
+from ingest.doctor.cache import digest
 from ingest.doctor.guards import Timing, scenarios
 from ingest.doctor.imports import Imports
 from ingest.doctor.installed import Installed, top_level
@@ -38,33 +41,26 @@ class _Break(NamedTuple):
     timing: Timing
 
 
-def examine(installed: Installed) -> Examination:
-    if stored := installed.cache.get(installed.digest):
+def examine(installed: Installed, only: str | None = None) -> Examination:
+    """Return the findings of every distribution, or of one."""
+    key = digest([installed.digest, only])
+    if stored := installed.cache.get(key):
         return msgspec.msgpack.decode(stored, type=Examination)
-    examination = _Examiner(installed).examine()
-    installed.cache.put({installed.digest: msgspec.msgpack.encode(examination)})
+    with collector_paused(), installed.display.shown():
+        examination = _Examiner(installed, only).examine()
+    installed.cache.put({key: msgspec.msgpack.encode(examination)})
     return examination
 
 
-def users(installed: Installed, packages: Iterable[str]) -> list[str]:
-    """Return the files that may use any of the packages from another distribution."""
-    wanted = set(packages)
-    return [
-        path
-        for path in filter(None, installed.modules.values())
-        if installed.owner(path)
-        if installed.words(path).packages & wanted - ({top_level(path)} - installed.shared)
-    ]
-
-
 class _Examiner:
-    def __init__(self, installed: Installed) -> None:
+    def __init__(self, installed: Installed, only: str | None = None) -> None:
+        self._only = only
         self._installed, self._environment = installed, installed.environment
         self._imports = Imports(installed)
         self._required = {
             project_name(requirement.name)
             for each in self._environment.distributions.values()
-            for requirement in self._environment.requirements(each, extras=False)
+            for requirement in self._environment.requirements(each)
         }
         self._patchers: dict[Names, set[str]] = defaultdict(set)
         self._imported: dict[str, set[str]] = defaultdict(set)
@@ -74,7 +70,7 @@ class _Examiner:
         installed = self._installed
         words = (installed.words(each).packages for each in installed.modules.values() if each)
         absent = {each for each in set().union(*words) if self._may_be_required(each)}
-        scans = installed.scans(users(installed, {*installed.packages, *absent}))
+        scans = installed.scans(list(self._users({*installed.packages, *absent})))
         for path, scan in scans.items():
             self._note_patches(path, scan)
         uses = {path: list(self._of_others(path, scan)) for path, scan in scans.items()}
@@ -89,6 +85,15 @@ class _Examiner:
             self._findings(breaks),
             dict(sorted(unreadable.items())),
         )
+
+    def _users(self, packages: set[str]) -> Iterator[str]:
+        """Yield the files that may import one of the packages from another distribution."""
+        installed = self._installed
+        for path in filter(None, installed.modules.values()):
+            if (owner := installed.owner(path)) and self._only in (None, owner.name):
+                own = {top_level(path)} - installed.shared
+                if (installed.words(path).packages & packages) - own:
+                    yield path
 
     def _may_be_required(self, package: str) -> bool:
         return (
@@ -146,6 +151,8 @@ class _Examiner:
         provider = self._environment.distribution_of(ref.path)
         if not (owner and provider) or self._patching(ref) & self._imported[owner.name]:
             return
+        if isinstance(outcome, Missing) and self._installed.is_namespace(parent(outcome.path)):
+            return  # Another distribution would add it.
         if self._has_own_copy(location.file, ref.names[0]):
             return
         if not isinstance(outcome, Missing):
@@ -184,7 +191,7 @@ class _Examiner:
             for link in self._imports.absent(module_name(path)) if owner else ():
                 assert owner
                 package, project = link.names[0], distribution_of(".".join(link.names))
-                required = self._environment.requirements(owner, extras=False)
+                required = self._environment.requirements(owner)
                 is_known = project != project_name(package) or any(
                     project_name(each.name) == project for each in required
                 )
@@ -201,7 +208,7 @@ class _Examiner:
 
     def _findings(self, breaks: list[_Break]) -> list[Finding]:
         goals = {module_name(each.spot.file) for each in breaks if each.timing is Timing.IMPORT}
-        roots = self._main_packages()
+        roots = {k: name for k, name in self._main_packages().items() if self._only in (None, name)}
         reaching = self._imports.roots_reaching(roots, goals) if goals else {}
         causes: dict[tuple[object, ...], list[tuple[_Break, set[str]]]] = defaultdict(list)
         for each in sorted(breaks, key=lambda each: each.spot):

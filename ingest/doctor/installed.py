@@ -19,7 +19,7 @@ from ingest.doctor.packages import InstalledView, PackageContents, StoredPackage
 from ingest.doctor.pool import mapped
 from ingest.doctor.scanning import Scan, Source, scan_all
 from ingest.progress import Display
-from ingest.readers.python.layout import find_modules
+from ingest.readers.python.layout import ModuleFiles, find_modules
 from ingest.sources.environment import Distribution, Environment, module_name
 
 _TESTS = re.compile(r"(.*/)?(tests/.*|test_\w*\.py|conftest\.py)")
@@ -64,6 +64,9 @@ class Installed:
         self.words = cache(self._words)
         self.compatibility = cache(self._compatibility)
 
+    def changed(self, environment: Environment) -> "Installed":
+        return Installed(environment, self.cache, self.display)
+
     @cached_property
     def digest(self) -> str:
         """Of all that the findings depend on."""
@@ -74,11 +77,14 @@ class Installed:
     @cached_property
     def modules(self) -> dict[str, str | None]:
         """The source file of each module, if it has one that is run and can be read."""
-        found = find_modules(path for paths in self.packages.values() for path in paths)
         return {
             name: each.source if self._prints.get(each.source or "") and not each.compiled else None
-            for name, each in found.items()
+            for name, each in self._layout.items()
         }
+
+    @cached_property
+    def _layout(self) -> dict[str, ModuleFiles]:
+        return find_modules(path for paths in self.packages.values() for path in paths)
 
     @cached_property
     def view(self) -> InstalledView:
@@ -88,6 +94,10 @@ class Installed:
 
     def owner(self, path: str) -> Distribution | None:
         return self.environment.distributions.get(self.environment.files[path].distribution or "")
+
+    def is_namespace(self, module: str) -> bool:
+        """Return whether it is a folder with no `__init__`, which any distribution may add to."""
+        return self._layout.get(module) == ModuleFiles(is_package=True)
 
     def size(self, paths: Iterable[str]) -> int:
         return sum(each.size for path in paths if (each := self._prints.get(path)))
@@ -197,7 +207,7 @@ class Installed:
             if not path.endswith((".py", ".pyi")):
                 # Binaries are large and seldom read.
                 status = file.stat()
-                return _Fingerprint(f"{status.st_size} {status.st_mtime_ns}", 0)
+                return _Fingerprint(f"{status.st_size} {status.st_size and status.st_mtime_ns}", 0)
             data = file.read_bytes()
         except OSError as error:
             self.unreadable[path] = error.strerror or str(error)

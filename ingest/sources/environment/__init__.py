@@ -26,6 +26,8 @@ class Distribution(NamedTuple):
     """Normalised."""
     version: str
     requires: tuple[str, ...] = ()
+    is_direct: bool = False
+    """It was installed from a folder or an address, so its name may be private."""
 
 
 class ModuleFile(NamedTuple):
@@ -56,15 +58,15 @@ class Environment:
         found = self.files.get(path) if path else self._by_place.get(file)
         return self.distributions.get(found.distribution or "") if found else None
 
-    def requirements(self, distribution: Distribution, *, extras: bool) -> Iterator[Requirement]:
-        """Yield those that apply to this Python; with `extras`, those of any extra too."""
+    def requirements(self, distribution: Distribution) -> Iterator[Requirement]:
+        """Yield those that apply to this Python, and belong to no extra."""
         python = self.folders.python
         facts = {"python_version": python, "python_full_version": f"{python}.99"} if python else {}
         for text in distribution.requires:
             try:
                 requirement = Requirement(text)
                 marker = requirement.marker
-                if not marker or (extras and "extra" in str(marker)) or marker.evaluate(facts):
+                if not marker or marker.evaluate(facts):
                     yield requirement
             except (InvalidRequirement, ValueError, KeyError):
                 continue
@@ -156,7 +158,12 @@ class _Reader:
         name = project_name(stated.project)
         if name in self.distributions:
             return
-        self.distributions[name] = Distribution(name, stated.release, stated.requires or ())
+        # Conda builds each package from a folder, and leaves that in its record.
+        is_direct = (record / "direct_url.json").exists() and "conda" not in _text(
+            record / "INSTALLER"
+        )
+        requires = stated.requires or ()
+        self.distributions[name] = Distribution(name, stated.release, requires, is_direct)
         self._top_levels[name] = set(_text(record / "top_level.txt").split())
         lines = (each for each in _text(record / "RECORD").splitlines() if len(each) < 5000)
         for row in filter(None, csv.reader(lines)):

@@ -19,7 +19,7 @@ def owner(environment, dotted):
 def test_an_environment_is_named_by_its_folder_its_python_or_its_packages(venv, part):
     environment = read_environment(venv.root / part)
     assert environment.folders == (venv.root, [venv.site], "3.11", True)
-    assert environment.distribution_of("sk.a.f") == ("sci-kit", "1.2", ())
+    assert environment.distribution_of("sk.a.f") == ("sci-kit", "1.2", (), False)
 
 
 def test_a_linked_python_stands_for_its_environment_and_not_for_its_target(venv, tmp_path):

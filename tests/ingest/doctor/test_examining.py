@@ -199,6 +199,11 @@ def test_distributions_in_one_namespace_are_checked_against_each_other(venv):
     assert findings(venv, "distribution", "project", "fails") == [("ns-sdk", "ns-api", "ON_IMPORT")]
 
 
+def test_what_another_distribution_would_add_to_a_namespace_is_optional(venv):
+    venv.install("ns-api==1", {"ns/api/__init__.py": ""})
+    assert findings(app(venv, "", extra="import ns.sdk"), "path") == []
+
+
 def test_a_needed_distribution_that_is_not_installed_is_named(venv):
     files = {"app/__init__.py": "import pkg_resources, needed", "app/plugin.py": "import yaml"}
     venv.install("app==1.0", files, requires=["needed"])
