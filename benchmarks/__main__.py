@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks import baselines, checking, real, scale, wheels, whole_stack
+from benchmarks import baselines, checking, doctor, real, scale, wheels, whole_stack
 from benchmarks.databases import KINDS, databases
 from benchmarks.processes import compile_checkout
 from benchmarks.results import Result, duration, table
 
-PARTS = ("real", "stack", "check", "scale")
+PARTS = ("real", "stack", "check", "doctor", "scale")
 
 
 @click.command()
@@ -41,7 +41,9 @@ def main(
         notes.append(f"Floor for one, four and all releases: {', '.join(map(duration, floors))}.")
         fetched, size = wheels.bytes_fetched("2.7.1"), releases["2.7.1"].wheel.stat().st_size
         notes.append(f"Fetched {fetched / 1e6:.1f} of {size / 1e6:.0f} MB: {fetched / size:.2%}.")
-    pyright = checking.pyright(folder) if "check" in parts else None
+    pyright = checking.pyright(folder) if {"check", "doctor"} & set(parts) else None
+    if pyright and "doctor" in parts:  # It uses no database.
+        notes.append(table({"`opcat doctor`": list(doctor.measure(folder, pyright, runs))}))
     results: dict[str, list[Result]] = {kind: [] for kind in kinds}
     for kind in kinds:
         with (
@@ -53,11 +55,11 @@ def main(
             if "stack" in parts:
                 earlier = whole_stack.baseline(commit, folder)
                 results[kind] += _shown(kind, whole_stack.measure(earlier, new, runs))
-            if pyright:
+            if pyright and "check" in parts:
                 results[kind] += _shown(kind, checking.measure(pyright, new, runs))
             if "scale" in parts:
                 results[kind] += _shown(kind, scale.measure(new))
-    click.echo("\n\n".join([table(results), *notes]))
+    click.echo("\n\n".join([*([table(results)] if any(results.values()) else []), *notes]))
 
 
 def _shown(kind: str, results: Iterable[Result]) -> Iterable[Result]:
