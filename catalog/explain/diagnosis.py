@@ -17,6 +17,8 @@ class Lack(Enum):
     ARGUMENTS = auto()
     NOT_IMPORTED = auto()
     """It is there, once its module or the package that adds it has been imported."""
+    NOT_LOADED = auto()
+    """A package ships the C function itself, in a library of its own."""
     FALLBACK = auto()
     DTYPE = auto()
     CHIP = auto()
@@ -67,10 +69,14 @@ class Diagnosis(NamedTuple):
     """As it is in a release that fails."""
     caller: str | None = None
     """The aclnn function that may run this kernel."""
-    other_dtypes: tuple[str, ...] = ()
-    """Those that it takes, where the refused one is not among them."""
+    parameter: str | None = None
+    """The one whose dtype was refused."""
+    other_dtypes: Mapping[str, tuple[str, ...]] = {}
+    """What it takes on each chip where the refused dtype is not among that."""
     chip: str | None = None
     """The one that the paste names."""
+    ruled_out_in: tuple[str, ...] = ()
+    """The releases whose docs say that it does not run on that chip."""
     chips: Mapping[str, Lifetime] = {}
     """On which chips, and when, the kernel is stated to run or to take the dtype."""
 

@@ -85,9 +85,7 @@ def hits(
         return found if text.name else _not_always_taking(loader, found) or found
     texts, keywords, version = read_typed(text)
     found = [
-        hit
-        for each in texts
-        for hit in _for_text(loader, *_narrowed(projects, each), vocabulary)
+        hit for each in texts for hit in _for_text(loader, *_narrowed(projects, each), vocabulary)
     ]
     if keywords:
         found = _with_keywords(loader, found, keywords)
@@ -275,7 +273,9 @@ def _with_subject(
             having.append(asked)
         else:
             (on_chips if any(each.dtypes for each in versions) else lacking).append(asked)
-    clear = is_chip(subject.target or subject.name) or (not subject.target and is_dtype(subject.name))
+    clear = is_chip(subject.target or subject.name) or (
+        not subject.target and is_dtype(subject.name)
+    )
     return having, (on_chips or lacking) if clear else []
 
 

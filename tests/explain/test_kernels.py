@@ -1,7 +1,8 @@
 import pytest
 
 from catalog.model.ops.definition import Definition, OpKind
-from catalog.model.ops.dtypes import Dtypes
+from catalog.model.ops.dtypes import Dtypes, ParameterDtypes
+from tests.support import ascend
 from tests.support.snapshots import snapshot
 
 
@@ -51,7 +52,7 @@ def test_a_dtype_is_told_by_chip_and_pinned_only_for_a_chip_that_gains_it(first)
     assert first(f"Ascend910B3\n{error}")["specifier"] == ">=9.1.0"
     on_310p = first(f"310P3\n{error}")
     assert on_310p["specifier"] is None
-    assert "There it has taken float16." in on_310p["summary"]
+    assert "(Atlas inference series) it takes float16." in on_310p["summary"]
 
 
 def test_another_parameters_dtype_does_not_count(first):
@@ -69,3 +70,33 @@ def test_a_chip_without_a_kernel(first):
     assert silent["specifier"] is None
     assert "no recorded release states it" in silent["summary"]
     assert "unsupported" not in silent["summary"]
+
+
+def test_the_answer_is_about_the_argument_that_the_error_names(explainer):
+    lists = (ParameterDtypes("x", ("float16",)), ParameterDtypes("y", ("float32", "int64")))
+    quant = ascend.aclnn("aclnnQuant", "Swish", parameter_dtypes={"ascend910b": lists})
+    swish = kernel("Swish", ascend910b="float16")
+    first = explainer(snapshot("9.0.0", quant, swish, project="cann"))
+    error = "Ascend910B3 " + refused("aclnnQuant", "DT_FLOAT16")
+    found = first(error.replace("self", "Tensor y"))
+    assert (found["path"], found["specifier"]) == ("aclnnQuant", None)
+    assert "the argument y of aclnnQuant" in found["summary"]
+    assert "it takes float32, int64." in found["summary"] and "older" not in found["summary"]
+    assert "the argument scale of" in first(error.replace("self", "Tensor scale"))["doubt"]
+
+
+def test_a_function_that_a_package_ships_may_be_there_and_not_loaded(explainer):
+    first = explainer(
+        snapshot("0.1.0", aclnn("aclnnOld"), project="vllm-ascend"),
+        snapshot("0.2.0", aclnn("aclnnOld"), aclnn("aclnnOwn"), project="vllm-ascend"),
+    )
+    error = "aclnnOwn or aclnnOwnGetWorkspaceSize not in libopapi.so"
+    for paste in (error, f"vllm-ascend==0.2.0\n{error}"):
+        assert first(paste)["specifier"] is None
+        assert "may be there and not loaded" in first(paste)["summary"]
+    assert first(f"vllm-ascend==0.1.0\n{error}")["specifier"] == ">=0.2.0"
+
+
+def test_a_chip_that_a_functions_docs_rule_out_is_said_to_be(explainer):
+    error = "call aclnnLevel failed, support for Ascend310P is not implemented"
+    assert "Its docs rule out ascend310p" in explainer(*ascend.cann())(error)["summary"]

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from catalog.explain.diagnosis import Diagnosis, Lack
-from catalog.frameworks.chips import PRODUCT_NAMES
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.releases.lifetime import Lifetime
 from catalog.reports.wording.boundaries import versions, when_each
-from catalog.reports.wording.lifetimes import availability, notice, since, unknown_elsewhere
+from catalog.reports.wording.chips.diagnoses import not_loaded, on_chips
+from catalog.reports.wording.lifetimes import notice, since, unknown_elsewhere
 from catalog.reports.wording.pins import Pin, pin
 
 
@@ -66,7 +66,9 @@ def _cause(diagnosis: Diagnosis) -> str:
     if diagnosis.cause is Lack.NOT_IMPORTED:
         return _not_imported(diagnosis)
     if diagnosis.cause in (Lack.DTYPE, Lack.CHIP):
-        return " ".join(_on_chips(diagnosis))
+        return " ".join(on_chips(diagnosis))
+    if diagnosis.cause is Lack.NOT_LOADED:
+        return not_loaded(diagnosis)
     found = diagnosis.lifetime
     opening = _course(diagnosis, found) if found else _never(diagnosis)
     return " ".join([opening, *_particulars(diagnosis), *_advice(diagnosis)])
@@ -159,35 +161,3 @@ def _not_imported(diagnosis: Diagnosis) -> str:
         f"{op.path} {why}. Write `import {module}` first. "
         "If that does not help, your release lacks it and is not recorded."
     )
-
-
-def _on_chips(diagnosis: Diagnosis) -> Iterator[str]:
-    """What a source does not state is never called unsupported."""
-    op, chip = diagnosis.op, diagnosis.chip
-    what = f"take {diagnosis.subject}" if diagnosis.cause is Lack.DTYPE else "run"
-    by_releases = defaultdict(list)
-    for each, found in diagnosis.chips.items():
-        by_releases[availability(found)].append(_chip(each))
-    kernel = f"{op.path}, which {diagnosis.caller} may run," if diagnosis.caller else op.path
-    listed = "; ".join(f"on {', '.join(chips)} {when}" for when, chips in by_releases.items())
-    if listed:
-        yield f"In {op.project.name}, {kernel} is stated to {what} {listed}."
-    else:
-        yield f"No recorded release of {op.project.name} states that {kernel} can {what}."
-    if listed and chip and chip not in diagnosis.chips:
-        yield f"For {_chip(chip)}, no recorded release states it."
-    elif listed and chip and not diagnosis.failing:
-        yield (
-            f"That includes {chip}: the installed release may be older, "
-            "or lack the package of kernels for this chip."
-        )
-    if diagnosis.other_dtypes:
-        yield f"{'There it' if chip else 'It'} has taken {', '.join(diagnosis.other_dtypes)}."
-    elif not diagnosis.specifier and chip not in diagnosis.chips:
-        yield "A chip that is not named may have a kernel that is not published."
-    if diagnosis.installed:
-        yield f"You have {diagnosis.installed}."
-
-
-def _chip(name: str) -> str:
-    return f"{name} ({PRODUCT_NAMES[name]})" if name in PRODUCT_NAMES else name

@@ -60,6 +60,8 @@ def _reason(doubt: Doubt) -> str:
             return f"it has no {name}. That may be your own, or belong to another project."
         case Obstacle.NOT_KNOWN:
             return f"what the error says of {listed} is not known for {versions(doubt.releases)}."
+        case Obstacle.NOT_STATED if doubt.name:
+            return f"no source states the dtypes of the argument {name} of {listed}."
         case Obstacle.NOT_STATED:
             return f"no source states the kernels, chips or dtypes of {listed}."
         case Obstacle.INSTALLED_RELEASE_WORKS:
