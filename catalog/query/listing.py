@@ -1,11 +1,14 @@
 """The ops that a release has."""
 
+from collections import defaultdict
 from collections.abc import Collection
+from operator import attrgetter
 from typing import NamedTuple
 
 from catalog.model.log.inventory import Inventory, Release
 from catalog.model.ops.definition import OpKind
-from catalog.model.ops.paths import is_module_key, written_path
+from catalog.model.ops.paths import is_module_key, parent, short_name, written_path
+from catalog.query.changes.inheritance import private_bases
 from catalog.query.loading.caches import fingerprint
 from catalog.query.loading.loader import Loader
 from catalog.store.read.deprecations import deprecated_among
@@ -20,7 +23,11 @@ class OpFilter(NamedTuple):
     kind: OpKind | None = None
     target: str | None = None
     deprecated: bool = False
-    """Only what is public and deprecated, of any kind."""
+    """Only what is public and deprecated, of any kind, or inherited from a private class."""
+    parameters: bool = False
+    """With `deprecated`: also the ops of which only a parameter is."""
+    internal: bool = False
+    """With `deprecated`: also those that are not public."""
 
 
 def listings(
@@ -29,8 +36,9 @@ def listings(
     """Each release's rows that pass the filter, by path."""
     found = _all_rows(loader, inventory, releases)
     if chosen.deprecated:
-        return {release: _deprecated(loader, rows) for release, rows in found.items()}
-    kinds = {chosen.kind} if chosen.kind else _LISTED_UNASKED
+        found = {each: _deprecated(loader, each, rows, chosen) for each, rows in found.items()}
+    unasked = set(OpKind) - {OpKind.TOMBSTONE} if chosen.deprecated else _LISTED_UNASKED
+    kinds = {chosen.kind} if chosen.kind else unasked
     found = {
         release: [r for r in rows if r.kind in kinds and r.path.startswith(chosen.prefix or "")]
         for release, rows in found.items()
@@ -49,10 +57,36 @@ def listings(
     }
 
 
-def _deprecated(loader: Loader, rows: list[OpRow]) -> list[OpRow]:
-    public = [row for row in rows if row.public and row.kind != OpKind.TOMBSTONE]
-    digests = deprecated_among(loader.connection, {row.digest for row in public if row.digest})
-    return [row for row in public if row.digest in digests]
+def _deprecated(
+    loader: Loader, release: Release, rows: list[OpRow], chosen: OpFilter
+) -> list[OpRow]:
+    digests = {row.digest for row in rows if row.digest}
+    digests = deprecated_among(loader.connection, digests, parameters=chosen.parameters)
+    own = [row for row in rows if row.digest in digests]
+    found = {row.path: row for row in (*_inherited(loader, release, own), *own)}
+    return sorted(
+        (r for r in found.values() if r.public or chosen.internal), key=attrgetter("path")
+    )
+
+
+def _inherited(loader: Loader, release: Release, rows: list[OpRow]) -> list[OpRow]:
+    """Return the rows again, at the public classes that have them from a private base."""
+    members = defaultdict(list)
+    for row in rows:
+        if not short_name(row.path).startswith("_"):
+            members[parent(row.path)].append(row)
+    options = [
+        (f"{heir}.{short_name(row.path)}", row)
+        for heir, bases in private_bases(loader, release).items()
+        for base in bases & members.keys()
+        for row in members[base]
+    ]
+    states = loader.states({(release, path) for path, _ in options})
+    return [
+        row._replace(path=path, public=True)
+        for path, row in options
+        if states[release, path].stored_at == row.path
+    ]
 
 
 def _all_rows(

@@ -193,11 +193,15 @@ class Release:
     def goes_with(self) -> list[Pairing]:
         return [Pairing(project=p, version=v) for p, v in self.stored.goes_with.items()]
 
-    @strawberry.field(description="The public ops that are deprecated in it.")
+    @strawberry.field(
+        description="The public ops that are deprecated in it. With `parameters`, also those of "
+        "which only a parameter is."
+    )
     def deprecated_ops(
-        self, info: Info, first: int = 100, after: str | None = None
+        self, info: Info, parameters: bool = False, first: int = 100, after: str | None = None
     ) -> Connection[OpState]:
-        return self._page(info, "deprecatedOps", OpFilter(deprecated=True), first, after)
+        chosen = OpFilter(deprecated=True, parameters=parameters)
+        return self._page(info, "deprecatedOps", chosen, first, after)
 
     @strawberry.field(
         description="The ops present in this release, by path, internal ones too. "

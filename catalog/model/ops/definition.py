@@ -123,6 +123,11 @@ class Definition(Value, frozen=True):
         return tuple(signature for signature in self.signatures if signature.role is role)
 
     @property
+    def deprecated_parameters(self) -> dict[str, Deprecation]:
+        parameters = (each for one in self.signatures or () for each in one.parameters)
+        return {each.name: each.deprecation for each in parameters if each.deprecation}
+
+    @property
     def documented_targets(self) -> bool:
         """Python code names its targets only in docstrings, and an aclnn function in its docs."""
         return self.kind is OpKind.C_API or (self.file or "").endswith((".py", ".pyi"))

@@ -4,14 +4,13 @@ from collections.abc import Iterable
 from itertools import filterfalse, product
 
 from catalog.model.changes.change import Change, ChangeFilter
-from catalog.model.changes.net_changes import net_changes
 from catalog.model.log.inventory import Inventory, Release
 from catalog.model.ops.definition import CLASS_KINDS
 from catalog.model.ops.paths import is_module_key, parent, written_path
 from catalog.model.releases.presence import UNKNOWN, Presence, State
 from catalog.query.changes.inheritance import inherited_paths, left_to_foreign_bases
 from catalog.query.changes.public import bearing_on_public
-from catalog.query.changes.sides import sides, stored_in
+from catalog.query.changes.sides import changes_at, stored_in
 from catalog.query.changes.stored import (
     Differing,
     differing,
@@ -35,7 +34,8 @@ def between(
     loader, found, inherited = _to_compare(loader, inventory, old, new)
     if internal or len(found.paths) <= MOST_COMPARED_UNASKED:
         return Comparison(at_paths(loader, old, new, found, inherited), with_internal=True)
-    found = bearing_on_public(loader, found, set().union(*inherited.values()))
+    classes = loader.public_classes(old)
+    found = bearing_on_public(loader, found, set().union(*inherited.values()), classes)
     return _public(at_paths(loader, old, new, found, inherited))
 
 
@@ -80,10 +80,8 @@ def at_paths(
     digests = {row.digest for row in found.rows if row.digest and row.path in one_sided}
     paths |= stored_in(loader, (old, new), loader.paths_with_digests(digests) - paths)
     states |= loader.states([each for each in product({old, new}, paths) if each not in states])
-    doubtful = left_to_foreign_bases(
-        loader, ((states[old, path], states[new, path], (new, path)) for path in one_sided)
-    )
-    return net_changes(new.project, *sides(states, old, new, paths, doubtful))
+    doubtful = left_to_foreign_bases(loader, states, ((old, new, path) for path in one_sided))
+    return changes_at(loader, states, (old, new), paths, doubtful)
 
 
 def _class_came_or_went(

@@ -7,13 +7,12 @@ from typing import NamedTuple
 
 from catalog.model.changes.change import Change
 from catalog.model.changes.history import ReleaseStep, steps
-from catalog.model.changes.net_changes import net_changes
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import MEMBER_KINDS
 from catalog.model.ops.paths import short_name
 from catalog.model.releases.presence import State
 from catalog.query.changes.inheritance import left_to_foreign_bases
-from catalog.query.changes.sides import sides, stored_in
+from catalog.query.changes.sides import changes_at, is_abstract, stored_in
 from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.query.ops import Op, Timeline
 from catalog.runtime.pacing import paced
@@ -34,13 +33,15 @@ class _Comparison(NamedTuple):
 
 def histories(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[Op, list[Change]]:
     """Oldest first, each change under the op's own path."""
-    doubtful = _deleted_members(loader, timelines)
+    doubtful = _doubtful_members(loader, timelines)
     work = []
     for op, timeline in paced(timelines.items()):
         releases = op.project.releases
         found = list(steps(op.project.lineage, timeline))
         for version, previous in op.project.lineage.previous.items() if doubtful else ():
-            if previous and (releases[version], op.path) in doubtful:
+            gone = (releases[version], op.path) in doubtful
+            came = previous and (releases[previous], op.path) in doubtful
+            if previous and (gone or (came and is_abstract(timeline[version]))):
                 found.append(ReleaseStep(previous, version))
                 found.sort(key=lambda step: op.project.lineage.versions.index(step.new))
         work += [_Comparison(op, timeline, step) for step in found]
@@ -54,21 +55,26 @@ def histories(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[Op, list
     )
     result: dict[Op, list[Change]] = {op: [] for op in timelines}
     for each, family in paced(zip(work, families, strict=True)):
-        op, both = each.op, sides(states, *each.releases, family, doubtful)
+        op = each.op
         result[op] += [
             change.under(op.path)
-            for change in net_changes(op.project.name, *both, fold=False)
+            for change in changes_at(loader, states, each.releases, family, doubtful, fold=False)
             if op.path in change.paths and each.step.includes(change.difference)
         ]
     return result
 
 
-def _deleted_members(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[ReleasePath, State]:
+def _doubtful_members(loader: Loader, timelines: Mapping[Op, Timeline]) -> dict[ReleasePath, State]:
     return left_to_foreign_bases(
         loader,
-        (
-            (timeline[previous], timeline[version], (op.project.releases[version], op.path))
+        {
+            (op.project.releases[version], op.path): state
             for op, timeline in timelines.items()
+            for version, state in timeline.items()
+        },
+        (
+            (op.project.releases[previous], op.project.releases[version], op.path)
+            for op in timelines
             for version, previous in op.project.lineage.previous.items()
             if previous
         ),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
+from catalog.model.changes.rules.members import concerns_its_class
 from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition
 from catalog.model.ops.paths import parent, parts, short_name
@@ -22,7 +23,7 @@ def inherited_paths(
     """
     if not any("." in path for path in touched):
         return {}
-    before, after = (_private_bases(loader, release) for release in (old, new))
+    before, after = (private_bases(loader, release) for release in (old, new))
     heirs, switched = defaultdict(list), defaultdict(list)
     for heir in before.keys() & after.keys():
         for base in before[heir] | after[heir]:
@@ -41,7 +42,7 @@ def inherited_paths(
     return inherited
 
 
-def _private_bases(loader: Loader, release: Release) -> dict[str, set[str]]:
+def private_bases(loader: Loader, release: Release) -> dict[str, set[str]]:
     """By the path of each public class, those that no public ancestor answers for."""
     digests = loader.public_classes(release)
     loader.load_definitions(digests.values())
@@ -57,17 +58,22 @@ def _private_bases(loader: Loader, release: Release) -> dict[str, set[str]]:
 
 
 def left_to_foreign_bases(
-    loader: Loader, candidates: Iterable[tuple[State, State, ReleasePath]]
+    loader: Loader,
+    states: Mapping[ReleasePath, State],
+    candidates: Iterable[tuple[Release, Release, str]],
 ) -> dict[ReleasePath, State]:
-    """Of (state before, state now, place now): the members that their class no longer defines,
-    and that are UNKNOWN only because it has a base in another package. Each with the state that
-    it would have otherwise."""
+    """Return the members that are UNKNOWN only because their class has a base in another package.
+
+    They are those that the newer release deleted, and those that it added as abstract. Each has
+    the state that it would have otherwise.
+    """
     places = [
         (release, path)
-        for before, now, (release, path) in candidates
-        if now.presence is Presence.UNKNOWN
-        and before.definition
-        and not short_name(path).startswith("__")
+        for old, new, path in candidates
+        for release, other in ((new, old), (old, new))
+        if states[release, path].presence is Presence.UNKNOWN
+        and (found := states[other, path].definition)
+        and (found.abstract if release is old else _is_used_by_callers(path, found))
         and any(each.coverage.covers(path) for each in release.snapshots)
     ]
     owners = loader.states({(release, parent(path)) for release, path in places})
@@ -84,6 +90,10 @@ def left_to_foreign_bases(
         if (owner := owners[release, parent(path)]).definition
         and _only_foreign_may_have(owner.definition, short_name(path), release, ancestors)
     }
+
+
+def _is_used_by_callers(path: str, found: Definition) -> bool:
+    return not short_name(path).startswith("__") or concerns_its_class(path, found, None)
 
 
 def _only_foreign_may_have(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from catalog.model.changes.rules.members import is_special
 from catalog.model.ops.definition import CLASS_KINDS, MEMBER_KINDS, OPERATOR_KINDS, OpKind
 from catalog.model.ops.paths import module_key, parent, short_name
 from catalog.query.changes.stored import Differing
@@ -12,7 +13,9 @@ from catalog.store.read.rows import OpRow, term
 _MAY_INHERIT_A_SIGNATURE = CLASS_KINDS | {OpKind.INSTANCE}
 
 
-def bearing_on_public(loader: Loader, found: Differing, inherited: Collection[str]) -> Differing:
+def bearing_on_public(
+    loader: Loader, found: Differing, inherited: Collection[str], public_classes: Collection[str]
+) -> Differing:
     """Comparing only these gives the same changes to public names and operators as all do.
 
     `inherited` are the members of private classes that public ones have.
@@ -36,11 +39,27 @@ def bearing_on_public(loader: Loader, found: Differing, inherited: Collection[st
     namesakes = {row.digest for row in movable if row.term in names}
     chosen |= {row.path for row in found.rows if row.digest in namesakes}
     chosen |= _sharing_signatures(loader, classes) | _overrides(members, found.one_sided, chosen)
+    chosen |= _special_or_abstract(loader, members, found.one_sided, public_classes)
     owners = set(map(parent, chosen))
     while owners := owners - {""}:
         chosen |= {*owners, *map(module_key, owners)}
         owners = set(map(parent, owners))
     return found.only(chosen)
+
+
+def _special_or_abstract(
+    loader: Loader, members: list[OpRow], one_sided: set[str], public_classes: Collection[str]
+) -> set[str]:
+    """Return each path of the members that matter to a public class, whatever their names."""
+    rows = [row for row in members if not row.public and parent(row.path) in public_classes]
+    loader.load_definitions(row.digest or "" for row in rows)
+    digests = {
+        row.digest
+        for row in rows
+        if loader.definition(row.digest or "").abstract
+        or (row.path in one_sided and is_special(row.path))
+    }
+    return {row.path for row in members if row.digest in digests}
 
 
 def _with_aliases(rows: list[OpRow], paths: set[str]) -> set[str]:
