@@ -18,8 +18,8 @@ from strawberry.extensions import SchemaExtension
 from strawberry.schema.schema import validate_document
 
 from catalog.api.context import Caller, Context, Service
-from catalog.api.limits import Limits, enforce
-from catalog.api.load.jobs import declare_cost
+from catalog.api.limits import COSTLY, Limits, enforce
+from catalog.api.load.lanes import declare_costly
 from catalog.model.errors import BadInput, LimitExceeded, OpcatError
 from catalog.query.loading.memo import SharedCache
 
@@ -97,7 +97,8 @@ class Admission(SchemaExtension):
             raise BadInput(_NUL)
         if document and (operation := get_operation_ast(document, request.operation_name)):
             limits, schema = self._service.limits, request.schema._schema
-            declare_cost(enforce(limits, schema, document, operation, variables))
+            if enforce(limits, schema, document, operation, variables) >= COSTLY:
+                declare_costly()
         yield
 
 

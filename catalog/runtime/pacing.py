@@ -1,14 +1,16 @@
 """Lets a server pause or stop a long computation. Outside a server, nothing is ever stopped."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 from catalog.model.errors import OpcatError
 
 T = TypeVar("T")
+
+_WAIT_SECONDS = 0.02
 
 
 class Stopped(BaseException):
@@ -23,18 +25,20 @@ class Overloaded(OpcatError):
 
 
 class Pacer(Protocol):
-    def pace(self) -> None: ...
+    def pace(self, waited: float = 0) -> None: ...
 
-    def wait_for(self, other: Future[Any]) -> None: ...
-
-    def blocking(self, cancel: Callable[[], None]) -> AbstractContextManager[None]: ...
+    def blocking(self, cancel: Callable[[], None] | None) -> AbstractContextManager[None]: ...
 
 
 PACER: ContextVar[Pacer | None] = ContextVar("pacer", default=None)
 
 
 def pace() -> None:
-    """Call it every few milliseconds of a long loop. It may sleep, or raise Stopped."""
+    """It may sleep, or raise Stopped.
+
+    Each statement, field and definition calls it. So only a loop over a client's own text, or
+    over a whole release, needs to as well.
+    """
     if pacer := PACER.get():
         pacer.pace()
 
@@ -46,9 +50,11 @@ def paced(items: Iterable[T]) -> Iterator[T]:
 
 
 def result_of(other: Future[T]) -> T:
-    """Waits for another thread's work. It may raise Stopped."""
-    if pacer := PACER.get():
-        pacer.wait_for(other)
+    """Waits for another thread's work, which counts as time used. It may raise Stopped."""
+    while (pacer := PACER.get()) and not other.done():
+        with pacer.blocking(None):
+            wait([other], _WAIT_SECONDS)
+        pacer.pace(_WAIT_SECONDS)
     return other.result()
 
 

@@ -8,7 +8,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from catalog.api.context import Service
-from catalog.api.load.jobs import busy, short_of_memory
+from catalog.api.load.lanes import BUSY, SHORT_OF_MEMORY
 from catalog.api.responses import overloaded_response
 from catalog.runtime.pacing import Overloaded
 from catalog.web.failures import too_long_page
@@ -36,7 +36,7 @@ class LimitRequests:
             finally:
                 self._open -= 1
         elif is_http:
-            await _overloaded(scope, busy())(scope, receive, send)
+            await _overloaded(scope, Overloaded(BUSY))(scope, receive, send)
         else:
             await send({"type": "websocket.close", "code": _TRY_AGAIN_LATER})
 
@@ -81,7 +81,7 @@ class LimitRequests:
         while (message := await receive())["type"] == "http.request":
             body += message.get("body", b"")
             if len(body) > _SMALL_BODY and self._memory.is_short():
-                raise short_of_memory()
+                raise Overloaded(SHORT_OF_MEMORY)
             if not message.get("more_body") or len(body) > self._limits.body_bytes:
                 return bytes(body)
         return None

@@ -9,7 +9,6 @@ from catalog.model.changes.difference import ChangeKind, Difference
 from catalog.model.log.inventory import Inventory, RecordedSnapshot, Release
 from catalog.model.releases.presence import Presence, State
 from catalog.query.loading.loader import Loader, ReleasePath
-from catalog.runtime.pacing import paced
 
 _What = tuple[str | None, ...]
 _Compared = dict[object, set[_What]]
@@ -39,7 +38,7 @@ def evidence(
     lines = {each: _line(inventory, each) for each in questions}
     states = loader.states({(r, each.path) for each, line in lines.items() for r in line})
     compared: _Compared = {}
-    makers = {each: _maker(each, line, states, compared) for each, line in paced(lines.items())}
+    makers = {each: _maker(each, line, states, compared) for each, line in lines.items()}
     entries = {
         each: states[release, each.path].stored_at
         or states[lines[each][0], each.path].stored_at
@@ -52,7 +51,7 @@ def evidence(
     )
     return {
         each: _position(loader, each, states, lines[each], makers[each], path)
-        for each, path in paced(entries.items())
+        for each, path in entries.items()
     }
 
 

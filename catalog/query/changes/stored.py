@@ -31,10 +31,7 @@ class Differing(NamedTuple):
 def differing(loader: Loader, old: Release, new: Release, paths: Collection[str]) -> Differing:
     loader.load_paths(paths)
     before, after = (
-        [
-            {path: row for path in paced(paths) if (row := loader.row(each, path))}
-            for each in sources
-        ]
+        [{path: row for path in paths if (row := loader.row(each, path))} for each in sources]
         for sources in (old.snapshots, new.snapshots)
     )
     return _differing(old, before, new, after)
@@ -63,12 +60,12 @@ def rows_apart(
 def _differing(old: Release, before: _Sources, new: Release, after: _Sources) -> Differing:
     found = Differing([], set())
     for ours, theirs, other in ((before, after, new), (after, before, old)):
-        for source in paced(ours):
+        for source in ours:
             changed, missing = _against(source, theirs)
             if not other.complete:
                 # A partial source has nothing to say of most of a whole one.
                 coverages = [each.coverage for each in other.snapshots]
-                missing = [r for r in paced(missing) if any(c.covers(r.path) for c in coverages)]
+                missing = [r for r in missing if any(c.covers(r.path) for c in coverages)]
             found.rows.extend(changed + missing)
             found.one_sided.update([row.path for row in missing])
     return found

@@ -8,7 +8,6 @@ from sqlalchemy import Connection
 from catalog.model.log.inventory import RecordedSnapshot
 from catalog.model.log.sharing import member_names, owner_of
 from catalog.model.ops.paths import short_name
-from catalog.runtime.pacing import paced
 from catalog.store.read import queries
 from catalog.store.read.rows import OpRow, shared_row
 
@@ -41,7 +40,7 @@ class PathRows:
         )
         snapshots = self._snapshots() if shared else {}
         found = {path: self._stored[path] for path in owners}
-        for path, owner in paced(shared.items()):
+        for path, owner in shared.items():
             found[path] = self._member_rows(path, owner, snapshots)
         self.rows.update(found)
 

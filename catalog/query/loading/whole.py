@@ -25,14 +25,14 @@ class WholeLoader(Loader):
             # One snapshot often builds on another, whose rows are then gathered already.
             base = next((s for s in reversed(self._latest) if s.position in snapshot.chain), None)
             latest = self._latest[base].copy() if base else {}
-            for position in paced(sorted(snapshot.chain.difference(base.chain if base else ()))):
+            for position in sorted(snapshot.chain.difference(base.chain if base else ())):
                 for row in rows[position]:
                     if row.digest:
                         latest[row.path] = row
                     else:
                         latest.pop(row.path, None)
             self._latest[snapshot] = latest
-        for snapshot, latest in paced(self._latest.items()):
+        for snapshot, latest in self._latest.items():
             self._latest[snapshot] = with_shared_members(latest)
 
     def row(self, snapshot: RecordedSnapshot, path: str) -> OpRow | None:

@@ -11,7 +11,6 @@ from catalog.model.changes.difference import COMING_AND_GOING, TARGET_KINDS, Cha
 from catalog.model.ops.definition import MEMBER_KINDS, OpKind
 from catalog.model.ops.paths import container, is_namespace, parent, parts, short_name
 from catalog.reports.wording.changes import noun, shared_wording, summary
-from catalog.runtime.pacing import paced
 
 LONG_RUN = 3
 """This many like changes are worth a shared line."""
@@ -80,7 +79,7 @@ class Group(NamedTuple):
             alone = run.changes[1:] or first.kind in WHOLE_OP_KINDS
             return id(run) if alone else (first.path, other_names(first))
 
-        for _, runs in paced(groupby(self.runs, subject)):
+        for _, runs in groupby(self.runs, subject):
             yield Run([change for run in runs for change in run.changes])
 
 
@@ -116,7 +115,7 @@ def grouped(
     changes: Iterable[Change], key: Callable[[Change], Hashable]
 ) -> dict[Hashable, list[Change]]:
     groups: dict[Hashable, list[Change]] = defaultdict(list)
-    for change in paced(changes):
+    for change in changes:
         groups[key(change)].append(change)
     return dict(groups)
 

@@ -6,7 +6,7 @@ import time
 import pytest
 from sqlalchemy import event
 
-from catalog.api.load.jobs import LANES
+from catalog.api.load.lanes import LANES
 from catalog.query.loading.memo import SharedCache
 from catalog.query.view import View
 from catalog.store.db.database import StatementTimeout
