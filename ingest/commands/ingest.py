@@ -106,6 +106,7 @@ def record(
     actor: str | None,
     replace: bool,
     reason: str | None,
+    keep_corrections: bool = False,
     **flags: Any,
 ) -> Generator[str, None, None]:
     """Record the sources, and yield a line for each release. Failures are raised at the end."""
@@ -113,9 +114,10 @@ def record(
     recorder = Recorder(database, Author(actor or current_actor(), reason))
     with _pipeline(sources, failures, **flags) as pipeline:
         options = pipeline.options
-        for outcome in Ingestion(
-            pipeline, database, recorder, failures, replace, released_at
-        ).run():
+        ingestion = Ingestion(
+            pipeline, database, recorder, failures, replace, released_at, keep_corrections
+        )
+        for outcome in ingestion.run():
             warn_all(pipeline.locator.take_notes())
             match outcome:
                 case Recorded(receipt, source, complete):

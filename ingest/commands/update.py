@@ -74,7 +74,7 @@ def _ingest(database: Database, sources: Sources, failures: Failures) -> None:
     check_appendable(database)
     for place, arguments in sources.items():
         with failures.of(place):
-            for _ in record(database, **arguments):
+            for _ in record(database, **arguments, keep_corrections=True):
                 pass
 
 

@@ -79,7 +79,7 @@ def _lead_to(request: Request, view: View, ops: list[Op]) -> Response:
         return RedirectResponse(url, 302)
     choices = [_choice(view, op) for op in ops]
     context = {"name": request.path_params["name"], "choices": choices, "release": release}
-    return render("choice.html", context, 300)
+    return render("choice.html", {**context, "subject": _subject(request)}, 300)
 
 
 def _choice(view: View, op: Op) -> Relative:

@@ -92,3 +92,18 @@ def test_a_mirror_pulls_and_says_what_came_and_went(update, opcat, repository, t
     assert published("withdraw", "demo", "1.1", "--reason", "early") == "demo 1.1 was withdrawn.\n"
     assert "opcat detach" in update('[[source]]\nfrom = "git:demo"\n', status=2).stderr
     assert "[pull] takes `url`" in update('[pull]\nurl = "site"\n', status=2).stderr
+
+
+def test_it_does_not_undo_a_withdrawal_or_a_replacement(update, opcat, repository, tmp_path):
+    repository.commit({"demo/__init__.py": "def wrong(): ...\n"}, "v1.1")
+    (tmp_path / "ops.json").write_text(
+        opcat("snapshot", f"{repository}#v1.0", "--project", "other").stdout
+    )
+    sources = '[[source]]\nfrom = "git:demo"\n[[source]]\nfrom = "ops.json"\n'
+    assert "other is new" in update(sources).stdout
+    for project in ("demo", "other"):
+        opcat("withdraw", project, "1.0", "--reason", "a test tag")
+    write_folder(tmp_path / "right", {"demo/__init__.py": "def right(): ...\n"})
+    naming = ("--project", "demo", "--release", "1.1")
+    opcat("ingest", tmp_path / "right", *naming, "--replace", "--reason", "wrong tag")
+    assert update(sources).stdout == "Nothing new.\n"
