@@ -15,7 +15,7 @@ from catalog.frameworks import Names
 from catalog.model.ops.paths import parent
 from catalog.model.releases.distributions import distribution_of
 from catalog.model.releases.versions import project_name
-from catalog.reports.wording.checks import _fault as fault
+from catalog.reports.wording.checks import fault
 from catalog.runtime.collector import collector_paused
 from ingest.doctor.cache import digest
 from ingest.doctor.guards import Timing, scenarios

@@ -26,11 +26,13 @@ from ingest.fetching.private import cache_folder, writable_catalog
 from ingest.pipeline import Pipeline, rare_collections
 from ingest.plan import Options, Plan
 from ingest.progress import Display
+from ingest.readers.reader import PackageFiles
 from ingest.readers.tree import Workspace, no_progress
 from ingest.sources.index import NoSuchProject
 from ingest.sources.index.connection import TransferFailed
 from ingest.sources.locating import Locator
-from ingest.sources.package import Package
+from ingest.sources.package import Package, is_compiled
+from ingest.trees import tree_of
 
 Judge = Callable[[View], Mapping[str, Verdict]]
 """Gives the verdicts of a project's recorded releases. Those left out are unknown."""
@@ -65,10 +67,10 @@ class Fetcher(ExitStack):
         click.echo(printable(line), err=True)
 
     def releases(
-        self, project: str, specifiers: Sequence[SpecifierSet] = ()
+        self, project: str, specifiers: Sequence[SpecifierSet] = (), python: str | None = None
     ) -> list[ListedRelease]:
         """Return those that pip would choose among for any of the specifiers, oldest first."""
-        listed = self._locator.index.readable(project_name(project))
+        listed = self._locator.index.readable(project_name(project), python)
         admitted: set[str] = set()
         for specifier in specifiers or [SpecifierSet()]:
             pinned = any(e.operator.startswith("==") and "*" not in e.version for e in specifier)
@@ -111,6 +113,19 @@ class Fetcher(ExitStack):
         if not _is_read(self._recorded(project), version):
             self.tell(fetches.reading(project, version))
             self._record(self._package(project, version))
+
+    def file_id(self, project: str, version: str) -> str:
+        """Return what tells the release's file from any other, without a download."""
+        package = self._package(project, version)
+        return f"{package.listing and package.listing.origin} {package.name} {package.sha256()}"
+
+    def python_files(self, project: str, version: str) -> tuple[PackageFiles, tuple[str, ...]]:
+        """Return a release's modules, the compiled ones empty, and its requirements."""
+        with self._package(project, version).open(no_progress) as contents:
+            tree = tree_of(project, contents.files, contents.layout, Workspace())
+            sources = tree.read_installed(lambda path: path.endswith((".py", ".pyi")))
+        compiled = dict.fromkeys(filter(is_compiled, contents.layout.installed), b"")
+        return {**sources, **compiled}, contents.layout.requires or ()
 
     def bisect(
         self, project: str, judge: Judge, goal: Goal, among: Sequence[ListedRelease] | None = None
@@ -167,8 +182,7 @@ class Fetcher(ExitStack):
         return True
 
     def _marker(self, package: Package) -> Path:
-        origin = package.listing and package.listing.origin
-        key = f"{origin} {package.name} {package.sha256()} {self._pipeline.reader.version}"
+        key = f"{self.file_id(package.project, package.release)} {self._pipeline.reader.version}"
         return cache_folder("unreadable") / hashlib.sha256(key.encode()).hexdigest()
 
     def _record(self, package: Package) -> None:

@@ -26,7 +26,7 @@ from ingest.sources.archives.opening import contents_of, open_archive
 from ingest.sources.archives.wheel import Wheel, same_tags, tags_in
 from ingest.sources.archives.zips import Zip
 from ingest.sources.index import transfer
-from ingest.sources.index.choice import IndexFile, choose, earliest_upload, last_build
+from ingest.sources.index.choice import IndexFile, choose, earliest_upload, last_build, suit_python
 from ingest.sources.index.connection import Connection, Refused, chunks
 from ingest.sources.index.pip_settings import pip_settings
 from ingest.sources.metadata import Metadata
@@ -71,9 +71,10 @@ class Index:
         origin = f"index {hashlib.sha256(address.rstrip('/').encode()).hexdigest()[:8]}"
         return Listing(origin, tuple(_releases(self._files_of(project_name(project)) or ())))
 
-    def readable(self, project: str) -> list[ListedRelease]:
-        """Return the releases that have a wheel or an sdist, oldest first."""
-        return _releases(file for file in self._known_files(project) if file.tags or file.is_sdist)
+    def readable(self, project: str, python: str | None = None) -> list[ListedRelease]:
+        """Return the releases that have a wheel or an sdist, for a Python or any, oldest first."""
+        files = [file for file in self._known_files(project) if file.tags or file.is_sdist]
+        return _releases(suit_python(files, python) if python else files)
 
     def build(self, project: str, release: str, tags: str) -> Package | None:
         """Exactly this build, yanked or not."""
@@ -189,6 +190,7 @@ def _index_files(project: str, page: pypi_simple.ProjectPage) -> Iterator[IndexF
             digest=next(digests, None),
             uploaded=uploaded and uploaded.replace(tzinfo=uploaded.tzinfo or UTC),
             yanked=each.is_yanked,
+            requires_python=each.requires_python,
         )
 
 

@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
 from packaging.requirements import Requirement
-from packaging.specifiers import SpecifierSet
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import parse_wheel_filename
 from packaging.version import Version
 
@@ -32,6 +33,7 @@ class IndexFile(NamedTuple):
     """The best that the index gives: the algorithm, and the value in hex."""
     uploaded: datetime | None
     yanked: bool
+    requires_python: str | None = None
 
     @property
     def sha256(self) -> str | None:
@@ -74,6 +76,25 @@ def choose(
     platforms = [{_platform(file) for file in each} for each in candidates.values() if each[0].tags]
     shared = set.intersection(*platforms) if platforms else set()
     return {version: _best(each, shared) for version, each in candidates.items()}
+
+
+def suit_python(files: Sequence[IndexFile], python: str) -> list[IndexFile]:
+    """Return those that pip would install for a Python such as `3.11`, with nothing to compile."""
+    minor = int(python.partition(".")[2])
+    compiled = {file.version for file in files if file.tags and not file.tags.endswith("-any")}
+
+    def suits(file: IndexFile) -> bool:
+        with suppress(InvalidSpecifier):
+            if f"{python}.99" not in SpecifierSet(file.requires_python or ""):
+                return False
+        if file.tags is None:
+            return file.version not in compiled
+        built_for = [int(each) for each in re.findall(r"cp3(\d{1,2})\b", file.tags)]
+        if "-abi3-" in file.tags:
+            return min(built_for, default=0) <= minor
+        return minor in built_for or "py3" in file.tags
+
+    return list(filter(suits, files))
 
 
 def last_build(files: Iterable[IndexFile], tags: str | None) -> IndexFile:

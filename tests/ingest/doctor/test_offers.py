@@ -78,7 +78,7 @@ def test_no_offer_breaks_another_package(opcat, venv):
 
 def test_a_release_whose_own_range_excludes_what_is_installed_is_passed_over(opcat, venv, index):
     members = wheel_members("app", "2.9", app(9))
-    members["app-2.9.dist-info/METADATA"] += "Requires-Dist: dep<1.15\n"
+    members["app-2.9.dist-info/METADATA"] += b"Requires-Dist: dep<1.15\n"
     index.upload("app", wheel_name("app", "2.9"), zipped(members))
     assert offers(opcat, venv)[1] == "app==2.10"
 
