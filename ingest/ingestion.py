@@ -138,7 +138,7 @@ class Ingestion:
             and version_key(each.event.release) == version_key(source.release)
         }
         project = inventory.find(source.project)
-        release = project and project.exactly(source.release)
+        release = project.exactly(source.release) if project else None
         if release is None:
             return bool(same)
         return bool(same) and not self.replace and same.isdisjoint(release.snapshots)

@@ -6,9 +6,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from catalog.query.catalog import Catalog
 from catalog.store.db.opening import open_database
 from opcat.main import main
 from tests.support import postgres
+from tests.support.snapshots import record
 
 NO_POSTGRES = "no PostgreSQL: install its server, or name one in OPCAT_TEST_POSTGRES"
 
@@ -83,3 +85,15 @@ def pytest_terminal_summary(terminalreporter):
     skipped = terminalreporter.stats.get("skipped", [])
     if count := sum(NO_POSTGRES in str(report.longrepr) for report in skipped):
         terminalreporter.write_sep("!", f"{count} TESTS WERE SKIPPED; {NO_POSTGRES}", red=True)
+
+
+@pytest.fixture
+def view_of(database):
+    """Records snapshots, and returns a view of the catalog."""
+    with ExitStack() as sessions:
+
+        def make(*snapshots):
+            record(database, *snapshots)
+            return sessions.enter_context(Catalog(database).session()).view()
+
+        yield make

@@ -10,8 +10,11 @@ from packaging.specifiers import SpecifierSet
 from catalog.check.code.files import Location, Unreadable
 from catalog.compat.outcome import Missing, Refused, SkipReason
 from catalog.model.changes.difference import Difference, Severity
+from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import Definition
 from catalog.model.releases.lineage import Boundary, Lineage
+from catalog.query.stack.pairing import Matched
+from catalog.query.stack.support import Refusal, Support
 
 
 class Problem(StrEnum):
@@ -22,6 +25,9 @@ class Problem(StrEnum):
     CHANGED = "CHANGED"
     DEPRECATED = "DEPRECATED"
     DEAD_GUARD = "DEAD_GUARD"
+    CPU_FALLBACK = "CPU_FALLBACK"
+    CHIP_REFUSED = "CHIP_REFUSED"
+    DTYPE_REFUSED = "DTYPE_REFUSED"
 
 
 class RefusedCall(NamedTuple):
@@ -29,6 +35,8 @@ class RefusedCall(NamedTuple):
     on_instance: bool
     change: Difference | None
     """What happened to the parameter at fault."""
+    heir: str = ""
+    """The dataclass that left the keyword to this base."""
 
 
 class Rejected(NamedTuple):
@@ -57,9 +65,24 @@ class DeadGuard(NamedTuple):
     outcome: bool
 
 
+class Fallback(NamedTuple):
+    """The backend copies the op's tensors to the CPU and back."""
+
+    schemas: tuple[str, ...]
+    backend: Release
+    implemented_in: Release | None
+
+
+class Unsupported(NamedTuple):
+    refusal: Refusal
+    chip: str
+    dtype: str | None
+    """None where it is the chip that is refused."""
+
+
 Cause: TypeAlias = (
     Missing | RefusedCall | Rejected | MovedArgument | Changed | Deprecated | DeadGuard
-)
+) | (Fallback | Unsupported)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,6 +176,18 @@ class ProjectReport(NamedTuple):
         return (any if self.declared else all)(each.breaking for each in self.counts)
 
 
+class Porting(NamedTuple):
+    """How the ops that the code uses run on one chip."""
+
+    chip: str
+    dtype: str | None
+    layers: Matched
+    lacking: list[str]
+    """The layers of the stack that the catalog does not have."""
+    ops: dict[str, Support]
+    """By the path that the code writes."""
+
+
 class Mismatch(NamedTuple):
     """One of the chosen releases requires another release of a second project than the chosen."""
 
@@ -217,6 +252,7 @@ class Report(NamedTuple):
     fixes: list[Fix]
     rewrites: list[Rewrite]
     """The files as the fixes leave them. Nothing has been written."""
+    porting: Porting | None
 
     @property
     def reasons(self) -> list[tuple[SkipReason, int]]:

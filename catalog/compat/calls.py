@@ -9,7 +9,14 @@ from catalog.model.ops.argument_types import mistyped
 from catalog.model.ops.binding import Fault, Refusal, bind, variadic
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.generated import generated_from
-from catalog.model.ops.signature import Parameter, ParameterKind, Signature, SignatureRole
+from catalog.model.ops.paths import parts
+from catalog.model.ops.signature import (
+    Forwarded,
+    Parameter,
+    ParameterKind,
+    Signature,
+    SignatureRole,
+)
 
 Bound = list[Parameter] | Refusal | WrongType
 """The parameter that takes each argument, or why the call is refused."""
@@ -50,16 +57,41 @@ def call_outcome(ref: Reference, definition: Definition) -> Works | Refused | Un
             if not arguments.keywords:
                 return Unknown(SkipReason.NO_SIGNATURE, definition)
             bound = Refusal(Fault.UNEXPECTED_KEYWORD, arguments.call.keywords[0])
+        passed_on = _passed_on(signature, arguments)
+        followed = _followed(ref, definition, signature)
+        if followed and (stray := [each for each in passed_on if each not in followed.keywords]):
+            bound = Refusal(Fault.UNEXPECTED_KEYWORD, stray[0])
         if isinstance(bound, Refusal) and not bound.certain:
             doubted = True
         elif isinstance(bound, list) or not refuses(bound, arguments):
-            whole = arguments.whole
+            if passed_on and not followed:
+                return Unknown(SkipReason.FORWARDED, definition)
+            whole = arguments.whole or (ref.heir and not signature.doubts)
             return Works(definition) if whole else Unknown(SkipReason.UNPACKED, definition)
         else:
             refusals.append(Refused(definition, signature, bound))
     if doubted or not refusals:
         return Unknown(SkipReason.NO_SIGNATURE, definition)
     return min(refusals, key=lambda each: _distance(each, arguments))
+
+
+def _passed_on(signature: Signature, arguments: Arguments) -> list[str]:
+    """Return the keywords that go to `**kwargs`."""
+    if not variadic(signature, ParameterKind.VAR_KEYWORD):
+        return []
+    named = {each.name for each in signature.parameters if each.keyword}
+    return [each for each, _ in arguments.keywords if each not in named and each != "self"]
+
+
+def _followed(ref: Reference, definition: Definition, signature: Signature) -> Forwarded | None:
+    """Return where `**kwargs` ends, unless the class that is used may lead it elsewhere."""
+    found = signature.forwarded
+    if found is None or not found.by_class:
+        return found
+    if ref.through_super or ref.may_be_overridden or ref.names[-1] == "__init__" or ref.subclassed:
+        return None
+    is_own = ref.names[-2:] == tuple(parts(definition.defined_at)[-2:])
+    return found if is_own or definition.kind in CLASS_KINDS else None
 
 
 def bindings(ref: Reference, definition: Definition) -> Iterator[tuple[Signature, Bound]]:
@@ -70,9 +102,9 @@ def bindings(ref: Reference, definition: Definition) -> Iterator[tuple[Signature
     # Python code does not enforce its annotations.
     typed = generated or definition.kind is OpKind.SCHEMA
     readings = [ref.arguments if typed else ref.arguments.untyped()]
-    # Through its class a method takes `self` first, unless it is static, which is not recorded.
+    # Through its class a method takes `self` first. Format 2 did not say which are static.
     constructs = ref.names[-1] == "__init__"
-    if not ref.owner and (constructs or definition.kind is OpKind.METHOD):
+    if not ref.owner and (constructs or definition.kind is OpKind.METHOD) and not definition.static:
         plain = ref.arguments.untyped()
         keywords = tuple(each for each in plain.keywords if each[0] != "self")
         without_self = plain._replace(positional=plain.positional[1:], keywords=keywords)

@@ -16,6 +16,7 @@ from catalog.compat.outcome import (
     is_there,
     passes,
 )
+from catalog.compat.overrides import override_outcome, refuses_every_call
 from catalog.compat.paths import path_outcome, paths_needed
 from catalog.compat.reference import Reference
 from catalog.compat.stubs import Stub
@@ -65,6 +66,11 @@ class Compatibility:
         """Check a use. A doubtful failure stands only if another release shows that it can work."""
         pace()
         match outcome := self._in_one_release(ref, release):
+            case Refused(method) if ref.override:
+                # A call that it never took may be on a way that this subclass does not go.
+                ever = any(map(passes, self._in_each(ref, self.project.releases.values())))
+                stands = ever or refuses_every_call(ref, method)
+                return outcome if stands else Unknown(SkipReason.NO_SIGNATURE, method)
             case Refused():
                 return self._refusal(ref, release, outcome)
             case Works(Definition(signatures=ways) as stub) if ref.arguments and ways:
@@ -122,6 +128,8 @@ class Compatibility:
         return (self._in_one_release(ref, release) for release in releases)
 
     def _by_release_alone(self, ref: Reference, release: Release) -> Outcome:
+        if ref.override:
+            return override_outcome(ref, self.view.state(release, ref.path).definition)
         if ref.packet:
             return self.operators.outcome(ref, release)
         if ref.dispatched:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from catalog.model.ops.binding import Refusal
 from catalog.model.ops.definition import Definition
 from catalog.model.ops.deprecation import Deprecation
-from catalog.model.ops.signature import Signature
+from catalog.model.ops.signature import OwnCall, Signature
 
 
 class SkipReason(Enum):
@@ -22,6 +22,7 @@ class SkipReason(Enum):
     NOT_AN_OP = auto()
     UNKNOWN = auto()
     NO_SIGNATURE = auto()
+    FORWARDED = auto()
 
 
 class Works(NamedTuple):
@@ -32,7 +33,12 @@ class Missing(NamedTuple):
     path: str
     """The shortest part of the use's path that the release lacks."""
     removal: Deprecation | None = None
-    """What it says, if it is still there but only raises."""
+    """What the release says of it."""
+
+    @property
+    def only_raises(self) -> bool:
+        """Return whether it is still there, but a call of it raises."""
+        return self.removal is not None and not self.removal.refused
 
 
 class WrongType(NamedTuple):
@@ -46,6 +52,8 @@ class Refused(NamedTuple):
     signature: Signature
     """The overload that came nearest."""
     refusal: Refusal | WrongType
+    own_call: OwnCall | None = None
+    """For an override, the base's call that it refuses."""
 
 
 class Unknown(NamedTuple):
@@ -61,14 +69,16 @@ class Foreign:
     """It is no use of the framework, but of what a subclass or the code has added to an object."""
 
 
+_PASSING = (SkipReason.UNPACKED, SkipReason.FORWARDED)
+
 Broken = Missing | Refused
 Outcome = Works | Broken | Unknown | AlreadyFailed | Foreign
 
 
 def passes(outcome: Outcome) -> bool:
-    """Return whether the use works, as far as the code shows its arguments."""
+    """Return whether the use works, as far as its arguments can be seen and followed."""
     return isinstance(outcome, Works) or (
-        isinstance(outcome, Unknown) and outcome.reason is SkipReason.UNPACKED
+        isinstance(outcome, Unknown) and outcome.reason in _PASSING
     )
 
 

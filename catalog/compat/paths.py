@@ -42,11 +42,11 @@ def path_outcome(view: View, release: Release, ref: Reference) -> Outcome:
             if found is None and not view.state(release, module_key(ref.names[0])).definition:
                 # A source that lists ops without their modules says nothing of those.
                 end, path = len(ref.names), ref.path
-            if removal := states[0].removal:
+            if (removal := states[0].removal) and not removal.refused:
                 # It can still be imported and named. Only a call raises.
                 called = ref.arguments and end == len(ref.names)
                 return Missing(path, removal) if called else Works()
-            return AlreadyFailed() if end <= ref.held else Missing(path)
+            return AlreadyFailed() if end <= ref.held else Missing(path, removal)
         if found:
             break
     return Unknown(SkipReason.UNKNOWN)

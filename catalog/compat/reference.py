@@ -6,6 +6,7 @@ from typing import NamedTuple
 from catalog.frameworks import Framework, Names, framework_of
 from catalog.model.ops.binding import Call
 from catalog.model.ops.paths import schema_path
+from catalog.model.ops.signature import Signature
 
 
 class Arguments(NamedTuple):
@@ -36,6 +37,14 @@ class Arguments(NamedTuple):
         return self._replace(keywords=tuple((names.get(k, k), given) for k, given in self.keywords))
 
 
+class Override(NamedTuple):
+    """A subclass's method, which its base calls in place of its own."""
+
+    signature: Signature
+    beside: frozenset[str]
+    """The base's methods that call it and are overridden too."""
+
+
 class Reference(NamedTuple):
     """A dotted name in a package that is not the user's, or an instance of one of its classes."""
 
@@ -60,6 +69,12 @@ class Reference(NamedTuple):
     through_super: bool = False
     annotated: bool = False
     """Only an annotation in the user's code gives the instance's class, and it may be wrong."""
+    subclassed: bool = False
+    """What is called is the user's subclass, which keeps this class's constructor."""
+    override: Override | None = None
+    """The use is a definition of this method in a subclass."""
+    heir: str = ""
+    """The dataclass that is really called. The arguments are those that it leaves to this base."""
 
     @property
     def path(self) -> str:

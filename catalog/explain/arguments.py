@@ -78,6 +78,8 @@ def _keyword(signature: Signature, name: str) -> Parameter | None:
 def _takes_keyword(signature: Signature, name: str, named_somewhere: bool) -> bool | None:
     if _keyword(signature, name):
         return True
+    if signature.forwarded:
+        return name in signature.forwarded.keywords
     if variadic(signature, ParameterKind.VAR_KEYWORD):
         # `**kwargs` takes a misspelling too, which mends nothing.
         return True if named_somewhere and not is_opaque(signature) else None

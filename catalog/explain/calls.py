@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 
+from catalog.compat.bases import base_for_field
 from catalog.compat.reference import Arguments
 from catalog.compat.replacements import keyword_replacements
 from catalog.compat.stubs import Stub
@@ -37,9 +38,17 @@ def bad_call(context: Context, symptom: s.BadCall) -> Conclusion:
     if found.ops and all(is_called_from_within(context, symptom, op) for op in found.ops):
         return Doubt(Obstacle.OWN_CODE, symptom.callee, tuple(found.ops))
     context.view.expect_ops(found.ops)
+    ops = dict.fromkeys(_deciding(context, op, symptom.fault) for op in found.ops)
     return conclude(
-        context, [_candidate(context, symptom, found, op) for op in found.ops], symptom.callee
+        context, [_candidate(context, symptom, found, op) for op in ops], symptom.callee
     )
+
+
+def _deciding(context: Context, op: Op, fault: s.Fault) -> Op:
+    """Return the op, or the base in another project to which it leaves the keyword."""
+    if not isinstance(fault, s.UnexpectedKeyword):
+        return op
+    return base_for_field(context.view, context.definitions(op), fault.name) or op
 
 
 def _candidate(context: Context, symptom: s.BadCall, found: Callees, op: Op) -> CandidateOp:

@@ -4,6 +4,7 @@ import builtins
 from collections.abc import Iterator
 from itertools import pairwise
 
+from catalog.compat.bases import inherited_member
 from catalog.explain.candidates import CandidateOp, conclude, is_public, widest_paths
 from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Diagnosis, Doubt, Lack, Obstacle, Replay
@@ -49,9 +50,16 @@ def no_member(context: Context, symptom: NoMember) -> Conclusion:
     candidates = [
         _member_candidate(context, op, named=named, public=is_public(context, owner))
         for owner, member in zip(owners, members, strict=True)
-        for op in _added_by_others(context, member) or [member]
+        for op in _added_by_others(context, member) or [_inherited(context, member) or member]
     ]
     return _conclude(context, candidates, name)
+
+
+def _inherited(context: Context, member: Op) -> Op | None:
+    if context.ever_there([member]):
+        return None
+    releases, path = member.project.releases.values(), member.path
+    return inherited_member(context.view, releases, parent(path), short_name(path))
 
 
 def _member_candidate(context: Context, op: Op, *, named: bool, public: bool) -> CandidateOp:

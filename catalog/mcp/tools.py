@@ -7,6 +7,7 @@ from pydantic import Field
 
 from catalog import explain as explaining
 from catalog.check import checking
+from catalog.check.request import CheckRequest
 from catalog.explain.diagnosis import Doubt
 from catalog.model.changes.change import ChangeFilter
 from catalog.model.changes.difference import Severity
@@ -73,7 +74,7 @@ def check(
 ) -> Iterable[str]:
     """List the lines of code that fail on a release; with none, say which releases it runs on."""
     releases = [release] if isinstance(release, str) else release or []
-    request = checking.CheckRequest([project] if project else [], list(filter(None, releases)))
+    request = CheckRequest([project] if project else [], list(filter(None, releases)))
     report = checking.check_text(view, code, request)
     covering = covering_command(["FILE"], report.unchecked_imports)
     return [*checks.warnings(report), *checks.as_text(report, covering, verbose=False)]

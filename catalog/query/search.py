@@ -263,7 +263,7 @@ def _with_subject(
         [] if subject.target else misspelt(loader.connection, PARAMETERS, term(subject.name))
     )
     spellings = [term(subject.name)] if term(subject.name) in spellings else spellings
-    having, lacking, on_chips = [], [], []
+    having, lacking, on_chips = list[Hit](), list[Hit](), list[Hit]()
     for hit in named:
         versions = [state.definition for state in history[hit.op].values() if state.definition]
         had = _parameter_terms(history[hit.op])

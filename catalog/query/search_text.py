@@ -46,15 +46,16 @@ def read_typed(text: str) -> Typed:
         version = _VERSION.search(rest)
         return Typed([found[1]], keywords, version[1] if version else None)
     version = _VERSION.search(text)
-    rest = _VERSION.sub("", text, 1).split() if version else []
-    if version and (words := [each for each in rest if each not in _FILLERS]):
+    others = _VERSION.sub("", text, 1).split() if version else []
+    if version and (words := [each for each in others if each not in _FILLERS]):
         return Typed([" ".join(words).strip(",")], [], version[1])
     return Typed([text], [])
 
 
 def _keywords(arguments: str) -> tuple[list[str], str]:
     """Return a call's own keywords, and what follows it. The call may be cut off."""
-    keywords, depth = [], 0
+    keywords: list[str] = []
+    depth = 0
     for found in _BRACKET_OR_KEYWORD.finditer(arguments):
         depth += (found[0] in "([{") - (found[0] in ")]}")
         if depth < 0:

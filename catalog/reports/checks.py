@@ -8,13 +8,14 @@ from difflib import diff_bytes, unified_diff
 from typing import Any
 
 from catalog.check.code.files import Location
-from catalog.check.report import Finding, ProjectReport, Report, Rewrite
+from catalog.check.report import Finding, Porting, ProjectReport, Report, Rewrite
 from catalog.compat.outcome import SkipReason
 from catalog.model.changes.difference import Severity
 from catalog.model.text import printable
 from catalog.reports import annotations
 from catalog.reports.annotations import LEVELS, Annotation, FileLine
 from catalog.reports.wording import checks as words
+from catalog.reports.wording.chips import porting
 
 
 def as_text(report: Report, covering: str, *, verbose: bool) -> Iterator[str]:
@@ -30,6 +31,8 @@ def as_text(report: Report, covering: str, *, verbose: bool) -> Iterator[str]:
             yield f"{line} [and {count - 1:,} more]" if count > 1 else line
     for location, path, reason in report.skipped if verbose else ():
         yield f"{location.text}: not checked: {words.REASONS[reason]}: {path}"
+    if verbose and report.porting:
+        yield from porting.routes(report.porting)
     if report.findings or (verbose and report.skipped):
         yield ""
     yield from words.summary(report, covering)
@@ -125,11 +128,25 @@ def as_json(report: Report) -> dict[str, Any]:
             {**each.location._asdict(), "cause": each.cause, "fails": each.matters}
             for each in report.unreadable
         ],
+        "porting": report.porting and _porting(report.porting),
         "uncheckedImports": report.unchecked_imports,
         "warnings": list(map(words.caution, report.cautions)),
         "fixes": [
             {**location._asdict(), "old": old, "new": new, "leftAlone": obstacle and obstacle.name}
             for location, old, new, obstacle in report.fixes
+        ],
+    }
+
+
+def _porting(found: Porting) -> dict[str, Any]:
+    return {
+        "target": found.chip,
+        "dtype": found.dtype,
+        "releases": {name: release.version for name, release in found.layers.chosen.items()},
+        "missingProjects": found.lacking,
+        "ops": [
+            {"path": path, "route": each.route, "stated": each.stated}
+            for path, each in found.ops.items()
         ],
     }
 

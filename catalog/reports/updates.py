@@ -20,9 +20,8 @@ def news_since(before: View, now: View) -> Iterator[str]:
             was = old.exactly(version)
             if was is None or _sources(was) != _sources(release):
                 previous = new.previous(release)
-                news = release_news(
-                    release, previous, previous and now.tally(previous, release), None
-                )
+                tally = now.tally(previous, release) if previous else None
+                news = release_news(release, previous, tally, None)
                 yield f"{name} {version} {'has a new source' if was else 'is new'}. {news}"
             elif release.released_at != was.released_at:
                 yield f"{name} {version} is now dated {release.released_at:%Y-%m-%d}."

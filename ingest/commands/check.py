@@ -10,6 +10,7 @@ from catalog.check import checking, declarations, fixing
 from catalog.check.code.files import SourceFile
 from catalog.check.code.finding import find_files, packaged_files
 from catalog.check.report import Report, Threshold
+from catalog.check.request import CheckRequest, NotRecorded
 from catalog.cli.options import as_of_option
 from catalog.cli.terminal import say, say_json, warn
 from catalog.model.errors import BadInput
@@ -59,6 +60,8 @@ from ingest.sources.packaging import requirements
     is_flag=True,
     help="Check every release that the code's own requirement admits.",
 )
+@click.option("--target", metavar="CHIP", help="Also say how its ops run on this Ascend chip.")
+@click.option("--dtype", help="With --target: the dtype in which the model runs, such as bf16.")
 @click.option(
     "--exclude",
     "excluded",
@@ -85,7 +88,7 @@ from ingest.sources.packaging import requirements
 @click.option(
     "--format",
     "output",
-    type=click.Choice(["text", "json", "github"]),
+    type=click.Choice(["text", "json", "github", "sarif"]),
     default="text",
     show_default=True,
 )
@@ -103,6 +106,8 @@ def check(
     releases: tuple[str, ...],
     origins: tuple[str, ...],
     declared: bool,
+    target: str | None,
+    dtype: str | None,
     excluded: tuple[str, ...],
     fix: bool,
     unsafe_fixes: bool,
@@ -130,7 +135,8 @@ def check(
         files, lines = _packaged(packages, excluded)
         files += find_files(paths, excluded) if paths else []
         lines += requirements.lines_near(paths) if declared else []
-        request = checking.CheckRequest(projects, releases, origins, lines if declared else None)
+        request = CheckRequest(projects, releases, origins, lines if declared else None)
+        request = request._replace(target=target, dtype=dtype)
         if fetcher:
             from ingest.fetching.checking import fetch_needed
 
@@ -138,7 +144,7 @@ def check(
         # Nearly all that is made lives to the end, so collecting would only cost a third more.
         with view_of(fetcher, as_of) as view, collector_paused(freeze=True):
             try:
-                with advising(checking.NotRecorded, offer=not fetch):
+                with advising(NotRecorded, offer=not fetch):
                     report = checking.check(view, files, request._replace(fix=fixes))
             except checking.NothingToCheck as error:
                 if fetch or not error.imports:
@@ -163,7 +169,7 @@ def check(
 
 
 def _fixed(
-    view: View, files: Sequence[SourceFile], request: checking.CheckRequest, planned: Report
+    view: View, files: Sequence[SourceFile], request: CheckRequest, planned: Report
 ) -> Report:
     """Write the fixes, and return the report on what is left."""
     try:
@@ -200,6 +206,8 @@ def _packaged(
 def _show(report: Report, output: str, covering: str, *, verbose: bool, fixed: bool) -> None:
     if output == "json":
         say_json(checks.as_json(report))
+    elif output == "sarif":
+        say_json(checks.as_sarif(report, covering, path_in_repository))
     elif output == "github":
         for line in checks.as_github(report, covering, path_in_repository):
             say(line)

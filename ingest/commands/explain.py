@@ -46,7 +46,9 @@ def explain(
             fetch_needed(fetcher, lambda view, one: explaining.attempts(view, pasted, one), project)
         with view_of(fetcher, as_of) as view, advising(NotFound, offer=offer):
             found = explaining.explain(view, pasted, project)
-            way_on = offer and isinstance(found, Doubt) and _advice(view, pasted, project, found)
+            way_on = None
+            if offer and isinstance(found, Doubt):
+                way_on = _advice(view, pasted, project, found)
     if output == "json":
         say_json([] if isinstance(found, Doubt) else list(map(diagnosis_record, found)))
     if isinstance(found, Doubt):

@@ -1,5 +1,6 @@
 """`opcat ingest` and `opcat snapshot`."""
 
+import re
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -110,7 +111,7 @@ def record(
     **flags: Any,
 ) -> Generator[str, None, None]:
     """Record the sources, and yield a line for each release. Failures are raised at the end."""
-    failures = Failures()
+    failures, said = Failures(), set[tuple[str, str]]()
     recorder = Recorder(database, Author(actor or current_actor(), reason))
     with _pipeline(sources, failures, **flags) as pipeline:
         options = pipeline.options
@@ -122,7 +123,10 @@ def record(
             match outcome:
                 case Recorded(receipt, source, complete):
                     project, release = receipt.project, receipt.release
-                    warn_all(ingests.warnings(project, release, source.warnings, receipt.warnings))
+                    # A file that does not parse is mostly the same in every release.
+                    new = [each for each in source.warnings if (project, _cause(each)) not in said]
+                    said.update((project, _cause(each)) for each in new)
+                    warn_all(ingests.warnings(project, release, new, receipt.warnings))
                     yield ingests.recorded(receipt, complete=complete, part=source.part)
                 case AlreadyRecorded(package, dated):
                     project, release = package.project, package.release
@@ -130,6 +134,10 @@ def record(
                 case Skipped(package):
                     warn(ingests.skipped(package.project, package.release, options.schemas_only))
     failures.raise_any()
+
+
+def _cause(warning: str) -> str:
+    return re.sub(r"\bline \d+", "", warning)
 
 
 @click.command()

@@ -114,7 +114,7 @@ def _arguments(table: object, folder: Path, place: str) -> dict[str, Any]:
                 sources = [given] if isinstance(given, str) else given
             case _:
                 raise BadInput('it needs `from`, such as from = "pypi:torch"')
-        flags = [flag for key, value in options.items() for flag in _flags(key, value)]
+        flags = [flag for key, value in options.items() for flag in _flags(str(key), value)]
         sources = [_source(folder, each) for each in sources]
         arguments = ingest.make_context("ingest", [*flags, "--", *sources]).params
         check_reason(arguments["replace"], arguments["reason"])

@@ -29,6 +29,8 @@ _NOT_FOR_USERS = re.compile(
 )
 """A failure in one of these counts only if importing a package leads to it."""
 
+_Cause = tuple[Fails, str, str, str, str]
+
 
 class _Break(NamedTuple):
     distribution: Distribution
@@ -155,9 +157,10 @@ class _Examiner:
             return  # Another distribution would add it.
         if self._has_own_copy(location.file, ref.names[0]):
             return
+        detail: str | None
         if not isinstance(outcome, Missing):
             path, lack, detail = ref.path, Lack.REFUSED, fault(outcome)
-        elif outcome.removal:
+        elif outcome.removal and outcome.only_raises:
             path, lack, detail = outcome.path, Lack.RAISES, outcome.removal.message
         else:
             path, lack, detail = outcome.path, Lack.MISSING, None
@@ -210,7 +213,7 @@ class _Examiner:
         goals = {module_name(each.spot.file) for each in breaks if each.timing is Timing.IMPORT}
         roots = {k: name for k, name in self._main_packages().items() if self._only in (None, name)}
         reaching = self._imports.roots_reaching(roots, goals) if goals else {}
-        causes: dict[tuple[object, ...], list[tuple[_Break, set[str]]]] = defaultdict(list)
+        causes: dict[_Cause, list[tuple[_Break, set[str]]]] = defaultdict(list)
         for each in sorted(breaks, key=lambda each: each.spot):
             module, at_import = module_name(each.spot.file), each.timing is Timing.IMPORT
             failing = {roots[root] for root in reaching[module]} if at_import else set()
@@ -232,7 +235,7 @@ class _Examiner:
             first, provider = found[0][0], self._environment.distributions.get(found[0][0].project)
             findings.append(
                 Finding(
-                    Fails(str(fails)),
+                    fails,
                     first.distribution.name,
                     first.distribution.version,
                     first.project,
@@ -249,7 +252,7 @@ class _Examiner:
 
     def _main_packages(self) -> dict[str, str]:
         """Return the modules that users import a distribution by, each with its distribution."""
-        installed, found = self._installed, defaultdict(list)
+        installed, found = self._installed, defaultdict[str, list[str]](list)
         for module, path in installed.modules.items():
             owner = path and installed.owner(path)
             if path and owner and not _NOT_FOR_USERS.fullmatch(path):
@@ -257,7 +260,7 @@ class _Examiner:
                 is_outermost = not any(module.startswith(f"{each}.") for each in found[owner.name])
                 if is_outermost or (above and project_name(module) == owner.name):
                     found[owner.name].append(module)
-        roots = {}
+        roots: dict[str, str] = {}
         for name, modules in found.items():
             named = [
                 each for each in modules if name in (project_name(each), distribution_of(each))

@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -32,7 +33,7 @@ def mapped(
     def run(job: _Job) -> _Result:
         worker = idle.get()
         try:
-            return worker.call(_collected, function, job)
+            return worker.call(partial(_collected, function, job))
         finally:
             idle.put(worker)
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from catalog.check import checking, declarations, unchecked
-from catalog.check.checking import LATEST, CheckRequest
 from catalog.check.code.files import SourceFile
 from catalog.check.code.reading import read_codebase
+from catalog.check.request import LATEST, CheckRequest
 from catalog.model.errors import BadInput
 from catalog.model.releases.distributions import distribution_of
 from catalog.model.releases.versions import project_name

@@ -25,7 +25,9 @@ def ingest(opcat, tmp_path):
 LAYER = """
 class Attention:
     def __init__(self, heads):
-        self.weight = heads
+        self.heads = heads
+    def load(self, weight):
+        self.weight = weight
     def forward(self, x{}): ...
 def helper(): ...
 """

@@ -3,10 +3,11 @@
 import pytest
 from packaging.specifiers import SpecifierSet
 
-from catalog.check.checking import CheckRequest, check
+from catalog.check.checking import check
 from catalog.check.code.files import SourceFile
 from catalog.check.code.finding import find_files
 from catalog.check.fixing import FixRequest
+from catalog.check.request import CheckRequest
 from catalog.explain import explain
 from catalog.model.ops.deprecation import Deprecation
 from catalog.query.catalog import Catalog

@@ -148,7 +148,7 @@ def test_a_phone_unfolds_the_filters_on_request(page):
     page.get_by_text("Filters", exact=True).click()
     page.get_by_role("checkbox", name="breaking").check()
     page.get_by_role("button", name="Compare").click()
-    expect(page.locator(".folded summary")).to_have_text("Filters 1 in use")
+    expect(page.locator(".folded summary").first).to_have_text("Filters 1 in use")
 
 
 def test_a_pasted_error_leads_to_the_op_by_keyboard_alone(page):

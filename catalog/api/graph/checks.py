@@ -8,6 +8,7 @@ from strawberry.scalars import JSON
 from catalog.api.context import Info
 from catalog.api.graph.scalars import Position
 from catalog.check import checking
+from catalog.check.request import CheckRequest
 from catalog.reports.checks import as_json
 
 
@@ -18,7 +19,9 @@ def check(
     release: str | None = None,
     from_: Annotated[str | None, strawberry.argument(name="from")] = None,
     as_of: Position | None = None,
+    target: str | None = None,
+    dtype: str | None = None,
 ) -> JSON:
     projects, releases, origins = ([each] if each else [] for each in (project, release, from_))
-    request = checking.CheckRequest(projects, releases, origins)
+    request = CheckRequest(projects, releases, origins, target=target, dtype=dtype)
     return JSON(as_json(checking.check_text(info.context.session.view(as_of), code, request)))

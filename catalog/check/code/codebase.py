@@ -45,6 +45,8 @@ class Codebase:
     files: int = 0
     unreadable: list[Unreadable] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
+    methods: list[Mention] = field(default_factory=list)
+    """Each `def` in a class, placed within the class."""
     bodies: list[Body] = field(default_factory=list)
     imports: list[Import] = field(default_factory=list)
     assigned: list[Assigned] = field(default_factory=list)
@@ -103,6 +105,15 @@ class Position(NamedTuple):
         if not self.quiet:
             self.codebase.mentions.append(mention)
         return mention
+
+    def method(self, node: ast.stmt, function: Body) -> None:
+        assert self.own_class
+        span = NodeSpan(node.lineno, node.col_offset, node.lineno, node.col_offset)
+        place = Place(function.defined_at, None, self.own_class)
+        header = ast.Pass(lineno=node.lineno, col_offset=node.col_offset, end_lineno=node.lineno)
+        mention = Mention(self.passage.locate(node), span, function, place, 0)
+        mention.silenced = self.passage.silences(header)
+        self.codebase.methods.append(mention)
 
     def located(self, node: ast.expr | ast.stmt, term: Term) -> list[Located]:
         """Nothing for a line that is silenced."""

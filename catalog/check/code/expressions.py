@@ -230,6 +230,8 @@ def enter_function(function: OwnFunction, parameters: ast.arguments, at: Positio
                 ParameterTerm(node.arg, function, hint, read(default, at) if default else None)
             )
             inner.scope.bind(node.arg, found[-1], inner.place)
+    function.more_positional = parameters.vararg is not None
+    function.more_keywords = parameters.kwarg is not None
     for rest in filter(None, [parameters.vararg, parameters.kwarg]):
         annotation(rest.annotation, at)
         inner.scope.bind(rest.arg, OPAQUE, inner.place)

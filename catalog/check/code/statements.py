@@ -296,6 +296,8 @@ def _function(node: Function, at: Position) -> None:
         inner.scope.bind(
             first, at.own_class if on_class else OwnInstance(at.own_class), inner.place
         )
+    if at.scope.kind is Kind.CLASS:
+        at.method(node, function)
     _keep(function, at)
 
     def read_body() -> None:

@@ -201,6 +201,8 @@ class OwnFunction(Body):
     positional: list[ParameterTerm] = field(default_factory=list)
     """Without `self` or `cls`."""
     keyword_only: list[ParameterTerm] = field(default_factory=list)
+    more_positional: bool = False
+    more_keywords: bool = False
     exits: list[Binding] = field(default_factory=list)
     """What it returns, in the order of the source."""
     annotation: Term | None = None

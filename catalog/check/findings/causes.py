@@ -41,12 +41,12 @@ def explain(compat: Compatibility, ref: Reference, release: Release) -> Explanat
     after, role, change = broken.definition, broken.signature.role, None
     keywords: tuple[str, ...] = ()
     worked = compat.outcome(ref, compat.project.releases[works_in]) if since and works_in else None
-    if worked and (before := definition_of(worked)):
+    if worked and not ref.override and (before := definition_of(worked)):
         change, name = _change_at_fault(before, broken), broken.refusal.name
         if name and ref.arguments and name in ref.arguments.call.keywords:
             overloads = (each.overloads(role) or () for each in (before, after))
             keywords = keyword_replacements(name, *overloads)
-    cause = RefusedCall(broken, ref.is_instance, change)
+    cause = RefusedCall(broken, ref.is_instance, change, ref.heir)
     return found(Problem.CALL_REFUSED, path_of(ref, after), cause, replacements=keywords)
 
 
@@ -82,9 +82,9 @@ def _deprecations(
 ) -> dict[str | None, tuple[Definition, Deprecation]]:
     """Return the notices that concern a use, by parameter, and by None for the op itself."""
     definition = definition_of(compat.outcome(ref, release))
-    if definition is None or (ref.modules and definition.kind is not OpKind.MODULE):
+    if definition is None or ref.override or (ref.modules and definition.kind is not OpKind.MODULE):
         return {}
-    if definition.deprecated and not (ref.is_instance or ref.names[-1] == "__init__"):
+    if definition.deprecated and not (ref.is_instance or ref.heir or ref.names[-1] == "__init__"):
         return {None: (definition, definition.deprecation or Deprecation())}
     given = [
         _given(ref, landings)

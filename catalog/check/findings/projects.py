@@ -6,6 +6,7 @@ from functools import cache, partial
 from catalog.check import declarations
 from catalog.check.code.files import Location
 from catalog.check.findings.causes import deprecations, explain
+from catalog.check.findings.porting import Port
 from catalog.check.findings.scenario import Analysis, Choice, Scenario, UseResult
 from catalog.check.findings.upgrading import hazards
 from catalog.check.guards.dead import dead_guards
@@ -22,7 +23,7 @@ from catalog.check.report import (
     Skipped,
 )
 from catalog.compat.compatibility import Compatibility
-from catalog.compat.outcome import Broken, SkipReason, Unknown
+from catalog.compat.outcome import Broken, SkipReason, Unknown, Works
 from catalog.model.changes.difference import Severity
 from catalog.model.log.inventory import Release
 from catalog.model.releases.pins import specifier
@@ -47,7 +48,7 @@ class ProjectCheck:
     def results(self, release: Release) -> list[UseResult]:
         return self._checked(release)[0]
 
-    def on_one(self, release: Release, origin: Release | None) -> ProjectReport:
+    def on_one(self, release: Release, origin: Release | None, port: Port | None) -> ProjectReport:
         self._expect([release, origin or release])
         findings = list(self._failures(release))
         if origin:
@@ -57,6 +58,12 @@ class ProjectCheck:
                 for use, ref, _, runs in self.results(release)
                 if not ref.modules and of_ref(ref) and runs()
                 for explanation in of_ref(ref)
+            )
+        if port:
+            findings += (
+                self._finding(result.use.mention.location, release, explanation)
+                for result in self.results(release)
+                for explanation in port.explanations(self._project, result)
             )
         breaking = sum(each.explanation.severity is Severity.BREAKING for each in findings)
         report = self._report(release, [self._count(release)._replace(breaking=breaking)], findings)
@@ -133,7 +140,8 @@ class ProjectCheck:
             if deprecated(ref) and runs():
                 findings += (self._finding(location, release, each) for each in deprecated(ref))
         findings = sorted(dict.fromkeys(findings), key=lambda each: each.location)
-        lineage, checked = self._project.lineage, len(results) - len(skipped)
+        lineage = self._project.lineage
+        checked = sum(isinstance(each.outcome, Works | Broken) for each in results)
         return ProjectReport(self._project.name, lineage, counts, findings, checked, skipped)
 
     def _finding(self, location: Location, release: Release, explanation: Explanation) -> Finding:

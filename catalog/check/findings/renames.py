@@ -48,7 +48,7 @@ def renames(
                 kept[use] = ref, names
     for use, (ref, release) in broken.items():
         explanation = explain(compat, ref, release)
-        if len(explanation.replacements) == 1:
+        if len(explanation.replacements) == 1 and not ref.override:
             find = _keywords if isinstance(explanation.cause, RefusedCall) else _path
             yield from find(compat, use, ref, explanation, reached[use])
     for use, (ref, names) in kept.items():
@@ -81,7 +81,7 @@ def _keywords(
     compat: Compatibility, use: Use, ref: Reference, found: Explanation, releases: Sequence[Release]
 ) -> Iterator[Rename]:
     assert isinstance(found.cause, RefusedCall) and ref.arguments and found.works_in
-    after, signature, _ = found.cause.refused
+    after, signature, *_ = found.cause.refused
     before = definition_of(compat.outcome(ref, compat.project.releases[found.works_in]))
     overloads = (before and before.overloads(signature.role)) or ()
     keywords = ref.arguments.call.keywords

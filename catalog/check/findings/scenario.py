@@ -172,7 +172,9 @@ class Scenario:
                 return GuardValue(False, True)
             case Foreign():
                 return UNKNOWN_GUARD if ref.exact else UNKNOWN
-        return UNKNOWN_GUARD
+        # On an object, a name that no release knows is the user's own setting.
+        is_own = ref.owner and not self._analysis.resolver.results.is_known_name(ref.names[-1])
+        return UNKNOWN if is_own else UNKNOWN_GUARD
 
     def is_object(self, ref: Reference) -> bool:
         definition = definition_of(self._outcome(Reference(ref.names, owner=ref.owner)))
@@ -206,7 +208,7 @@ def _raised(ref: Reference, broken: Missing | Refused) -> frozenset[str]:
         # Compiled code reports a refused call in its own way.
         loosely = is_operator or broken.signature.documented
         return frozenset({"TypeError", "RuntimeError"} if loosely else {"TypeError"})
-    if broken.removal:
+    if broken.only_raises:
         return frozenset({"RuntimeError", "NotImplementedError", "AttributeError", "ValueError"})
     if broken.path.count(".") < ref.modules:
         return frozenset({"ModuleNotFoundError", "ImportError"})

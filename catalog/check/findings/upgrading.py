@@ -23,7 +23,7 @@ def hazards(
     compat: Compatibility, ref: Reference, old: Release, new: Release
 ) -> Iterator[Explanation]:
     before, after = _definition(compat, ref, old), _definition(compat, ref, new)
-    if before is None or after is None:
+    if before is None or after is None or ref.override or ref.heir:
         return
     # Which overload of a packet runs depends on types, which are not known.
     if after.kind is OpKind.SCHEMA and before.defined_at != after.defined_at:

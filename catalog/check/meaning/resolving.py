@@ -94,7 +94,7 @@ class Resolver:
         mounted = MOUNTS.get(onward.names)
         if mounted and mounted[0] in self.results.packages:
             return onward._replace(names=mounted)
-        return onward
+        return (self.results.inherited(onward.names) if ref.is_instance else None) or onward
 
     def _resolve(self, term: Term) -> Meaning:
         match term:
@@ -162,7 +162,7 @@ class Resolver:
             base = self.classes.foreign_base(owner.of)
             if base and self.is_framework(base):
                 inherited = base.instance()._replace(through_super=owner.through_super)
-                return (Option(inherited.then(name)),)
+                return (Option(self.step(inherited, name)),)
         return UNRESOLVED
 
     def _result(self, callee: Symbol, call: Called) -> Meaning:

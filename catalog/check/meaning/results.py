@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
+from catalog.compat.bases import base_for_field, inherited_member
 from catalog.compat.calls import takes
 from catalog.compat.reference import Arguments, Reference
 from catalog.frameworks import Names, framework_of
@@ -11,6 +12,7 @@ from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.paths import parent, short_name
 from catalog.model.ops.signature import Signature, SignatureRole
+from catalog.query.lookups import is_known_name
 from catalog.query.view import View
 
 SEQUENCES = frozenset({"tuple", "list", "sequence", "iterable", "iterator"})
@@ -28,6 +30,8 @@ class Results:
         self.definitions = cache(self._definitions)
         self.of_call = cache(self._of_call)
         self.of_attribute = cache(self._of_attribute)
+        self.inherited = cache(self._inherited)
+        self.is_known_name = cache(partial(is_known_name, view))
         self.is_tensor = cache(self._is_tensor)
 
     def expect(self, paths: Iterable[Names]) -> None:
@@ -44,6 +48,34 @@ class Results:
 
     def is_class(self, names: Names) -> bool:
         return any(each.kind in CLASS_KINDS for each in self.definitions(names))
+
+    def _inherited(self, names: Names) -> Reference | None:
+        """Return the member of a base in another project that an instance's member is."""
+        releases, owner = self._releases.get(names[0], ()), ".".join(names[:-1])
+        if not any(each.open or each.mro for each in self.definitions(names[:-1])):
+            return None
+        if self.definitions(names):
+            return None
+        found = inherited_member(self._view, releases, owner, names[-1])
+        *base, name = found.path.split(".") if found else [""]
+        is_checked = base and base[0] in self.packages
+        return Reference(tuple(base)).instance().then(name) if is_checked else None
+
+    def split_by_base(self, ref: Reference) -> list[Reference]:
+        """Return a call, and as calls of their own the keywords that a foreign base decides."""
+        if ref.owner or not (ref.arguments and ref.arguments.keywords):
+            return [ref]
+        classes = self.definitions(ref.names)
+        shares: dict[Names, list[tuple[str, str | None]]] = {ref.names: []}
+        for keyword in ref.arguments.keywords:
+            base = base_for_field(self._view, classes, keyword[0])
+            names = tuple(base.path.split(".")) if base else ref.names
+            shares.setdefault(names if names[0] in self.packages else ref.names, []).append(keyword)
+        own = ref._replace(arguments=ref.arguments._replace(keywords=tuple(shares.pop(ref.names))))
+        return [own] + [
+            Reference(names, Arguments((), tuple(given), True), held=len(names), heir=ref.path)
+            for names, given in shares.items()
+        ]
 
     def builds_itself(self, names: Names) -> bool:
         """A class with its own `__new__` may return an instance of another, as `Parameter` does."""

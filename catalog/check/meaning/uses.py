@@ -16,6 +16,7 @@ from catalog.check.code.terms import (
     Term,
 )
 from catalog.check.meaning.arguments import arguments_of
+from catalog.check.meaning.overrides import overrides
 from catalog.check.meaning.resolving import Resolver
 from catalog.check.meaning.symbols import UNRESOLVED, Meaning, only
 from catalog.compat.outcome import SkipReason
@@ -61,11 +62,23 @@ def find_uses(codebase: Codebase, resolver: Resolver) -> Iterator[Use]:
             meaning, whole = resolver.meaning(term), term is mention.term
             if meaning != UNRESOLVED and (whole or _is_typed(meaning, resolver)):
                 use = _use(mention, meaning, written, whole, resolver)
-                if use:
-                    yield from patches.applied(use)
+                for each in patches.applied(use) if use else ():
+                    yield from _with_bases(each, resolver)
             if written <= 1 or not isinstance(term, Attribute):
                 break
             term = term.owner
+    for mention, ref in overrides(codebase, resolver):
+        skip = SkipReason.SILENCED if mention.silenced else None
+        yield Use(mention, (Interpretation(ref),), skip)
+
+
+def _with_bases(use: Use, resolver: Resolver) -> Iterator[Use]:
+    """Yield the use, as several if a dataclass leaves keywords to bases in other projects."""
+    if use.readings[1:] or use.skip:
+        yield use
+        return
+    for ref in resolver.results.split_by_base(use.ref):
+        yield use._replace(readings=(use.readings[0]._replace(ref=ref),))
 
 
 def _is_typed(meaning: Meaning, resolver: Resolver) -> bool:
@@ -85,7 +98,7 @@ def _use(
             and isinstance(symbol, OwnClass)
             and (base := resolver.classes.constructor(symbol))
         ):
-            symbol = base._replace(held=len(base.names))
+            symbol = base._replace(held=len(base.names), subclassed=True)
         if isinstance(symbol, Reference) and resolver.is_framework(symbol) and not symbol.several:
             held = max(symbol.held, len(symbol.names) - written)
             held = min(held, symbol.guessed - 1) if symbol.guessed else held

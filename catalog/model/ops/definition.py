@@ -8,7 +8,7 @@ from msgspec import field
 from catalog.frameworks.chips import target_key
 from catalog.model.ops.deprecation import Deprecation
 from catalog.model.ops.dtypes import Dtypes, ParameterDtypes
-from catalog.model.ops.signature import Signature, SignatureRole
+from catalog.model.ops.signature import OwnCall, Signature, SignatureRole
 from catalog.model.value import Value
 
 
@@ -94,6 +94,10 @@ class Definition(Value, frozen=True):
     """Sorted: those of a kernel's targets that its build list names and its definition does not."""
     abstract: bool = False
     """Subclasses have to override it: a method, a property, or the method of a class's CALL."""
+    static: bool = False
+    """Of a METHOD: a static or class method, which is given no instance first."""
+    called_as: tuple[OwnCall, ...] = ()
+    """Of a METHOD: the calls that its class and the ancestors make of it."""
     on_instances: bool = False
     """Of a CONSTANT: it is an attribute that the constructor sets on `self`."""
     dynamic: bool = False

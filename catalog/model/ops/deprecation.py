@@ -16,6 +16,8 @@ class Deprecation(Value, frozen=True):
     """Of a parameter: the source shows that its value means the same to its replacement."""
     indirect: bool = False
     """It is stated away from the op, as in a helper's warning, or in a message that is computed."""
+    refused: bool = False
+    """Of a removal: the module refuses the name, so it cannot even be imported."""
 
     @classmethod
     def naming(cls, message: str | None, replacements: Sequence[str]) -> "Deprecation":

@@ -89,6 +89,25 @@ class Parameter(Value, frozen=True):
         return f"{_STARS.get(self.kind, '')}{self.name}{default}"
 
 
+class Forwarded(Value, frozen=True):
+    """Where a function always passes its `**kwargs`, and the only keywords that they may hold."""
+
+    to: str
+    keywords: tuple[str, ...]
+    by_class: bool = False
+    """It goes through `self` or `super()`, so a subclass may lead it elsewhere."""
+
+
+class OwnCall(Value, frozen=True):
+    """How one method of a class calls another on `self`. An override has to take that."""
+
+    caller: str
+    positional: int = 0
+    keywords: tuple[str, ...] = ()
+    unpacks: bool = False
+    """It has further keywords, behind `**`."""
+
+
 class Signature(Value, frozen=True):
     """One overload. A method's `self` or `cls` is left out."""
 
@@ -107,6 +126,7 @@ class Signature(Value, frozen=True):
     """The decorators, or bases in other projects, that give rise to the `doubts`."""
     unread_bases: tuple[str, ...] = ()
     """Of a dataclass: its bases in other projects, for whose fields its `**base_fields` stands."""
+    forwarded: Forwarded | None = None
 
     @property
     def text(self) -> str:

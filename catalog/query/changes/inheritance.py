@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Mapping
 
 from catalog.model.changes.rules.members import concerns_its_class
 from catalog.model.log.inventory import Release
-from catalog.model.ops.definition import CLASS_KINDS, Definition
-from catalog.model.ops.paths import parent, parts, short_name
+from catalog.model.ops.bases import foreign_bases
+from catalog.model.ops.definition import Definition
+from catalog.model.ops.paths import parent, short_name
 from catalog.model.releases.presence import Presence, State
 from catalog.query.changes.sides import stored_in
 from catalog.query.loading.loader import Loader, ReleasePath
@@ -87,24 +88,12 @@ def left_to_foreign_bases(
     return {
         (release, path): State(Presence.ABSENT, unsought=owner.unsought)
         for release, path in places
-        if (owner := owners[release, parent(path)]).definition
-        and _only_foreign_may_have(owner.definition, short_name(path), release, ancestors)
+        if (found := (owner := owners[release, parent(path)]).definition)
+        and foreign_bases(
+            found, [ancestors[release, base].definition for base in found.mro], short_name(path)
+        )
     }
 
 
 def _is_used_by_callers(path: str, found: Definition) -> bool:
     return not short_name(path).startswith("__") or concerns_its_class(path, found, None)
-
-
-def _only_foreign_may_have(
-    owner: Definition, name: str, release: Release, ancestors: Mapping[ReleasePath, State]
-) -> bool:
-    if owner.kind not in CLASS_KINDS or (owner.file or "").endswith(".pyi"):
-        return False
-    line = [owner, *(ancestors[release, base].definition for base in owner.mro)]
-    if any(each is None or name in each.names for each in line):
-        return False
-    package = parts(owner.defined_at)[0]
-    outside = [base for each in line if each for base in each.bases or () if base not in owner.mro]
-    # With a compiled base of the same package, a method may have moved there.
-    return bool(outside) and all(parts(base)[0] != package for base in outside)

@@ -50,6 +50,8 @@ class Support(NamedTuple):
     """None where it is not known."""
     schemas: tuple[Step, ...]
     """Those that the op may call, each with its own route."""
+    primitives: bool
+    """It is a framework's primitive, or calls one."""
     implemented_in: Release | None
     """For a fallback: the first later release of the backend in which it is native."""
     chip: Refusal | None
@@ -83,6 +85,7 @@ def op_support(
     return Support(
         route,
         tuple(schemas),
+        any(each.definition.kind is OpKind.PRIMITIVE for step in top.walk() for each in step.found),
         _implemented_in(view, schemas, chosen) if route is Route.CPU_FALLBACK else None,
         _refusal(view, [*_without_variants(ways, on_chip), *bypasses], chip, None),
         refused,

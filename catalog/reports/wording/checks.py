@@ -10,6 +10,7 @@ from catalog.check.report import (
     Changed,
     DeadGuard,
     Deprecated,
+    Fallback,
     Finding,
     Fix,
     FixObstacle,
@@ -21,14 +22,18 @@ from catalog.check.report import (
     Rejected,
     Report,
     Unmatched,
+    Unsupported,
 )
 from catalog.compat.outcome import Missing, Refused, SkipReason, WrongType
 from catalog.model.changes.difference import Severity
 from catalog.model.ops.binding import Fault, positional_parameters
+from catalog.model.ops.paths import short_name
+from catalog.model.ops.signature import OwnCall
 from catalog.model.releases.distributions import distribution_of
 from catalog.model.text import counted
 from catalog.reports.wording.boundaries import since_when
 from catalog.reports.wording.changes import summarise
+from catalog.reports.wording.chips import porting
 
 REASONS = {
     SkipReason.GUARDED: "guarded",
@@ -41,6 +46,7 @@ REASONS = {
     SkipReason.NOT_AN_OP: "not an op",
     SkipReason.UNKNOWN: "unknown to the catalog",
     SkipReason.NO_SIGNATURE: "signature not known well enough",
+    SkipReason.FORWARDED: "keyword that **kwargs takes",
 }
 _OBSTACLES = {
     FixObstacle.INFERRED: "that is only inferred",
@@ -62,19 +68,25 @@ def message(finding: Finding, part: ProjectReport) -> str:
     since = f" ({since_when(began)})" if began else ""
     release = f"{finding.project} {finding.release}"
     match found.cause:
-        case Missing(path, None):
-            moved = found.replacement and found.moved
-            instead = (
-                f"; now at {found.replacement}" if moved else _advice(found.replacements, None)
-            )
-            return f"{path} is not in {release}{instead}{_history(finding, part)}"
-        case Missing(path, removal):
+        case Missing(path, removal, only_raises=only_raises):
             advice = _advice(found.replacements, removal.message if removal else None)
-            return f"{path} only raises in {release}{advice}{_history(finding, part)}"
-        case RefusedCall(refused, on_instance, change):
+            if found.replacement and found.moved and not only_raises:
+                advice = f"; now at {found.replacement}"
+            state = "only raises" if only_raises else "is not"
+            return f"{path} {state} in {release}{advice}{_history(finding, part)}"
+        case RefusedCall(Refused(own_call=OwnCall() as call) as refused):
+            given = ", ".join(["_"] * call.positional + [f"{each}=_" for each in call.keywords])
+            return (
+                f"this override of {found.path} {fault(refused)}, but {call.caller} calls "
+                f"self.{short_name(found.path)}({given}) in {release}{_history(finding, part)}"
+            )
+        case RefusedCall(refused, on_instance, change, heir):
             callee = f"a call of {found.path}()" if on_instance else found.path
+            callee = f"{heir}, like its base {found.path}," if heir else callee
             advice = _advice(found.replacements, None)
-            takes = f"takes {_parameters(refused)}{advice}"
+            onward = refused.signature.forwarded
+            passing = f" and passes the others to {onward.to}" if onward else ""
+            takes = f"takes {_parameters(refused)}{passing}{advice}"
             cause = summarise(change, refused.definition) if change else takes
             return f"{callee} {fault(refused)}; {cause}{_history(finding, part)}"
         case Rejected(exception):
@@ -86,6 +98,10 @@ def message(finding: Finding, part: ProjectReport) -> str:
         case Deprecated(said, parameter):
             subject = f"the argument {parameter} of {found.path}" if parameter else found.path
             return f"{subject} is deprecated in {release}{since}{_advice(found.replacements, said)}"
+        case Fallback() as fallback:
+            return porting.fallback(found.path, fallback)
+        case Unsupported() as unsupported:
+            return porting.unsupported(found.path, unsupported)
         case DeadGuard(outcome):
             declared = part.declared.text if part.declared else finding.project
             return f"this test is always {str(outcome).lower()} for {declared}"
@@ -132,6 +148,8 @@ def summary(report: Report, covering: str) -> Iterator[str]:
             yield from _on_declared(part)
         else:
             yield from _on_one(part) if part.asked else _on_each(part)
+    if report.porting:
+        yield from porting.summary(report.porting)
     line = f"Checked {counted(report.checked, 'use')} in {counted(report.files, 'file')}."
     if report.skipped:
         reasons = ", ".join(f"{count:,} {REASONS[reason]}" for reason, count in report.reasons)
@@ -214,9 +232,11 @@ def _on_one(part: ProjectReport) -> Iterator[str]:
     words = [f"{breaking:,} breaking" if breaking else "nothing found that breaks"]
     found = [each.explanation for each in part.findings]
     deprecated = sum(each.problem is Problem.DEPRECATED for each in found)
+    risky = sum(each.severity is Severity.RISKY for each in found) - deprecated
     if part.upgrading_from:
-        risky = sum(each.severity is Severity.RISKY for each in found) - deprecated
         words.append(f"{risky:,} risky coming from {part.upgrading_from}")
+    elif risky:
+        words.append(f"{risky:,} risky")
     if deprecated:
         words.append(f"{deprecated:,} deprecated")
     if unknown:

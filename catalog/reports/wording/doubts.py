@@ -44,10 +44,10 @@ def _reason(doubt: Doubt) -> str:
                 "name beside your script, or one that an earlier install left behind."
             )
         case Obstacle.OWN_CODE:
-            project = doubt.ops[0].project.name
+            caller = doubt.ops[0].project.name
             return (
-                f"{project} itself makes this call, and a release agrees with itself. So this "
-                f"{name} is most likely your own, or a copy from another release of {project}."
+                f"{caller} itself makes this call, and a release agrees with itself. So this "
+                f"{name} is most likely your own, or a copy from another release of {caller}."
             )
         case Obstacle.NOT_DEPRECATED:
             return f"no recorded release is known to deprecate {name}."

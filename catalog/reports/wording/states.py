@@ -25,7 +25,7 @@ def presence(state: State) -> str:
 
 def facts(path: str, state: State, lifetime: Lifetime | None) -> Iterator[list[str]]:
     if state.removal:
-        yield from _notice("only raises", state.removal)
+        yield from _notice("raises" if state.removal.refused else "only raises", state.removal)
     if found := state.definition:
         yield from _signatures(found)
         if found.value is not None:

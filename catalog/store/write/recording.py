@@ -231,8 +231,11 @@ def _find(inventory: Inventory, project: str, release: str) -> Release | None:
 def _listing_change(
     connection: Connection, project: str, listing: Listing
 ) -> ReleasesListed | None:
-    old = replay.current_inventory(connection).listings.get(project, {}).get(listing.origin, {})
+    origins = replay.current_inventory(connection).listings.get(project, {})
+    old = origins.get(listing.origin, {})
     new = {each.version: each for each in united(listing.releases)}
+    if not old and new in origins.values():
+        return None  # It is a mirror.
     listed = tuple(each for version, each in new.items() if old.get(version) != each)
     data = ReleasesListed(0, listing.origin, listed, tuple(sorted(old.keys() - new.keys())))
     try:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypeAlias
 
-from catalog.model.ops.signature import Signature
+from catalog.model.ops.signature import OwnCall, Signature
 
 
 class Constant(NamedTuple):
@@ -77,6 +77,14 @@ class Decorator(NamedTuple):
     expression: "Expression"
 
 
+class Forwarding(NamedTuple):
+    """The functions to one of which every call passes its `**kwargs` on."""
+
+    callees: tuple[DottedName, ...]
+    consumed: tuple[str, ...]
+    """The keywords that it may take out first."""
+
+
 class FunctionSummary(NamedTuple):
     name: str
     signature: Signature
@@ -90,6 +98,7 @@ class FunctionSummary(NamedTuple):
     """The inner function that it returns, as a decorator or a factory does."""
     effects: tuple["Statement", ...] = ()
     """Its body, if calling it may bind names in a module or a class, or gives a module."""
+    forwarding: Forwarding | None = None
 
 
 Expression: TypeAlias = (
@@ -132,6 +141,8 @@ class ClassSummary(NamedTuple):
     """It names `ABCMeta` as its metaclass."""
     constructed: tuple[str, ...] = ()
     """Those of the instance attributes that its constructor sets."""
+    own_calls: tuple[tuple[str, OwnCall], ...] = ()
+    """Each with the name of the method that is called."""
 
 
 class Import(NamedTuple):

@@ -74,7 +74,7 @@ class Git(NamedTuple):
 
     def fetch_missing(self, commit: str, ids: Collection[str]) -> None:
         """In a partial clone, fetch a commit's blobs together, where git would one by one."""
-        settings = map(_PROMISOR.fullmatch, self.lines("config", "--list", "--local"))
+        settings = map(_PROMISOR.fullmatch, self.lines("config", "--list"))
         remotes = [each[1] or each[2] for each in settings if each]
         if not remotes:
             return

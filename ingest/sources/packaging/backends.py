@@ -83,7 +83,7 @@ def _hatch(build: _Build) -> dict[str, str]:
         for each in packages:
             if not any(folder_of(each).startswith(folder_of(source)) for source in sources):
                 sources[each] = posixpath.basename(each.rstrip("/"))
-        found = {}
+        found: dict[str, str] = {}
         for source, target in [*sorted(sources.items()), ("", "")]:
             rewritten = moved(chosen, source, str(target))
             chosen -= set(rewritten.values())

@@ -139,13 +139,13 @@ def _contents(
     packages = defaultdict(list)
     for name, place in places.items():
         packages[place].append(folder_of(name.replace(".", "/")))
-    found = {}
+    found: dict[str, str] = {}
     for path in paths:
         parts = path.split("/")
         above = ("".join(f"{each}/" for each in parts[:n]) for n in reversed(range(len(parts))))
-        place = next((each for each in above if each in packages), None)
-        if place is not None:
-            rest = path.removeprefix(place)
+        folder = next((each for each in above if each in packages), None)
+        if folder is not None:
+            rest = path.removeprefix(folder)
             if all_as_data or "/" not in rest or not rest.endswith((".py", ".pyi")):
-                found |= {package + rest: path for package in packages[place]}
+                found |= {package + rest: path for package in packages[folder]}
     return found

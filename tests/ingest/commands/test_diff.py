@@ -155,7 +155,8 @@ def test_the_changes_call_for_a_bump(run, repository, edit, bump, agrees):
     found = json.loads(run("diff", "git:.#v1.0", ".", "--format", "json").stdout)
     assert (found["bump"], found["bumpAgrees"]) == (bump, agrees)
     step = "allows that" if agrees else "is too small a step"
-    assert f"a {bump} version; 1.0 to 1.1 {step}." in run("diff", "git:.#v1.0", ".").stdout
+    said = f"a {bump} version; 1.0 to 1.1 {step}." if found["changes"] else "No changes."
+    assert said in run("diff", "git:.#v1.0", ".").stdout
 
 
 @pytest.mark.parametrize(

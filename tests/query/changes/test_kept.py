@@ -83,7 +83,7 @@ def test_what_other_rules_kept_is_not_used_and_is_replaced(database, opcat, monk
     opcat("migrate")
     before = rows(database)
     monkeypatch.setattr(kept, "rules", lambda: "newer")
-    monkeypatch.setattr(between, "net_changes", lambda *_: [])
+    monkeypatch.setattr(between, "changes_at", lambda *_: [])
     assert all_changes(database) == [[], []]
     opcat("verify")
     opcat("migrate")

@@ -31,7 +31,7 @@ def verdict_lines(verdict: DtypeVerdict) -> Iterator[str]:
     yield from (f"  {line}" for each in verdict.functions for line in _of_function(each, verdict))
 
 
-def _refusal(function: Found, chip: str) -> str:
+def refusal_of(function: Found, chip: str) -> str:
     """Return what a function that refuses a dtype does take, or that it is not for the chip."""
     found, release = function.definition, function.release
     subject = f"In {release.project} {release.version}, {function.op.path}"
@@ -44,7 +44,7 @@ def _refusal(function: Found, chip: str) -> str:
 
 def _of_function(function: FunctionVerdict, verdict: DtypeVerdict) -> Iterator[str]:
     if function.taken is False and verdict.chip:
-        yield _refusal(function.found, verdict.chip)
+        yield refusal_of(function.found, verdict.chip)
     if function.answer:
         yield sentence(function.answer)
     elif function.taken is None and verdict.functions[1:]:

@@ -61,6 +61,15 @@ class Constructors:
                     role = _wrapped(role, applied, 1)
         return self._through_metaclass(role, classes)
 
+    def is_plain(self, cls: Class) -> bool:
+        """Return whether no metaclass or decorator stands between a call and the constructor."""
+        return not any(
+            each.summary.metaclasses
+            or any(applied.outcome.effects for applied in self._decorators.of_class(each))
+            for each in self._hierarchy.order(cls)
+            if isinstance(each, Class)
+        )
+
     def _through_metaclass(self, role: Role, classes: Sequence[Class]) -> Role:
         named = next((each for each in classes if each.summary.metaclasses), None)
         if named is None or named.module.is_stub:

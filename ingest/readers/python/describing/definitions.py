@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.paths import short_name
 from catalog.model.ops.signature import Signature, SignatureRole
 from ingest.readers.python import standard_library
 from ingest.readers.python.describing import roles
@@ -12,6 +13,7 @@ from ingest.readers.python.describing.constants import Constants, is_op_name
 from ingest.readers.python.describing.constructors import Constructors
 from ingest.readers.python.describing.conventions import Conventions
 from ingest.readers.python.describing.deprecations import Deprecations
+from ingest.readers.python.describing.forwarding import Forwarder, own_calls
 from ingest.readers.python.describing.homes import Homes, Op
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Ancestor, Hierarchy
@@ -53,6 +55,7 @@ class Describer:
         self._amended = amended
         self._trusts_prose = conventions.documented_signatures
         self._constructors = Constructors(program, hierarchy, self._decorators, self._trusts_prose)
+        self._forwarder = Forwarder(program, hierarchy, self._decorators, self._constructors)
         self._described: dict[Op, Described] = {}
 
     def describe(self, op: Op) -> Described:
@@ -83,6 +86,8 @@ class Describer:
             if signatures:
                 signatures = self._decorators.seen(signatures, function, in_class=bool(owner))
                 signatures = self.deprecations.on_parameters(signatures, function)
+                signatures = self._forwarder.followed(signatures, function, owner, owner)
+        order = self.hierarchy.order(owner) if owner else []
         deprecation = self.deprecations.of_function(function, path, owner)
         definition = Definition(
             kind,
@@ -92,7 +97,9 @@ class Describer:
             deprecated=deprecation is not None,
             deprecation=deprecation,
             instance_of=gives,
-            abstract=owner is not None and is_abstract(function, self.hierarchy.order(owner)),
+            abstract=owner is not None and is_abstract(function, order),
+            static=kind is OpKind.METHOD and function.binding is not Binding.METHOD,
+            called_as=own_calls(order, short_name(path)) if kind is OpKind.METHOD else (),
         )
         return self._amended(definition, function, owner, self)
 
@@ -144,6 +151,8 @@ class Describer:
             method if isinstance(method, Function) else None,
             () if is_call else _down_from(owner, self.hierarchy.order(cls)),
         )
+        if isinstance(method, Function) and not is_call and self._constructors.is_plain(cls):
+            signatures = self._forwarder.followed(signatures, method, owner, cls)
         return [
             each.changed(
                 role=name, returns=each.returns if is_call else None, inherited_from=source

@@ -44,6 +44,7 @@ def _noted(
     definition: Definition, message: str, module: Module, name: str, modules: Mapping[str, Module]
 ) -> Definition:
     said = _notice(message, module, name, modules)
+    said = said.changed(refused=definition.kind is OpKind.TOMBSTONE)
     return definition.changed(deprecated=True, deprecation=said)
 
 

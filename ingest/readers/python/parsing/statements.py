@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ingest.readers.python.parsing import bodies
 from ingest.readers.python.parsing.behaviour import behaviour_of, import_from, warning_in
+from ingest.readers.python.parsing.calls import forwarding_of, own_calls
 from ingest.readers.python.parsing.expressions import expression_of
 from ingest.readers.python.parsing.fields import fields_of
 from ingest.readers.python.parsing.spelling import (
@@ -45,7 +46,7 @@ It runs in a worker, so it is a module's function, and its result can be pickled
 def summarise_source(source: str, notes: NoteTaker | None = None) -> Summary:
     try:
         tree = ast.parse(source)
-        statements = list(_Statements(notes).block(tree.body))
+        statements = list(_Statements(notes, source.split("\n")).block(tree.body))
     except SyntaxError as error:
         reason = f"line {error.lineno}: {error.msg}" if error.lineno else error.msg
         return Unparsable(reason, is_syntax=True)
@@ -58,8 +59,9 @@ def summarise_source(source: str, notes: NoteTaker | None = None) -> Summary:
 
 
 class _Statements:
-    def __init__(self, notes: NoteTaker | None, class_name: str = "") -> None:
+    def __init__(self, notes: NoteTaker | None, lines: Sequence[str], class_name: str = "") -> None:
         self._notes = notes
+        self._lines = lines
         self._class_name = class_name
         self._attributes_set: set[str] = set()
         """By the methods of the class that is being read."""
@@ -160,6 +162,9 @@ class _Statements:
             ast.get_docstring(node, clean=False) or "",
             behaviour_of(node, statements),
             self._notes and self._notes(node, statements),
+            forwarding=forwarding_of(
+                node, statements, self._lines, in_class=bool(self._class_name)
+            ),
         )
 
     def _function(
@@ -189,7 +194,7 @@ class _Statements:
         return summary
 
     def _class(self, node: ast.ClassDef) -> ClassSummary:
-        inner = _Statements(self._notes, node.name)
+        inner = _Statements(self._notes, self._lines, node.name)
         body = inner.block(node.body, nested=True)
         keywords = {each.arg: each.value for each in node.keywords if each.arg}
         metaclass = keywords.pop("metaclass", None)
@@ -207,6 +212,7 @@ class _Statements:
             self._notes and self._notes(node, _initialising(node)),
             is_abc,
             _constructed(node),
+            tuple(dict.fromkeys(own_calls(node, self._lines))),
         )
 
 

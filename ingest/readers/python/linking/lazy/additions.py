@@ -183,9 +183,9 @@ class _Follower(Lookup):
             case Call(DottedName("isinstance", ()), (value, kind)):
                 return is_instance(self.value(value, scope), self.value(kind, scope))
             case Call(DottedName("getattr", ()), (owner, key, *_)):
-                cls, name = self.value(owner, scope), self.value(key, scope)
-                if isinstance(cls, Class) and isinstance(name, str):
-                    return attribute(cls, name)
+                holder, name = self.value(owner, scope), self.value(key, scope)
+                if isinstance(holder, Class) and isinstance(name, str):
+                    return attribute(holder, name)
             case Call(DottedName("type", ()), (_, _, members)):
                 table = self.value(members, scope)
                 if isinstance(table, dict):
@@ -207,7 +207,7 @@ class _Follower(Lookup):
         if isinstance(cls, Class) and isinstance(base, Class) and not base.summary.metaclasses:
             return base in Hierarchy().order(cls) or (UNKNOWN if base.summary.is_abc else False)
         variable = variable_at(scope.holder_of(name), name)
-        sources = self.program.sources.assigned(variable) if variable else []
+        sources = self.closures.sources.assigned(variable) if variable else []
         if variable is None or len(sources) != 1:
             return UNKNOWN
         made, home = expression_of(sources[0]), Scope(variable.module, Namespace())

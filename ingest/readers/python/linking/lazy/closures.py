@@ -48,7 +48,7 @@ class Scan(NamedTuple):
 
 class Closures:
     def __init__(self, sources: Sources) -> None:
-        self._sources = sources
+        self.sources = sources
         self._made: dict[FunctionNode, Closure] = {}
         self._filled: dict[tuple[Module, str], bool] = {}
         self._scans: dict[Function, Scan | None] = {}
@@ -58,7 +58,7 @@ class Closures:
         if not isinstance(value, Function) or not value.summary.name:
             return value if isinstance(value, Closure) else None
         owner = value.closure and value.closure.namespace
-        nodes = self._sources.function(value, owner if isinstance(owner, Class) else None)
+        nodes = self.sources.function(value, owner if isinstance(owner, Class) else None)
         return self._closure(nodes[0], value.module) if len(nodes) == 1 else None
 
     def inner(self, node: FunctionNode, scope: Scope) -> Closure:
@@ -67,7 +67,7 @@ class Closures:
     def is_filled(self, module: Module, table: str) -> bool:
         """Return whether a function, other than a hook with its cache, may add to a table."""
         if (module, table) not in self._filled:
-            nodes = self._sources.statements(module, None, table)
+            nodes = self.sources.statements(module, None, table)
             self._filled[module, table] = any(_fills(each, table) for each in nodes)
         return self._filled[module, table]
 
