@@ -118,6 +118,15 @@ def test_a_sqlite_catalog_of_format_2_opens_verifies_and_answers(opcat, database
     check_format_2(opcat, database_url)
 
 
+def test_an_export_of_format_3_imports_verifies_and_answers(opcat, database):
+    stored = FIXTURES / "format-3" / "log.jsonl"
+    opcat("import", stored)
+    opcat("verify")
+    assert opcat("export").stdout.splitlines()[1:] == stored.read_text().splitlines()[1:]
+    full = answers(database, ["full.Alias.run"])["full"]
+    assert full["states", "full.Alias.run"]["1.0"].definition.abstract
+
+
 def test_some_stored_catalog_uses_each_field_and_each_kind():
     def words(value):
         if isinstance(value, dict):
