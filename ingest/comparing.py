@@ -93,6 +93,15 @@ def _labelled(old: Side, new: Side) -> tuple[Side, Side]:
     return renamed(old, labels[0]), renamed(new, labels[1])
 
 
+def refuse_unread_changes(old: Snapshot, new: Snapshot) -> None:
+    """A file that differs and cannot be parsed may hide any change, so no gate may pass it."""
+    if files := sorted({path for path, _ in old.unparsed.items() ^ new.unparsed.items()}):
+        raise BadInput(
+            f"cannot tell what changed in {', '.join(files)}, which could not be parsed; "
+            "mend the file, or run opcat on a newer Python"
+        )
+
+
 @contextmanager
 def viewed(old: Side, new: Side) -> Iterator[View]:
     """So the changes are found by the very code that answers for a catalog."""

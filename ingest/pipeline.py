@@ -3,6 +3,7 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from hashlib import sha256
 from dataclasses import dataclass, replace
 from functools import partial
 from multiprocessing.pool import AsyncResult, ThreadPool
@@ -98,6 +99,7 @@ class Pipeline:
             with cleanup, self.display.bar(label) as progress:
                 with collector_paused():
                     reading = self.reader.read(replace(tree, progress=progress))
+                unparsed = tree.read(tree.installed.get(path, path) for path in reading.unparsed)
                 verified_sha256 = contents.verified_sha256(tree.fetched)
                 tree.fetched.clear()
         if not (reading.entries or reading.coverage.complete):
@@ -128,6 +130,7 @@ class Pipeline:
             requires=contents.layout.requires,
             requires_python=contents.layout.requires_python,
             pairings=reading.pairings or None,
+            unparsed={path: sha256(data).hexdigest() for path, data in unparsed.items()},
         )
 
     def _emptiness(self, package: Package, reading: Reading) -> BadInput:

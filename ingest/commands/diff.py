@@ -11,7 +11,7 @@ from catalog.reports.annotations import as_github, as_sarif
 from catalog.reports.changelogs.annotations import annotations
 from catalog.reports.wording import ingests
 from ingest.commands.ingest import finding_options, warn_all
-from ingest.comparing import places_of, read_sides, viewed
+from ingest.comparing import places_of, read_sides, refuse_unread_changes, viewed
 from ingest.pipeline import rare_collections
 from ingest.plan import Options
 from ingest.sources.locating import Locator
@@ -67,3 +67,5 @@ def diff(
         else:
             changelog.print_changelog(report, output)
     changelog.exit_on_failures(report, fail_on)
+    if fail_on:
+        refuse_unread_changes(*snapshots)

@@ -55,4 +55,5 @@ def _combined(earlier: Reading, later: Reading) -> Reading:
         earlier.warnings + later.warnings,
         earlier.parsed_with or later.parsed_with,
         earlier.pairings or later.pairings,
+        earlier.unparsed + later.unparsed,
     )

@@ -21,6 +21,8 @@ class Reading(NamedTuple):
     parsed_with: str | None = None
     """The Python, such as `3.11`, that could not parse some file. A newer one may."""
     pairings: Pairings | None = None
+    unparsed: tuple[str, ...] = ()
+    """The files that it had to give up."""
 
 
 @dataclass(frozen=True)

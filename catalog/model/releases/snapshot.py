@@ -1,7 +1,7 @@
 """The ops of one release, as one source shows them: what a reader returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from catalog.model.ops.definition import Entry
@@ -55,6 +55,8 @@ class Snapshot:
     """Its makers' table, which tells of earlier releases too."""
     requires_python: str | None = None
     """Its `Requires-Python`. Empty if it takes any; None if that is not known."""
+    unparsed: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """The digest of each file that could not be parsed. It is not recorded."""
 
     def entry(self, path: str) -> Entry | None:
         return self.entries.get(path)

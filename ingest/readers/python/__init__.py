@@ -51,7 +51,7 @@ def read_python(
         for path, failure in sorted(failures.items())
     )
     unread = {module.name for module in program.modules.values() if module.unread}
-    reading = Reading(entries, _coverage(layout, unread), warnings)
+    reading = Reading(entries, _coverage(layout, unread), warnings, unparsed=tuple(failures))
     if any(each.is_syntax for each in failures.values()):
         reading = reading._replace(parsed_with="{}.{}".format(*sys.version_info))
     reading = profile.finished(reading, describer)

@@ -207,3 +207,14 @@ def test_sarif_has_each_change_at_its_line_and_a_waived_one_suppressed(run, repo
     (tmp_path / "w.toml").write_text(f'[[waiver]]\nid = "{change_id}"\nreason = "unused"')
     waived = results("--waivers", tmp_path / "w.toml")["OP_REMOVED"]
     assert waived["suppressions"] == [{"kind": "external", "justification": "unused"}]
+
+
+@pytest.mark.parametrize("path", ["src/demo/ops.py", SCHEMAS])
+def test_a_gate_does_not_pass_a_change_that_it_could_not_parse(run, tmp_path, path):
+    files = {**PROJECT, "src/demo/template.py": "def ${name}(): ...\n"}
+    old = write_folder(tmp_path / "old", files)
+    new = write_folder(tmp_path / "new", {**files, path: "- [ def ("})
+    run("diff", old, old, "--fail-on", "breaking")
+    run("diff", old, new)
+    refusal = run("diff", old, new, "--fail-on", "breaking", status=2).stderr.splitlines()[-1]
+    assert f"cannot tell what changed in {path}, which" in refusal

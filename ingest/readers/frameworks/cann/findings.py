@@ -13,9 +13,13 @@ class Findings:
     folders: dict[str, set[str]] = field(default_factory=dict)
     """The kernels that each op's folder defines."""
     warnings: list[str] = field(default_factory=list)
-    whole: bool = True
-    """False once a file has failed that could have named any kernel."""
+    unparsed: list[str] = field(default_factory=list)
+    """Files that failed, and could have named any kernel."""
     _unsigned: set[str] = field(default_factory=set)
+
+    @property
+    def whole(self) -> bool:
+        return not self.unparsed
 
     def give_up(self, name: str, path: str, cause: str) -> None:
         if name not in self.unsure:
@@ -28,5 +32,5 @@ class Findings:
             self.warnings.append(f"{path}: the signature of {name} is unknown: {cause}.")
 
     def give_up_file(self, path: str, cause: str) -> None:
-        self.whole = False
+        self.unparsed.append(path)
         self.warnings.append(f"{path} was not read, so its kernels are unknown: {cause}.")

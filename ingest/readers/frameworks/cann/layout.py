@@ -15,11 +15,13 @@ _SIGN = re.compile(
 _AI_CPU_TABLE = re.compile(r"op_kernel_aicpu/[^/]+\.json$|aicpu_kernel\.json$")
 _PAGE = re.compile(r"(?:^|/)acl(?:nn)?[A-Z][^/]*\.md$")
 _NAME_LIST = re.compile(r"(?:^|/)(?:op_api_list\.md|ascendc_config\.json|binary_config/\w+\.ini)$")
+_BUILD_FILE = "op_kernel/CMakeLists.txt"
 _IN_API = re.compile(r"(?:^|/)(?:op_api/|aclnn[^/]*$)")
 _DEVICE_CODE = re.compile(r"(?:^|/)(?:op_kernel|op_impl)/")
 _INNER_FOLDER = re.compile(r"(?:^|/)(?:op_host|op_api|op_kernel\w*|op_graph|docs)/.*|/?[^/]*$")
 _BUILT_IN = "built-in/op_impl/"
 _SOURCES = (".cpp", ".cc", ".cxx")
+_READ = (*_SOURCES, ".h", ".json", ".md", ".ini", _BUILD_FILE)
 
 
 class KernelFiles(NamedTuple):
@@ -32,6 +34,8 @@ class KernelFiles(NamedTuple):
     pages: list[str]
     graph_headers: list[str]
     name_lists: list[str]
+    build_files: list[str]
+    """Each op's own, which may name the chips that it is built for."""
 
 
 def shows_kernels(paths: Iterable[str]) -> bool:
@@ -41,7 +45,7 @@ def shows_kernels(paths: Iterable[str]) -> bool:
 def layout_of(paths: Iterable[str]) -> KernelFiles:
     found = KernelFiles(*([] for _ in KernelFiles._fields))
     for path in _without_vendors(sorted(paths)):
-        if not path.endswith((*_SOURCES, ".h", ".json", ".md", ".ini")) or not is_released(path):
+        if not path.endswith(_READ) or not is_released(path):
             continue
         name, in_api = path.rpartition("/")[2], _IN_API.search(path)
         if chip_of_table(name):
@@ -58,6 +62,8 @@ def layout_of(paths: Iterable[str]) -> KernelFiles:
             found.graph_headers.append(path)
         elif _NAME_LIST.search(path):
             found.name_lists.append(path)
+        elif path.endswith(_BUILD_FILE):
+            found.build_files.append(path)
     return found
 
 

@@ -36,4 +36,5 @@ def read_kernels(tree: Tree, layout: KernelFiles, before: Reading) -> Reading:
     if findings.entries and "" not in before.coverage.rules:
         rules[""] = findings.whole
     unsought = frozenset(fact for fact in sought if not sought[fact])
-    return Reading(findings.entries, Coverage(rules, unsought), tuple(findings.warnings))
+    warnings, unparsed = tuple(findings.warnings), tuple(findings.unparsed)
+    return Reading(findings.entries, Coverage(rules, unsought), warnings, unparsed=unparsed)

@@ -39,17 +39,19 @@ def read_schemas(files: PackageFiles) -> Reading | None:
     entries: dict[str, Entry] = {}
     rules: dict[str, bool] = {}
     warnings: list[str] = []
+    unparsed: list[str] = []
     for path in paths:
         try:
             document = decode_document(path, files[path])
             reading = _read_tree(document, parse_yaml(document), file=path)
         except BadInput as error:
             warnings.append(f"{error} Its operators are unknown.")
+            unparsed.append(path)
         else:
             entries |= reading.entries
             rules |= reading.coverage.rules
             warnings += reading.warnings
-    return Reading(entries, Coverage(rules), tuple(warnings))
+    return Reading(entries, Coverage(rules), tuple(warnings), unparsed=tuple(unparsed))
 
 
 def _read(document: Document, request: Request) -> list[Snapshot]:

@@ -165,3 +165,12 @@ def test_a_kernel_has_a_chip_that_it_is_defined_or_built_for(
         opcat("ingest", folder, "--project", "cann", "--release", version)
     assert [(c["kind"], c["subject"]) for c in changes(opcat, "cann")] == expected
     assert ("built, not defined, for  mc62" in opcat("show", "Mix").stdout) == ("mc62" in built)
+
+
+def test_a_chip_that_moves_to_the_ops_own_build_file_is_not_lost(opcat, tmp_path):
+    old = repository(tmp_path / "old", "ascend950 mc62", "ascend950")
+    new = repository(tmp_path / "new", "ascend950", "ascend950")
+    build = "# COMPUTE_UNITS ascend310p\nadd_kernel_sources(\n COMPUTE_UNITS mc62\n AUTO_SYNC no)\n"
+    write_folder(new, {DEF.partition("op_host")[0] + "op_kernel/CMakeLists.txt": build})
+    changes = json.loads(opcat("diff", old, new, "--project", "cann", "--format", "json").stdout)
+    assert changes["changes"] == []
