@@ -3,9 +3,9 @@
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from hashlib import sha256
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import sha256
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import NamedTuple
 

@@ -107,7 +107,8 @@ def _boundaries(read: _Read, near: int | None, *, every: bool) -> Iterator[tuple
                 # Releases of which it is not known are passed over, to one that is known to fail.
                 unknown = list(takewhile(lambda place: read[place] is Verdict.UNKNOWN, inwards))
                 steps = list(pairwise([*working, *inwards[: len(unknown) + 1]]))
-                yield from ((min(step), max(step)) for step in (steps[0], steps[-1]))
+                # A working release next to the failing one would make the other step needless.
+                yield from ((min(step), max(step)) for step in (steps[-1], steps[0]))
 
 
 def _predecessor(releases: Sequence[ListedRelease], place: int) -> list[int]:

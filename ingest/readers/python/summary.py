@@ -197,6 +197,8 @@ class Fallback(NamedTuple):
     """An `except` block."""
 
     body: tuple["Statement", ...]
+    stands_in: bool = False
+    """Unlike its `try` it imports `*`, as it does dummies for want of a dependency."""
 
 
 class TypeChecking(NamedTuple):

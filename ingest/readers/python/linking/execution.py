@@ -86,9 +86,7 @@ class Executor(Evaluator):
                 case Loop():
                     self._loop(statement, scope)
                 case Fallback():
-                    with scope.perhaps(unlikely=True) as bound:
-                        self.run(statement.body, scope)
-                    _doubt((name for name, old in bound.items() if old is UNBOUND), scope)
+                    self._fall_back(statement, scope)
                 case TypeChecking():
                     self.type_checking_blocks.append((scope, statement))
                 case Declare():
@@ -254,6 +252,15 @@ class Executor(Evaluator):
                 scope,
             )
         return None
+
+    def _fall_back(self, handler: Fallback, scope: Scope) -> None:
+        with scope.perhaps(unlikely=True) as bound:
+            self.run(handler.body, scope)
+        added = [name for name, old in bound.items() if old is UNBOUND]
+        _doubt(added, scope)
+        for name in added if handler.stands_in else ():
+            scope.names.pop(name, None)
+            scope.namespace.possible.add(name)
 
     def _loop(self, loop: Loop, scope: Scope) -> None:
         found = list(items(self.evaluate(loop.iterable, scope)))

@@ -1,6 +1,7 @@
 """The syntax of the few definitions that following a decorator needs, parsed when asked for."""
 
 import ast
+import copy
 import warnings
 from collections.abc import Iterator, Mapping
 from importlib.util import decode_source
@@ -9,6 +10,8 @@ from ingest.readers.python.linking.values import Class, Function, Module, Variab
 from ingest.readers.python.parsing.bodies import FunctionNode, flattened
 from ingest.readers.python.parsing.pieces import cut
 from ingest.readers.python.parsing.spelling import last_name
+
+_ONLY_READ = frozenset({"getattr", "hasattr", "isinstance", "issubclass"})
 
 
 class Sources:
@@ -50,6 +53,27 @@ class Sources:
         if node not in self._constructing:
             self._constructing[node] = any(map(_names_constructor, ast.walk(node)))
         return self._constructing[node]
+
+    def without_local_work(self, node: FunctionNode | ast.Lambda) -> FunctionNode | ast.Lambda:
+        """If it returns its argument and sets no constructor, keep only what hands that on."""
+        if isinstance(node, ast.Lambda) or not node.args.args or self.may_set_constructor(node):
+            return node
+        name, inside = node.args.args[0].arg, list(ast.walk(node))
+
+        def is_given(each: ast.AST | None) -> bool:
+            return isinstance(each, ast.Name) and each.id == name
+
+        calls = [e for e in inside if isinstance(e, ast.Call) and any(map(is_given, e.args))]
+        calls = [each for each in calls if last_name(each) not in _ONLY_READ]
+        bound = {e.id for e in inside if isinstance(e, ast.Name) and isinstance(e.ctx, ast.Store)}
+        used = {e.id for call in calls for e in ast.walk(call) if isinstance(e, ast.Name)}
+        returns = [each for each in inside if isinstance(each, ast.Return)]
+        if bound & {name, *used} or returns != node.body[-1:] or not is_given(returns[0].value):
+            return node
+        imports = [each for each in inside if isinstance(each, ast.Import | ast.ImportFrom)]
+        shorter = copy.copy(node)
+        shorter.body = [*imports, *map(ast.Expr, calls), *returns]
+        return shorter
 
     def statements(self, module: Module, owner: Class | None, text: str) -> Iterator[ast.stmt]:
         """Of the module or of its class, from the pieces of the file that have the text."""

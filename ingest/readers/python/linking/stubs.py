@@ -30,6 +30,8 @@ class Stubs:
             own = module.names.get(name, UNKNOWN)
             if isinstance(value, Function | Class) and _is_unclear(own):
                 self._replace(module, name, value)
+            elif isinstance(value, Class) and isinstance(own, Class) and own.module is module:
+                _describe_members(own, value)
 
     def finish(self, modules: Iterable[Module]) -> None:
         """Once it is known which modules are open, as a stub alone proves no name."""
@@ -59,6 +61,13 @@ class Stubs:
             self._described[key] = value
         module.names[name] = value
         module.imported.discard(name)
+
+
+def _describe_members(cls: Class, declared: Class) -> None:
+    for name, value in declared.names.items():
+        own = final(cls.names.get(name))
+        if isinstance(value, Function) and isinstance(own, Function) and _is_unclear(own):
+            cls.names[name] = value
 
 
 def _is_unclear(value: Value) -> bool:

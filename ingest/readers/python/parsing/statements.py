@@ -87,6 +87,14 @@ class _Statements:
                     yield from self._function(node, statements)
             case ast.ImportFrom():
                 yield import_from(node)
+            case ast.Assign(
+                [ast.Name(name)], ast.Call(ast.Call() as decorator, [ast.Lambda() as body])
+            ) | ast.AnnAssign(
+                ast.Name(name), _, ast.Call(ast.Call() as decorator, [ast.Lambda() as body])
+            ):
+                # `f = decorator(...)(lambda x: ...)` is a decorated function.
+                spelt = ast.FunctionDef(name, body.args, [ast.Return(body.body)], [decorator], None)
+                yield from self.block([ast.copy_location(spelt, node)], nested)
             case ast.Assign():
                 targets = tuple(map(expression_of, node.targets))
                 yield Assign(targets, expression_of(node.value), literal_text(node.value))
@@ -136,7 +144,9 @@ class _Statements:
                     yield If(expression_of(test), body, otherwise)
             case ast.Try() | ast.TryStar():
                 yield If(None, self.block(node.body + node.orelse, nested), likely=True)
-                yield from (Fallback(self.block(each.body, nested)) for each in node.handlers)
+                for handler in node.handlers:
+                    stands_in = _imports_star(handler.body) and not _imports_star(node.body)
+                    yield Fallback(self.block(handler.body, nested), stands_in)
                 yield from self.block(node.finalbody, nested)
             case ast.With():
                 # As a loop's variable, what `as` binds is no constant.
@@ -226,6 +236,10 @@ def _initialising(node: ast.ClassDef, method: str = "__init__") -> list[ast.stmt
         if isinstance(each, ast.FunctionDef) and each.name == method:
             return bodies.flattened(each.body)
     return []
+
+
+def _imports_star(body: list[ast.stmt]) -> bool:
+    return any(isinstance(each, ast.ImportFrom) and each.names[0].name == "*" for each in body)
 
 
 def _assigned_within(test: ast.expr) -> Iterator[Statement]:

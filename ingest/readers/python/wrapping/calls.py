@@ -155,12 +155,18 @@ class Follower(Executor):
             self.trace.wrappers.append(_wrapper(callee, passed))
         self._active.append(callee)
         if isinstance(callee, Closure):
-            result = self.run_closure(callee, passed)
+            result = self.run_closure(self._shortened(callee, passed), passed)
         else:
             assert isinstance(callee, Class)
             result = self._construct(callee, passed)
         self._active.pop()
         return result
+
+    def _shortened(self, closure: Closure, passed: Passed) -> Closure:
+        """Skip the work of one that hands the target back, such as writing its docs."""
+        if not self._is_called and passed.positional[:1] == (Mark.TARGET,):
+            return replace(closure, node=self._sources.without_local_work(closure.node))
+        return closure
 
     def _construct(self, cls: Class, passed: Passed) -> Symbol:
         made = Object(cls)
