@@ -1,6 +1,6 @@
 """A pasted error against the catalog: its cause, and the releases on which it does not occur."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from catalog.explain import calls, deprecated, kernels, missing, operators, removed
 from catalog.explain.context import Context
@@ -13,12 +13,14 @@ from catalog.query.view import View
 LONGEST_PASTE = 10_000_000
 
 
-def explain(view: View, text: str, project: str | None = None) -> Conclusion:
+def explain(
+    view: View, text: str, project: str | None = None, installed: Mapping[str, str] | None = None
+) -> Conclusion:
     """Diagnose the error that stopped the program, or else each warning."""
     doubts: list[Doubt] = []
     warnings: list[Diagnosis] = []
     last_error = ""
-    for context, found in attempts(view, text, project):
+    for context, found in attempts(view, text, project, installed):
         last_error = context.paste.last_error
         if isinstance(found, Doubt):
             doubts.append(found)
@@ -30,16 +32,20 @@ def explain(view: View, text: str, project: str | None = None) -> Conclusion:
     return warnings or next(told, Doubt(Obstacle.UNRECOGNISED, last_error))
 
 
-def attempts(view: View, text: str, project: str | None) -> Iterator[tuple[Context, Conclusion]]:
+def attempts(
+    view: View, text: str, project: str | None, installed: Mapping[str, str] | None = None
+) -> Iterator[tuple[Context, Conclusion]]:
     """Yield what each error in the text comes to, the last one first."""
     if len(text) > LONGEST_PASTE:
         raise BadInput(f"the text is over {LONGEST_PASTE:,} characters long; give the end of it")
-    projects, paste = view.inventory.chosen(project), Paste(text)
+    projects, paste = view.inventory.chosen(project), Paste(text, installed)
     for error in paste.errors():
         context = Context(view, projects, paste, error)
         found = _diagnose(context, error.symptom)
-        if not isinstance(found, Doubt) and error.line != paste.flat:
-            found = [each._replace(line=error.line) for each in found]
+        if not isinstance(found, Doubt):
+            line = error.line if error.line != paste.flat else None
+            files = tuple(each.file for each in reversed(error.frames) if not each.passes_on)
+            found = [each._replace(line=line, files=files) for each in found]
         yield context, found
 
 

@@ -62,6 +62,10 @@ class Diagnosis(NamedTuple):
     deprecated: Deprecated | None = None
     line: str | None = None
     """The error that is explained, where the paste holds more."""
+    files: tuple[str, ...] = ()
+    """Of the frames that led to the error, innermost first."""
+    used_by: tuple[str, str] | None = None
+    """The installed distribution that made the failing use, and its release."""
     also_needs: Mapping[str, str] = {}
     """By release that is past this error, what else of the failing line it lacks."""
     to_import: str | None = None

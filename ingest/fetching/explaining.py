@@ -8,7 +8,6 @@ from catalog.explain.context import Context
 from catalog.explain.diagnosis import Conclusion, Doubt, Replay
 from catalog.explain.reading.symptoms import NoModule
 from catalog.model.errors import BadInput
-from catalog.model.releases.distributions import distribution_of
 from catalog.model.releases.versions import project_name
 from catalog.query.view import View
 from catalog.reports.wording import fetches
@@ -30,7 +29,7 @@ def fetch_needed(
     fetcher: Fetcher,
     attempts: Attempts,
     project: str | None,
-    distribution: Callable[[str], str] = distribution_of,
+    distribution: Callable[[str], str],
 ) -> None:
     """Read the releases that show where the last error of the text began or ended."""
     with fetcher.view() as view:

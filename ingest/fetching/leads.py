@@ -38,9 +38,7 @@ def first_error(
     return None
 
 
-def leads(
-    context: Context, found: Conclusion, distribution: Callable[[str], str] = distribution_of
-) -> list[Lead]:
+def leads(context: Context, found: Conclusion, distribution: Callable[[str], str]) -> list[Lead]:
     """Return where to look, the likeliest first. Empty if no release on an index would help."""
     if not isinstance(found, Doubt):
         named = [Lead(found[0].op.project.name)]

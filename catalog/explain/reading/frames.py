@@ -22,6 +22,7 @@ _HEADER = re.compile(
 _UNDERLINE = re.compile(r"(?<!\S)[~^]{2,}(?!\S)|\.\.\.<\d+ lines>\.\.\.")
 _LINE_NUMBER = re.compile(r"^\d+ ", re.MULTILINE)
 _INSTALLED = re.compile(r".*(?:-packages|\.egg)/")
+_INTERPRETERS = re.compile(r"^<frozen |/(?:lib/python3[\d.]*|Lib)/(?!\w+-packages/)")
 
 
 class Frame(NamedTuple):
@@ -35,6 +36,11 @@ class Frame(NamedTuple):
     def installed_package(self) -> str | None:
         found = _INSTALLED.match(self.file)
         return self.file[found.end() :].partition("/")[0] if found else None
+
+    @property
+    def passes_on(self) -> bool:
+        """It is the interpreter's own, or a wrapper's, so its caller chose what it does."""
+        return bool(_INTERPRETERS.search(self.file)) or "(*args, **kwargs)" in self.source
 
     def module_in(self, package: str) -> str | None:
         """Its dotted name, if the file lies in a folder of that name."""

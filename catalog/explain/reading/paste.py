@@ -1,7 +1,7 @@
 """The errors in a paste, and what else it tells: versions, imports, the chip."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -58,14 +58,15 @@ class _Match(NamedTuple):
 
 
 class Paste:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, installed: Mapping[str, str] | None = None) -> None:
+        """`installed` has each project's release, and outranks what the text says."""
         self._log = clean(text)
         self.text = self._log.text
         self._fatal = fatal_parts(self._log)
         # A terminal may have wrapped a message anywhere. Positions are the same in both.
         self.flat = self.text.replace("\n", " ")
         self.lower = self.flat.lower()
-        self._versions: dict[str, str | None] = {}
+        self._versions: dict[str, str | None] = dict(installed or {})
 
     def errors(self) -> list[PastedError]:
         """Return what stopped the program, the last first, or else the warnings."""

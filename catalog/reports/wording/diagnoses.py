@@ -83,6 +83,7 @@ def diagnosis_record(diagnosis: Diagnosis) -> dict[str, object]:
         "specifier": diagnosis.specifier,
         "replacement": next(iter(diagnosis.replacements), None),
         "replacements": list(diagnosis.replacements),
+        "usedBy": diagnosis.used_by[0] if diagnosis.used_by else None,
     }
 
 
@@ -137,6 +138,8 @@ def _particulars(diagnosis: Diagnosis) -> Iterator[str]:
         yield f"The text does not name {diagnosis.op.project.name}, so check that this op is meant."
     if diagnosis.installed:
         yield f"You have {diagnosis.installed}."
+    if diagnosis.used_by:
+        yield f"It is {' '.join(diagnosis.used_by)} that uses it."
 
 
 def _advice(diagnosis: Diagnosis) -> Iterator[str]:

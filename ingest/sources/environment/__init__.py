@@ -12,7 +12,8 @@ from typing import NamedTuple
 from packaging.requirements import InvalidRequirement, Requirement
 
 from catalog.model.decoding import decoded
-from catalog.model.releases.versions import project_name
+from catalog.model.releases.distributions import distribution_of
+from catalog.model.releases.versions import project_name, release_name
 from ingest.sources.environment.files import added_folders, mapped_files, module_files
 from ingest.sources.environment.folders import Folders, find_folders
 from ingest.sources.metadata import of_wheel
@@ -50,6 +51,15 @@ class Environment:
         while dotted and dotted not in self._owners:
             dotted = dotted.rpartition(".")[0]
         return self.distributions.get(self._owners.get(dotted) or "")
+
+    def project_of(self, dotted: str) -> str:
+        """Return the name on an index of what installs the module, or would."""
+        found = self.distribution_of(dotted)
+        return found.name if found else distribution_of(dotted)
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return {name: release_name(each.version) for name, each in self.distributions.items()}
 
     def distribution_at(self, file: str) -> Distribution | None:
         """Return the one that a file belongs to, as a traceback from any machine names it."""

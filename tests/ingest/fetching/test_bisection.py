@@ -42,6 +42,15 @@ def test_a_name_that_came_and_went_is_found_though_both_ends_lack_it(first, leng
     assert {first - 1, first, last, last + 1} <= set(search(between(first, last), Goal(every=True)))
 
 
+def test_an_unknown_stretch_before_the_last_working_release_is_not_searched():
+    def truth(number):
+        return UNKNOWN if 90 < number < 160 else between(0, 180)(number)
+
+    read = search(truth)
+    assert {180, 181} <= set(read)
+    assert len(read) <= 12
+
+
 def test_a_name_that_never_was_ends_the_search():
     assert len(search(lambda _: FAILS)) == 12
     assert len(search(lambda _: UNKNOWN)) == 4

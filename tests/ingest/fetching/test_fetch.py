@@ -5,6 +5,7 @@ import subprocess
 import pytest
 from packaging.specifiers import SpecifierSet
 
+from tests.support.environments import Venv
 from tests.support.index import LoopbackIndex, point_pip_at
 
 ERROR = "ImportError: cannot import name 'old' from 'demo'"
@@ -50,6 +51,25 @@ def test_an_empty_catalog_finds_the_neighbouring_releases(opcat, index):
     log = opcat("export").stdout
     assert opcat("explain", ERROR, "--fetch").stdout == result.stdout
     assert (index.files_requested, opcat("export").stdout) == (set(), log)
+
+
+def test_an_environment_gives_the_distribution_its_release_and_who_made_the_use(
+    opcat, index, tmp_path
+):
+    for minor in (20, 21, 22):
+        index.publish("odd-name", f"1.{minor}", {"odd/__init__.py": code_of(minor)})
+    venv = Venv(tmp_path / "venv").install("odd-name==1.22", {"odd/__init__.py": ""})
+    venv.install("user==3.0", {"user/run.py": ""}).install("timer==1", {"timer.py": ""})
+    frames = {"app.py": "run()", "user/run.py": "go()", "timer.py": "return f(*args, **kwargs)"}
+    error = "".join(
+        f'  File "/elsewhere/site-packages/{file}", line 1, in f\n    {source}\n'
+        for file, source in frames.items()
+    )
+    error = f"Traceback (most recent call last):\n{error}{ERROR.replace('demo', 'odd')}"
+    result = opcat("explain", error, "--env", venv.root, "--fetch", "--format", "json")
+    (found,) = json.loads(result.stdout)
+    assert (found["project"], found["usedBy"]) == ("odd-name", "user")
+    assert "You have 1.22. It is user 3.0 that uses it." in found["summary"]
 
 
 def test_nothing_is_fetched_unasked_and_the_advice_works(opcat, index):
