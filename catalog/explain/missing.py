@@ -104,6 +104,8 @@ def _candidate(context: Context, op: Op, key: str | None = None) -> CandidateOp:
     for version, state in context.view.timeline(own).items():
         if state.definition:
             replays[version] = Replay.WORKS
+        elif state.removal and state.removal.refused:
+            replays[version] = Replay.RAISES
         elif state.removal or (recorded and above[version].presence is Presence.ABSENT):
             replays[version] = Replay.FAILS_OTHERWISE
         elif state.presence is Presence.ABSENT:

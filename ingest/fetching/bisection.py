@@ -89,7 +89,9 @@ def _wanted(
 def _boundaries(read: _Read, near: int | None, *, every: bool) -> Iterator[tuple[int, int]]:
     """Yield the neighbours among the read releases between which it changes, newest first."""
     places = list(read)
-    failing = [place for place in places if read[place] is Verdict.FAILS]
+    failing = [place for place in places if read[place] is Verdict.FAILS] or [
+        place for place in places if read[place] is Verdict.FAILS_OTHERWISE
+    ]
     runs = [
         list(run)
         for works, run in groupby(places, lambda place: read[place] is Verdict.WORKS)

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -42,9 +43,10 @@ def test_a_name_that_came_and_went_is_found_though_both_ends_lack_it(first, leng
     assert {first - 1, first, last, last + 1} <= set(search(between(first, last), Goal(every=True)))
 
 
-def test_an_unknown_stretch_before_the_last_working_release_is_not_searched():
+@pytest.mark.parametrize("failure", [FAILS, OTHERWISE])
+def test_an_unknown_stretch_before_the_last_working_release_is_not_searched(failure):
     def truth(number):
-        return UNKNOWN if 90 < number < 160 else between(0, 180)(number)
+        return UNKNOWN if 90 < number < 160 else WORKS if number <= 180 else failure
 
     read = search(truth)
     assert {180, 181} <= set(read)

@@ -112,7 +112,8 @@ def _unread_exports(module: Module, listed: set[str], program: Program) -> set[s
         holders = (program.modules[each] for each in scopes(value.name) if each in program.modules)
         source = next(holders, None)
         is_compiled = source is not None and source.is_compiled
-        if ("." in value.name and name in listed) or (is_compiled and module.files.is_package):
+        is_own = module.files.is_package and (is_compiled or value.name == f"builtins.{name}")
+        if is_own or ("." in value.name and name in listed):
             found.add(name)
     return found
 

@@ -3,6 +3,7 @@
 import ast
 from functools import lru_cache
 
+from ingest.readers.python.parsing.interpreter import version_test
 from ingest.readers.python.parsing.spelling import last_name, signature_of
 from ingest.readers.python.summary import (
     Call,
@@ -70,6 +71,8 @@ def expression_of(node: ast.expr | None, depth: int = 0) -> Expression:
             return _operation("[]", depth, node.value, node.slice)
         case ast.BinOp() if type(node.op) in _ARITHMETIC:
             return _arithmetic(node, depth)
+        case ast.Compare() if (outcome := version_test(node)) is not None:
+            return Constant(outcome)
         case ast.Compare(ops=[operator]) if type(operator) in _COMPARISONS:
             return _operation(_COMPARISONS[type(operator)], depth, node.left, *node.comparators)
         case ast.BoolOp():

@@ -111,6 +111,30 @@ def test_a_script_block_and_a_deleted_name_bind_nothing():
     assert package.module("pkg").names == {}
 
 
+@pytest.mark.parametrize(
+    ("test", "bound"),
+    [
+        ("sys.version_info[0] >= 3", {"then"}),
+        ("sys.version_info.major == 2", {"otherwise"}),
+        ("sys.version_info[:2] >= (3, 7)", {"then"}),
+        ("sys.version_info < (3, 8)", {"otherwise"}),
+        ("sys.version_info >= (3, 12)", {"then", "otherwise"}),
+        ("sys.version_info[:3] == (3, 9, 7)", {"then", "otherwise"}),
+        ("sys.version_info >= LATEST", {"then", "otherwise"}),
+    ],
+)
+def test_a_branch_for_a_python_before_3_8_binds_nothing(test, bound):
+    package = module(
+        f"import sys\nif {test}:\n    def then(): ...\nelse:\n    def otherwise(): ..."
+    )
+    assert package.ops_in("pkg") == bound
+
+
+def test_a_package_may_offer_a_builtin():
+    package = with_init("from builtins import float", b="from builtins import int")
+    assert (package.ops_in("pkg"), package.ops_in("pkg.b")) == ({"float"}, set())
+
+
 def test_names_arrive_through_an_import_cycle():
     package = with_init(
         "from .a import *",
