@@ -115,7 +115,7 @@ def read_opening(event: Event) -> Opening:
     if types is None:
         raise ValueError(f"there is no format {event.format_version}")
     if event.type not in types:
-        raise ValueError(f"an act cannot open with an event of type {event.type[:80]}")
+        raise ValueError(f"a transaction cannot open with an event of type {event.type[:80]}")
     return decode(event.data, types[event.type])
 
 

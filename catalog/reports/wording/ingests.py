@@ -20,7 +20,7 @@ def recorded(receipt: Receipt, *, complete: bool, part: str | None) -> str:
     if receipt.base is None:
         return line
     counts = f"{receipt.added:,} added, {receipt.changed:,} changed, {receipt.removed:,} removed"
-    unseen = f", {receipt.unseen:,} no longer seen" if receipt.unseen else ""
+    unseen = f", {receipt.unseen:,} now inherited, imported or unknown" if receipt.unseen else ""
     return f"{line}; stored against {receipt.base}: {counts}{unseen}"
 
 

@@ -38,7 +38,7 @@ def export_lines(database: Database, as_of: int | datetime | None = None) -> Ite
         except Broken as broken:
             raise Tampered(
                 f"{broken}\nThe export is incomplete; --as-of {broken.position - 1} exports the "
-                "acts before that."
+                "transactions before that."
             ) from None
 
 

@@ -78,7 +78,9 @@ def _take(connection: Connection, export: ExportLines, checkpoint: object) -> Im
     with closing(checked_acts(connection, export.rows(), find_bodies)) as acts:
         for act, introduced in acts:
             if export.bodies.keys() != introduced.keys():
-                problem = "the act does not come with exactly the definitions that it introduces"
+                problem = (
+                    "the transaction does not come with exactly the definitions that it introduces"
+                )
                 raise Broken(act.events[0].position, problem)
             export.bodies.clear()
             if act.events[0].position <= held:

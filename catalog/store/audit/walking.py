@@ -119,7 +119,7 @@ class _Walk:
         checked, states = self._follow(opening, data.base, steps)
         ops = len(states) - sum(map(is_module_key, states)) + sum(1 for _ in shared_members(states))
         if ops != data.ops:
-            raise Broken(opening.position, f"it claims {data.ops} ops, but its events give {ops}")
+            raise Broken(opening.position, f"it states {data.ops} ops, but its events give {ops}")
         return checked
 
     def _open(self, event: Event) -> payloads.Opening:
@@ -198,7 +198,7 @@ def _check_fields(opening: Event) -> None:
     if opening.project != project_name(opening.project):
         raise ValueError("its project's name is not normalised")
     if opening.op is not None:
-        raise ValueError("an event that opens an act names no op")
+        raise ValueError("an event that opens a transaction names no op")
 
 
 def _steps(opening: Event, count: int, events: Iterator[Event]) -> Iterator[_Step]:
@@ -208,7 +208,9 @@ def _steps(opening: Event, count: int, events: Iterator[Event]) -> Iterator[_Ste
         try:
             before, after, snapshot = payloads.read_path_change(event)
             if snapshot != opening.position or _shared_fields(event) != shared:
-                raise ValueError(f"it is not part of the act that opens at {opening.position}")
+                raise ValueError(
+                    f"it is not part of the transaction that opens at {opening.position}"
+                )
             validity.check_name("its path", event.op)
             if event.op is None or event.op <= path:
                 raise ValueError("its path is repeated or out of order")
@@ -221,7 +223,7 @@ def _steps(opening: Event, count: int, events: Iterator[Event]) -> Iterator[_Ste
     if last.position < opening.position + count:
         raise Broken(
             last.position + 1,
-            f"the log is cut off inside the act that runs from {opening.position} "
+            f"the log is cut off inside the transaction that runs from {opening.position} "
             f"to {opening.position + count}",
         )
 

@@ -123,7 +123,7 @@ def _read_snapshot(root: JsonValue, request: Request) -> Snapshot:
     rules = EVERYTHING.rules if layout.coverage is None else layout.coverage
     coverage = Coverage(rules, _unsought(layout))
     if not layout.ops and coverage.complete:
-        raise root.refusal(("ops",), "the snapshot lists no ops, yet claims to be a whole release")
+        raise root.refusal(("ops",), "the snapshot lists no ops, yet is marked as a whole release")
     for key in ("project", "release"):
         if not root.value[key].strip()[-1:].isalnum() or not root.value[key].isprintable():
             raise root.refusal((key,), f"{quoted(root.value[key])} cannot name a {key}")

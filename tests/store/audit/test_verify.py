@@ -68,7 +68,7 @@ def test_a_change_to_any_field_of_an_event_is_found(story, verified):
     ("statements", "position", "problem"),
     [
         (["DELETE FROM events WHERE position = 5"], 5, "missing"),
-        (["DELETE FROM events WHERE position > 9"], 10, "cut off inside the act"),
+        (["DELETE FROM events WHERE position > 9"], 10, "cut off inside the transaction"),
         (["DELETE FROM events WHERE position > 11"], 12, "events were cut"),
         (["UPDATE events SET position = -3 WHERE position = 9"], 1, "missing"),
         ([rewrite(8, actor="someone else")], 9, "does not follow"),
