@@ -1,6 +1,6 @@
 """`opcat check` on the programs of PCBench (Zhang et al., IEEE TSE 2026), by its authors' labels.
 
-A program's name ends in YY if it runs on both releases of its pair, and in NN if the newer fails it.
+A program's name ends in YY if it runs on both releases of its pair, and in NN if only on the older.
 """
 
 import json

@@ -82,9 +82,8 @@ def _say_report(report: verifying.Verification, checkpoints: tuple[Checkpoint, .
         say("The catalog is empty: there is nothing to verify.")
     else:
         events, definitions = counted(report.events, "event"), report.definitions
-        say(
-            f"OK: {events} in {counted(report.acts, 'transaction')}, {counted(definitions, 'definition')}"
-        )
+        transactions = counted(report.acts, "transaction")
+        say(f"OK: {events} in {transactions}, {counted(definitions, 'definition')}")
         for checkpoint in checkpoints:
             say(f"The log still holds the checkpoint at position {checkpoint.position}.")
         say(f"checkpoint {report.sound_to}")

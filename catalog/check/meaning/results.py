@@ -109,7 +109,7 @@ class Results:
             return Reference(ref.framework.tensor).instance()
         itself = Reference(names[:owner]).instance() if 0 < owner < len(names) else None
         found = {
-            self._stated(signature.returns, each, itself)
+            self._stated(each.returned_class or signature.returns, each, itself)
             for each in self.definitions(names)
             if each.kind not in (OpKind.CONSTANT, OpKind.PROPERTY)
             for signature in _taking(each.overloads(SignatureRole.CALL) or (), arguments)

@@ -98,6 +98,8 @@ class Definition(Value, frozen=True):
     """Of a METHOD: a static or class method, which is given no instance first."""
     called_as: tuple[OwnCall, ...] = ()
     """Of a METHOD: the calls that its class and the ancestors make of it."""
+    returned_class: str | None = None
+    """Where the class of its result is defined, if its module imports that only for annotations."""
     on_instances: bool = False
     """Of a CONSTANT: it is an attribute that the constructor sets on `self`."""
     dynamic: bool = False

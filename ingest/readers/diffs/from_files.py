@@ -81,7 +81,7 @@ def definitions_in(package: Reading, files: Collection[str], *, exact: bool) -> 
 def without_lookups(definition: Definition) -> Definition:
     """Without what was found by following a name, which may lead to a file that is not shown."""
     definition = with_parameters(definition, lambda each: each.changed(default_value=None))
-    return definition.changed(calls=None)
+    return definition.changed(calls=None, returned_class=None)
 
 
 def with_parameters(definition: Definition, change: Callable[[Parameter], Parameter]) -> Definition:

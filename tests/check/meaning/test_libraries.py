@@ -131,6 +131,23 @@ def test_a_value_is_followed_through_annotated_methods(view):
     breaks_as_marked(view, "import lib\nlib.Table().rows().first().text(strip=False)  # breaks")
 
 
+def test_an_annotation_may_name_what_only_type_checkers_import(view_of):
+    def release(version, parameter):
+        checking = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from {} import Row\n"
+        files = {
+            "lib/__init__.py": "from .rows import Row\nfrom .own import first\nfrom .other import last",
+            "lib/rows.py": f"class Row:\n    def text(self, {parameter}=True): ...",
+            "lib/own.py": checking.format(".rows") + "def first() -> 'Row': ...",
+            "lib/other.py": checking.format("sqlite3") + "def last() -> 'Row': ...",
+        }
+        package = Package(files, "lib")
+        source = Source(f"lib-{version}", version * 64, "test", 1)
+        return Snapshot("lib", version, source, package.entries, package.coverage)
+
+    code = "import lib\nlib.first().text(strip=False)  # breaks\nlib.last().text(strip=False)"
+    breaks_as_marked(view_of(release("1", "strip"), release("2", "trim")), code)
+
+
 def test_an_override_has_to_take_the_calls_of_its_base(view):
     code = """
     import lib

@@ -30,7 +30,7 @@ _LOADING = re.compile(rb"load_library|cpp_extension")
 
 
 class LibraryProfile(LayerProfile):
-    transparent_decorators = frozenset(
+    transparent_decorators = LayerProfile.transparent_decorators | frozenset(
         f"torch.{name}"
         for names in (
             "no_grad enable_grad inference_mode set_grad_enabled autocast amp.autocast compile",

@@ -4,12 +4,13 @@ import re
 from collections.abc import Sequence
 
 from catalog.model.ops.definition import Definition, OpKind
+from catalog.model.ops.signature import Signature
 from ingest.readers.python import standard_library
 from ingest.readers.python.describing.homes import Homes
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Ancestor
 from ingest.readers.python.linking.scope import Scope
-from ingest.readers.python.linking.values import Class, Instance, Module, Variable, final
+from ingest.readers.python.linking.values import Class, Instance, Module, Namespace, Variable, final
 from ingest.readers.python.summary import DottedName
 
 _ONE_CLASS = re.compile(r"(?:(?:\w+\.)?(?:ClassVar|Final)\[)?(\w+(?:\.\w+)*)\]?")
@@ -49,8 +50,20 @@ class Constants:
         if named is None:
             return None
         first, *rest = named[1].split(".")
-        cls = final(self._program.evaluate(DottedName(first, tuple(rest)), Scope(module, module)))
+        scope = Scope(module, module)
+        if first in module.for_annotations:
+            scope = scope.inner(Namespace())
+            scope.bind(first, module.for_annotations[first])
+        cls = final(self._program.evaluate(DottedName(first, tuple(rest)), scope))
         return self._homes.bound(cls) if isinstance(cls, Class) else None
+
+    def returned_class(self, signatures: Sequence[Signature], module: Module) -> str | None:
+        """The class that all of them return, if a lookup in the module would not find it."""
+        match list({each.returns for each in signatures}):
+            case [str(annotation)] if named := _ONE_CLASS.fullmatch(annotation):
+                if named[1].partition(".")[0] in module.for_annotations:
+                    return self.annotated(annotation, module)
+        return None
 
     def _constant(self, variable: Variable, path: str, of: str | None) -> Definition:
         file = variable.module.file

@@ -20,7 +20,10 @@ class Conventions:
     """A docstring gives the overloads of a function that takes anything."""
     call_methods: tuple[str, ...] = ()
     """Those to which a base class's `__call__` hands a call."""
-    transparent_decorators: frozenset[str] = frozenset()
+    transparent_decorators = frozenset(
+        {"six.python_2_unicode_compatible"}
+        | {f"zope.interface.{name}" for name in ("implementer", "implementer_only", "provider")}
+    )
     """The paths of those in other projects that are known to leave a signature alone."""
 
     def is_internal(self, module: str) -> bool:

@@ -97,6 +97,7 @@ class Describer:
             deprecated=deprecation is not None,
             deprecation=deprecation,
             instance_of=gives,
+            returned_class=self._constants.returned_class(signatures or (), function.module),
             abstract=owner is not None and is_abstract(function, order),
             static=kind is OpKind.METHOD and function.binding is not Binding.METHOD,
             called_as=own_calls(order, short_name(path)) if kind is OpKind.METHOD else (),

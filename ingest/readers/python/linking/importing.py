@@ -193,6 +193,8 @@ class Program(Executor):
             declared = Namespace()
             self.run(block.body, scope.inner(declared))
             owner = scope.namespace
+            if isinstance(owner, Module):
+                owner.for_annotations |= declared.names
             if not (isinstance(owner, Module) and self._lazy.hooks.of(owner)):
                 owner.possible |= declared.names.keys() | declared.possible
                 continue

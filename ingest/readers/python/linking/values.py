@@ -106,6 +106,8 @@ class Module(Namespace):
     """Given on every import."""
     declared: set[str] = field(default_factory=set)
     """The names under `if TYPE_CHECKING`."""
+    for_annotations: dict[str, "Value"] = field(default_factory=dict)
+    """What such blocks bind, which only annotations can rely on."""
     stand_in: "Class | None" = None
     """What its `__class__` was set to."""
     attached: set[str] | None = None
