@@ -7,12 +7,12 @@ from pathlib import Path
 
 import click
 
-from benchmarks import baselines, checking, doctor, real, scale, wheels, whole_stack
+from benchmarks import baselines, checking, doctor, library, real, scale, wheels, whole_stack
 from benchmarks.databases import KINDS, databases
 from benchmarks.processes import compile_checkout
 from benchmarks.results import Result, duration, table
 
-PARTS = ("real", "stack", "check", "doctor", "scale")
+PARTS = ("real", "library", "stack", "check", "doctor", "scale")
 
 
 @click.command()
@@ -22,7 +22,7 @@ PARTS = ("real", "stack", "check", "doctor", "scale")
 @click.option("--database", "kinds", type=click.Choice(KINDS), multiple=True, default=KINDS)
 @click.option("--only", "parts", type=click.Choice(PARTS), multiple=True, default=PARTS)
 @click.option("--runs", default=3, help="Of long work, on both sides. The fastest run counts.")
-@click.option("--baseline", "commit", default="c552dd1", help="The commit to compare with.")
+@click.option("--baseline", "commit", default="5fbfc7c", help="The commit to compare with.")
 def main(
     folder: Path, kinds: tuple[str, ...], parts: tuple[str, ...], runs: int, commit: str
 ) -> None:
@@ -34,13 +34,14 @@ def main(
         f"griffe {version('griffe')}."
     ]
     if "real" in parts:
-        releases = wheels.local_releases(folder)
+        releases = wheels.local_releases(folder, "mindspore")
         series = [real.ONE, real.FOUR, list(releases)]
         griffe = baselines.measure_griffe(releases, series, runs)
         floors = [baselines.parsing_floor(releases[v] for v in versions) for versions in series]
         notes.append(f"Floor for one, four and all releases: {', '.join(map(duration, floors))}.")
         fetched, size = wheels.bytes_fetched("2.7.1"), releases["2.7.1"].wheel.stat().st_size
         notes.append(f"Fetched {fetched / 1e6:.1f} of {size / 1e6:.0f} MB: {fetched / size:.2%}.")
+    beside = library.beside_griffe(folder, runs) if "library" in parts else None
     pyright = checking.pyright(folder) if {"check", "doctor"} & set(parts) else None
     if pyright and "doctor" in parts:  # It uses no database.
         notes.append(table({"`opcat doctor`": list(doctor.measure(folder, pyright, runs))}))
@@ -52,6 +53,8 @@ def main(
         ):
             if "real" in parts:
                 results[kind] += _shown(kind, real.measure(releases, griffe, new, runs))
+            if beside:
+                results[kind] += _shown(kind, library.measure(*beside, new, runs))
             if "stack" in parts:
                 earlier = whole_stack.baseline(commit, folder)
                 results[kind] += _shown(kind, whole_stack.measure(earlier, new, runs))

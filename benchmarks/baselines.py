@@ -10,7 +10,6 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from itertools import pairwise
 from math import inf
-from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 import griffe
@@ -34,7 +33,7 @@ def measure_griffe(releases: dict[str, Release], series: Iterable[list[str]], ru
     """Each pair in a fresh process, so that griffe never pays for trees that it is done with."""
     result = Griffe({}, {})
     for old, new in sorted({pair for versions in series for pair in pairwise(versions)}) * runs:
-        *loads, comparison = _isolated(_compare, releases[old].unpacked, releases[new].unpacked)
+        *loads, comparison = _isolated(_compare, releases[old], releases[new])
         for version, seconds in zip((old, new), loads, strict=True):
             result.loads[version] = min(seconds, result.loads.get(version, inf))
         result.comparisons[old, new] = min(comparison, result.comparisons.get((old, new), inf))
@@ -53,18 +52,18 @@ def _isolated(function: Callable[..., Result], *arguments: Any) -> Result:
         return process.submit(function, *arguments).result()
 
 
-def _compare(*folders: Path) -> list[float]:
+def _compare(*releases: Release) -> list[float]:
     logging.disable()
     warnings.simplefilter("ignore")
     marks, trees = [time.perf_counter()], []
-    for folder in folders:
+    for package, _, folder in releases:
         trees.append(
             griffe.load(
-                "mindspore", search_paths=[folder], allow_inspection=False, resolve_aliases=True
+                package, search_paths=[folder], allow_inspection=False, resolve_aliases=True
             )
         )
         marks.append(time.perf_counter())
-    for _ in griffe.find_breaking_changes(*trees):
+    for _change in griffe.find_breaking_changes(*trees):
         pass
     marks.append(time.perf_counter())
     return [end - start for start, end in pairwise(marks)]

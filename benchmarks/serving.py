@@ -35,6 +35,14 @@ class Client:
                 raise SystemExit(f"the server refused a query: {reply[:500]!r}")
         return (time.perf_counter() - began) / len(requests)
 
+    def page_seconds(self, address: str) -> float:
+        began = time.perf_counter()
+        self._socket.sendall(f"GET {address} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        if b" 200 " not in (status := self._replies.readline()):
+            raise SystemExit(f"the server refused {address}: {status!r}")
+        self._reply()
+        return time.perf_counter() - began
+
     def _reply(self) -> bytes:
         length = 0
         while line := self._replies.readline().strip().lower():
@@ -44,8 +52,8 @@ class Client:
 
 
 @contextmanager
-def serving(database_url: str) -> Iterator[Client]:
-    command = [OPCAT, "serve", "--port", "0"]
+def serving(database_url: str, *options: str, program: str = OPCAT) -> Iterator[Client]:
+    command = [program, "serve", "--port", "0", *options]
     with subprocess.Popen(
         command, env=environment(database_url), stderr=subprocess.PIPE, text=True
     ) as server:

@@ -1,4 +1,4 @@
-"""The MindSpore wheels that are measured, and what reading one from the index costs."""
+"""The wheels that are measured, and what reading one from the index costs."""
 
 import subprocess
 import sys
@@ -21,19 +21,22 @@ SOURCE_SUFFIXES = (".py", ".pyi")
 
 
 class Release(NamedTuple):
-    version: str
+    package: str
     wheel: Path
     unpacked: Path
     """Its Python files, for griffe."""
 
 
-def local_releases(folder: Path) -> dict[str, Release]:
-    """Every release on the index, downloaded whole and kept for the next run."""
+def local_releases(folder: Path, *requirements: str) -> dict[str, Release]:
+    """The releases on the index, by version, downloaded whole and kept for the next run."""
     releases = {}
     with closing(Index(None)) as index:
-        packages = index.packages(Requirement("mindspore"), print)
+        packages = [
+            each for one in requirements for each in index.packages(Requirement(one), print)
+        ]
     for package in sorted(packages, key=lambda each: version_key(each.release)):
-        release = Release(package.release, folder / package.name, folder / package.release)
+        unpacked = folder / f"{package.project}-{package.release}"
+        release = Release(package.project, folder / package.name, unpacked)
         if not release.wheel.exists():
             _download(package, folder)
         if not release.unpacked.exists():
@@ -41,13 +44,14 @@ def local_releases(folder: Path) -> dict[str, Release]:
                 sources = [name for name in wheel.namelist() if name.endswith(SOURCE_SUFFIXES)]
                 wheel.extractall(folder / "unpacking", sources)
             (folder / "unpacking").rename(release.unpacked)
-        releases[release.version] = release
+        releases[package.release] = release
     return releases
 
 
 def _download(package: Package, folder: Path) -> None:
     python, abi, platform = (package.tags or "").split("-")
     tags = ["--python-version", python.removeprefix("cp"), "--abi", abi, "--platform", platform]
+    tags = [] if platform == "any" else tags
     command = [
         sys.executable,
         "-m",
@@ -58,7 +62,7 @@ def _download(package: Package, folder: Path) -> None:
         "--dest",
         str(folder),
     ]
-    subprocess.run([*command, *tags, f"mindspore==={package.release}"], check=True)
+    subprocess.run([*command, *tags, f"{package.project}==={package.release}"], check=True)
 
 
 def bytes_fetched(version: str) -> int:

@@ -3,13 +3,14 @@
 import subprocess
 import tempfile
 import venv
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.databases import NewDatabase
-from benchmarks.processes import environment, opcat
+from benchmarks.databases import NewDatabase, stored_bytes
+from benchmarks.processes import OPCAT, environment, opcat
 from benchmarks.results import Result, against, duration
+from benchmarks.serving import Client, serving
 from catalog.store.db.opening import open_database
 from catalog.store.read import queries
 
@@ -21,6 +22,11 @@ _TRACEBACK = """Traceback (most recent call last):
     buffer = mindspore.mint.empty_like(x, pin_memory=True)
 TypeError: empty_like() got an unexpected keyword argument 'pin_memory'"""
 _EXPLAIN = ("explain", _TRACEBACK)
+_CHANGES = "{ changes(filter: {severities: [BREAKING]}, first: 5) { nodes { summary } } }"
+_FIRST_ANSWERS: dict[str, Callable[[Client], float]] = {
+    "torch's feed": lambda client: client.page_seconds("/projects/torch/releases.atom"),
+    "The first page of `changes`": lambda client: client.seconds(_CHANGES, [{}]),
+}
 
 
 class Baseline(NamedTuple):
@@ -61,6 +67,12 @@ def measure(earlier: Baseline, new: NewDatabase, runs: int) -> Iterator[Result]:
     yield Result("The stack from the index", cost)
     yield against("Pulling it, against that", _pull(ours, new()), ingest.seconds)
 
+    size, before = stored_bytes(ours), stored_bytes(theirs)
+    yield Result("Its size", f"{size / 1e6:.0f} against {before / 1e6:.0f} MB: {size / before:.2f}")
+    for work, ask in _FIRST_ANSWERS.items():
+        times = (_first(ask, ours, OPCAT), _first(ask, theirs, earlier.program))
+        yield against(f"{work}, on a new server", *times)
+
     def in_turns(now: Sequence[str], then: Sequence[str], times: int) -> tuple[float, float]:
         pairs = [
             (opcat(ours, *now).seconds, opcat(theirs, *then, program=earlier.program).seconds)
@@ -75,6 +87,11 @@ def measure(earlier: Baseline, new: NewDatabase, runs: int) -> Iterator[Result]:
     yield against(
         "`opcat verify`, for 100,000 events", now / events * 1e5, then / earlier.events * 1e5
     )
+
+
+def _first(ask: Callable[[Client], float], url: str, program: str) -> float:
+    with serving(url, "--request-timeout", "600", program=program) as client:
+        return ask(client)
 
 
 def _pull(origin: str, mirror: str) -> float:

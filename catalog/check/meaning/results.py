@@ -129,8 +129,11 @@ class Results:
         if (tensor := framework_of(package).tensor) and short_name(name) == tensor[-1]:
             return Reference(tensor)
         scope = parent(owner.defined_at)
+        # A function's names are its module's, but a stub's module may stand for its package.
+        is_plain = owner.kind is OpKind.FUNCTION and not (owner.file or "").endswith(".pyi")
+        scopes = [scope] if is_plain else [scope, parent(scope)]
         # Stubs import `dtype as _dtype` where an op has taken the plain name.
-        for path in (name, f"{scope}.{name.lstrip('_')}", f"{parent(scope)}.{name.lstrip('_')}"):
+        for path in (name, *(f"{each}.{name.lstrip('_')}" for each in scopes)):
             if self.is_class(names := tuple(path.split("."))):
                 homes = {each.defined_at for each in self.definitions(names)}
                 public = (package, names[-1])

@@ -135,7 +135,7 @@ def test_an_annotation_may_name_what_only_type_checkers_import(view_of):
     def release(version, parameter):
         checking = "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from {} import Row\n"
         files = {
-            "lib/__init__.py": "from .rows import Row\nfrom .own import first\nfrom .other import last",
+            "lib/__init__.py": "from .rows import Row\nfrom .own import *\nfrom .other import *",
             "lib/rows.py": f"class Row:\n    def text(self, {parameter}=True): ...",
             "lib/own.py": checking.format(".rows") + "def first() -> 'Row': ...",
             "lib/other.py": checking.format("sqlite3") + "def last() -> 'Row': ...",

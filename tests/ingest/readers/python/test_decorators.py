@@ -59,6 +59,16 @@ def test_a_decorator_that_was_not_read_leaves_a_refusal_in_doubt():
     assert signature.unfollowed == ("other.wrap",)
 
 
+def test_declaring_an_interface_leaves_no_doubt():
+    package = module("""
+        from zope.interface import implementer
+        @implementer(Interface)
+        class C:
+            def __init__(self): ...
+    """)
+    assert [each.doubts for each in package["pkg.C"].signatures] == [()]
+
+
 def test_a_decorated_lambda_is_a_function():
     package = module("""
         def documented(text): return lambda function: function
