@@ -12,7 +12,7 @@ from catalog.model.ops.signature import (
     SignatureRole,
 )
 from ingest.readers.python.linking.values import Binding, Function, Module, Value
-from ingest.readers.python.summary import Decorator, FunctionSummary
+from ingest.readers.python.summary import Call, Decorator, DottedName, FunctionSummary
 
 BINDINGS = {
     "staticmethod": Binding.STATIC,
@@ -122,9 +122,22 @@ def product_of(factory: FunctionSummary, arguments: Sequence[Value], module: Mod
     unnamed = made._replace(name="")
     if not _forwards(made):
         return Function(module, unnamed, (made.signature,))
-    if len(arguments) == 1 and isinstance(wrapped := arguments[0], Function):
+    if isinstance(wrapped := _wrapped_argument(factory, made, arguments), Function):
         return wrapper_of(wrapped, module)
     return Function(module, unnamed, None)
+
+
+def _wrapped_argument(
+    factory: FunctionSummary, made: FunctionSummary, arguments: Sequence[Value]
+) -> Value:
+    """The only one, or the one that `@wraps` names."""
+    names = (each.name for each in factory.signature.parameters if each.positional)
+    given = dict(zip(names, arguments, strict=False))
+    for each in made.decorators:
+        match each.expression:
+            case Call(_, (DottedName(name, ()),)) if each.name == "wraps" and name in given:
+                return given[name]
+    return arguments[0] if len(arguments) == 1 else None
 
 
 def wrapper_of(wrapped: Function, module: Module) -> Function:

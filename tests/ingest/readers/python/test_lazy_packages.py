@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.python_package import Package
+from tests.support.python_package import Package, module
 
 STAND_IN = """
     import importlib
@@ -127,6 +127,20 @@ def test_a_member_that_a_function_adds_is_not_absent():
         add_methods(Frame, ["add"])
     """)
     assert package.presence("pkg.Frame.add") != "ABSENT"
+
+
+def test_a_made_function_has_the_signature_of_the_argument_that_it_wraps():
+    package = module("""
+        import functools
+        class Array: ...
+        def total(self, axis=None, where=None): ...
+        def abstract(name, function):
+            @functools.wraps(function)
+            def method(*args, **kwargs): ...
+            return method
+        setattr(Array, "sum", abstract("sum", total))
+    """)
+    assert package.texts("pkg.Array.sum") == ["(axis=None, where=None)"]
 
 
 def test_a_stub_describes_a_member_that_the_source_only_forwards():
