@@ -129,6 +129,25 @@ def test_a_member_that_a_function_adds_is_not_absent():
     assert package.presence("pkg.Frame.add") != "ABSENT"
 
 
+def test_a_member_that_an_ancestor_gives_each_subclass_is_not_absent():
+    package = lazy("""
+        def inject(cls):
+            for name in reductions():
+                setattr(cls, name, None)
+        class Reducing:
+            def __init_subclass__(cls): inject(cls)
+        class Tagged:
+            kind = None
+            def __init_subclass__(cls): cls.tag = cls.kind = 1
+        class Variable(Reducing): ...
+        class Index(Tagged): ...
+        class Range(Index): ...
+    """)
+    paths = ("Variable.sum", "Reducing.sum", "Range.tag", "Range.kind", "Range.sum")
+    found = [package.presence(f"pkg.{each}") for each in paths]
+    assert found == ["UNKNOWN", "ABSENT", "UNKNOWN", "PRESENT", "ABSENT"]
+
+
 def test_a_made_function_has_the_signature_of_the_argument_that_it_wraps():
     package = module("""
         import functools

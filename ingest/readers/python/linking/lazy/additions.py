@@ -48,6 +48,7 @@ class Additions:
         self._modules = modules
         self._closures = modules.closures
         self._names: dict[tuple[FunctionNode, str | None], Names] = {}
+        self._given_to_heirs: dict[Class, Names] = {}
 
     def of_call(
         self,
@@ -71,7 +72,8 @@ class Additions:
                 _allow(cls, names - {None} if follower.knows_names else names)
 
     def of_definition(self, cls: Class, scope: Scope) -> None:
-        """Follow its decorators and its metaclass."""
+        """Follow its decorators, its metaclass and its ancestors' `__init_subclass__`."""
+        self._of_ancestors(cls)
         evaluate = self._modules.program.evaluate
         for each in (*cls.summary.metaclasses, *(e.expression for e in cls.summary.decorators)):
             name = each.function if isinstance(each, Call) else each
@@ -87,6 +89,19 @@ class Additions:
                 self.of_call(maker, [cls], {}, is_sure=True)
             elif (factory := self._closures.of(maker)) and not _is_followed(maker):
                 _allow(cls, self._added_by(factory, None))
+
+    def _of_ancestors(self, cls: Class) -> None:
+        bases = (each for each in map(settled, cls.bases) if isinstance(each, Class))
+        given: Names = frozenset().union(*(self._given_to_heirs.get(each, ()) for each in bases))
+        if None in given:
+            cls.open = True
+        # A member that it inherits is there either way.
+        _allow(cls, (each for each in given if each and not _inherits(cls, each)))
+        hook = self._closures.of(settled(cls.names.get("__init_subclass__")))
+        if hook and hook.signature.parameters:
+            given |= self._added_by(hook, hook.signature.parameters[0].name)
+        if given:
+            self._given_to_heirs[cls] = given
 
     def _of_metaclass(self, metaclass: Class) -> Iterator[str | None]:
         if isinstance(attribute(metaclass, "__getattr__"), Function):
@@ -250,6 +265,10 @@ class _Follower(Lookup):
             cls.names[name] = Function(value.module, summary, (value.signature,))
         else:
             cls.provided |= {name}
+
+
+def _inherits(cls: Class, name: str) -> bool:
+    return any(isinstance(each, Class) and name in each.names for each in Hierarchy().order(cls))
 
 
 def _summary(function: Closure) -> FunctionSummary | None:
