@@ -312,3 +312,11 @@ def test_an_interrupt_does_not_wait_for_a_stalled_download(index, tmp_path):
 def until_closed(screen):
     with open(screen, "rb", buffering=0) as stream, suppress(OSError):
         yield from iter(lambda: stream.read(4096), b"")
+
+
+def test_a_file_that_no_release_parses_is_named_once(opcat, tmp_path):
+    wheels = [
+        write_wheel(tmp_path, "demo", version, {**OLD, "demo/broken.py": f"{start}def ("})
+        for version, start in (("1.0", ""), ("2.0", "\n"))
+    ]
+    assert opcat("ingest", *wheels).stderr.count("demo/broken.py") == 1
