@@ -11,7 +11,6 @@ from catalog.model.ops.definition import Definition
 from catalog.model.ops.paths import parts, short_name
 from catalog.model.ops.signature import SignatureRole
 from catalog.query.ops import Op
-from catalog.query.search import owners
 from catalog.query.view import View
 
 _DEEPEST = 4
@@ -64,7 +63,7 @@ def base_for_field(view: View, classes: Sequence[Definition], keyword: str) -> O
 
 
 def _recorded(view: View, path: str) -> Op | None:
-    ops = (Op(project, path) for project in owners(view.loader, view.inventory.projects, path))
+    ops = (Op(project, path) for project in view.owners(path))
     return next((op for op in ops if any(_definitions(view, op))), None)
 
 

@@ -19,12 +19,6 @@ def ops_named(view: View, projects: Projects, name: str, kinds: Collection[str])
     return [op for op in ops if newest_row(view.loader, op)]
 
 
-def is_known_name(view: View, name: str) -> bool:
-    """Return whether any op or parameter of the catalog has such a name."""
-    connection = view.loader.connection
-    return any(each.existing(connection, [term(name)]) for each in (terms.NAMES, terms.PARAMETERS))
-
-
 def removal_messages(view: View, projects: Projects) -> Iterator[tuple[Op, str]]:
     """Yield each op that only raises in some release, with each message that it has had."""
     rows = [row for row in terms.tombstones(view.loader.connection) if row.project in projects]

@@ -25,9 +25,9 @@ from catalog.query.loading.loader import Loader, ReleasePath
 from catalog.query.loading.memo import Batch
 from catalog.query.loading.vocabulary import Vocabulary
 from catalog.query.ops import Op, Timeline
-from catalog.query.search import Hit, Wanted, hits, suggestions
-from catalog.store.read import queries
-from catalog.store.read.rows import OpRow
+from catalog.query.search import Hit, Wanted, hits, owners, suggestions
+from catalog.store.read import queries, terms
+from catalog.store.read.rows import OpRow, term
 
 _OWNERS_NAMED = 3
 
@@ -90,6 +90,15 @@ class View:
 
     def expect_timelines(self, expected: Iterable[Op]) -> None:
         self._timelines.expect(expected)
+
+    def is_known_name(self, name: str) -> bool:
+        """Return whether any op or parameter of the catalog has such a name."""
+        kinds = (terms.NAMES, terms.PARAMETERS)
+        return any(each.existing(self.loader.connection, [term(name)]) for each in kinds)
+
+    def owners(self, path: str) -> list[Project]:
+        """Return the projects that have the package with which a path begins."""
+        return owners(self.loader, self.inventory.projects, path)
 
     def timeline(self, op: Op) -> Timeline:
         return self._timelines[op]

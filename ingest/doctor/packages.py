@@ -125,6 +125,14 @@ class InstalledView(View):
             self._found[release, path] = look_up(self._contents(self._packages[release]), path)
         return self._found[release, path]
 
+    def is_known_name(self, name: str) -> bool:
+        """Another release may have it, so a probe for it is a guard."""
+        return True
+
+    def owners(self, path: str) -> list[Project]:
+        """None, so a base in another package leaves its members unknown."""
+        return []
+
     def compatibility(self, package: str, installed: Collection[str]) -> Compatibility:
         release = self.releases[package]
         project = Project(release.project, [release])

@@ -10,7 +10,6 @@ from catalog.check.request import LATEST, CheckRequest
 from catalog.model.errors import BadInput
 from catalog.model.releases.distributions import distribution_of
 from catalog.model.releases.versions import project_name
-from catalog.query import search
 from catalog.query.view import View
 from catalog.reports.wording.pins import is_installable
 from ingest.fetching.bisection import Goal, Verdict
@@ -45,7 +44,7 @@ def _imports(fetcher: Fetcher, files: Sequence[SourceFile]) -> dict[str, str | N
     found: dict[str, str | None] = {}
     with fetcher.view() as view:
         for package in sorted(unchecked.third_party_imports(read_codebase(files), files)):
-            owners = search.owners(view.loader, view.inventory.projects, package)
+            owners = view.owners(package)
             found |= dict.fromkeys(e.name for e in owners) or {distribution_of(package): package}
     return found
 

@@ -2,7 +2,7 @@
 
 import ast
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 from catalog.compat.bases import base_for_field, inherited_member
 from catalog.compat.calls import takes
@@ -12,7 +12,6 @@ from catalog.model.log.inventory import Release
 from catalog.model.ops.definition import CLASS_KINDS, Definition, OpKind
 from catalog.model.ops.paths import parent, short_name
 from catalog.model.ops.signature import Signature, SignatureRole
-from catalog.query.lookups import is_known_name
 from catalog.query.view import View
 
 SEQUENCES = frozenset({"tuple", "list", "sequence", "iterable", "iterator"})
@@ -31,7 +30,7 @@ class Results:
         self.of_call = cache(self._of_call)
         self.of_attribute = cache(self._of_attribute)
         self.inherited = cache(self._inherited)
-        self.is_known_name = cache(partial(is_known_name, view))
+        self.is_known_name = cache(view.is_known_name)
         self.is_tensor = cache(self._is_tensor)
 
     def expect(self, paths: Iterable[Names]) -> None:

@@ -143,6 +143,8 @@ class ClassSummary(NamedTuple):
     """Those of the instance attributes that its constructor sets."""
     own_calls: tuple[tuple[str, OwnCall], ...] = ()
     """Each with the name of the method that is called."""
+    chooses_class: bool = False
+    """Its `__new__` may make an instance of another class."""
 
 
 class Import(NamedTuple):

@@ -72,6 +72,12 @@ def test_a_finding_says_when_it_fails(venv, text, fails):
     assert findings(app(venv, text), "fails") == [fails]
 
 
+def test_a_probe_of_an_object_and_a_foreign_base_are_no_finding(venv):
+    venv.install("heir==1.0", {"heir/__init__.py": "import dep\nclass Net(dep.sub.Base): ..."})
+    text = f"import heir\nnet = heir.Net()\nnet.freeze()\nif hasattr(net, 'lock'):\n {BREAK}"
+    assert "app" not in findings(app(venv, text), "distribution")
+
+
 GUARDS = [
     "try:\n {0}\nexcept ImportError:\n pass",
     "import sys\nif sys.platform == 'elsewhere':\n {0}",

@@ -53,6 +53,8 @@ class Constructors:
             role = role._replace(signatures=(_LOOKUP,) if has_members else None, owner=None)
         elif role.signatures:
             role = decorated(role, self._decorators)
+        if role.method == "__init__" and any(each.summary.chooses_class for each in classes):
+            role = _wrapped(role, Applied("__new__", Outcome((UNFOLLOWED,))), 0)
         last = classes.index(role.owner) if role.owner else len(classes)
         for each in reversed(classes[: last + 1]):
             maker = (rules := self.records.rules(each)) and rules.maker

@@ -29,6 +29,7 @@ from ingest.readers.python.linking.values import (
     items,
     settled,
 )
+from ingest.readers.python.parsing.bodies import GLOBALS
 from ingest.readers.python.summary import (
     Call,
     Comprehension,
@@ -168,6 +169,7 @@ class Evaluator(ABC):
             if isinstance(callee, Class | Pending):
                 return Instance(scope.module, callee, call=call)
             if callee is UNKNOWN:
+                scope.module.open |= GLOBALS in call.arguments
                 return UNKNOWN
         arguments = [self.evaluate(each, scope) for each in call.arguments]
         keywords = {name: self.evaluate(each, scope) for name, each in call.keywords}
@@ -184,6 +186,7 @@ class Evaluator(ABC):
             result = self._call_function(callee, arguments, keywords, scope.module)
             self.follow_additions(callee, [*receiver, *arguments], keywords, scope)
             return result
+        _open_tables(arguments)
         return UNKNOWN
 
     def _dict(self, arguments: list[Value], keywords: Mapping[str, Value]) -> Value:
@@ -219,6 +222,8 @@ class Evaluator(ABC):
         caller: Module,
     ) -> Value:
         names_before = len(caller.names)
+        if not callee.summary.effects:
+            _open_tables([*arguments, *keywords.values()])
         result = self.run_effects(callee, arguments, keywords)
         if callee.summary.product:
             return functions.product_of(callee.summary, arguments, caller)
@@ -269,10 +274,7 @@ class Evaluator(ABC):
             case _, [] | [_] if name in _COLLECTIONS:
                 return self._items(arguments[0]) if arguments else []
             case _ if "." in name:
-                # Given `globals()`, a library may add to it, as protobuf does.
-                for each in arguments:
-                    if isinstance(each, Members):
-                        each.of.open = True
+                _open_tables(arguments)
         return UNKNOWN
 
     def loaded(self, module: Module) -> Module:
@@ -290,6 +292,13 @@ class Evaluator(ABC):
 
 
 _DATA_METHOD = Opaque()
+
+
+def _open_tables(arguments: Sequence[Value]) -> None:
+    """Given `globals()`, code that is not followed may add to it, as protobuf's does."""
+    for each in arguments:
+        if isinstance(each, Members):
+            each.of.open = True
 
 
 def _method_or_attribute(owner: Value, name: str) -> Value:

@@ -112,7 +112,7 @@ class Executor(Evaluator):
         summary = function.summary
         if not summary.effects or function in self._calls or len(self._calls) >= MAX_CALL_DEPTH:
             return UNKNOWN
-        frame = Namespace()
+        frame, arguments = Namespace(), [UNKNOWN] * function.is_bound + arguments
         self.budget.spend(len(summary.signature.parameters))
         for index, parameter in enumerate(summary.signature.parameters):
             by_position = parameter.positional and index < len(arguments)

@@ -262,6 +262,8 @@ def attribute(owner: Value, name: str) -> Value:
     if isinstance(owner, (Module, Class)):
         if name == "__dict__":
             return Members(owner)
+        if name == "__module__" and isinstance(owner, Class):
+            return owner.module.name
         found = _member(owner, name)
         return Pending(owner, name) if found is _MISSING else found
     if isinstance(owner, Known):

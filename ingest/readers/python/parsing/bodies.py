@@ -17,7 +17,7 @@ FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 _COMPOUND = frozenset({ast.If, ast.For, ast.While, ast.With, ast.Try})
 _TABLES_OF_NAMES = frozenset({"globals", "vars", "__dict__", "modules", "__all__"})
-_GLOBALS = Call(DottedName("globals"), ())
+GLOBALS = Call(DottedName("globals"), ())
 _REGISTERING = re.compile(r"(register|add)_(\w+_)?(attr|buffer|parameter|module)")
 
 
@@ -45,6 +45,8 @@ def is_worth_following(function: FunctionNode, statements: Sequence[ast.stmt]) -
             target = statement.targets[0]
             if isinstance(target, ast.Attribute):
                 return True
+            if isinstance(statement.value, ast.Call) and last_name(statement.value) == "globals":
+                return True
             if isinstance(target, ast.Subscript) and last_name(target.value) in _TABLES_OF_NAMES:
                 return True
         elif isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
@@ -53,6 +55,19 @@ def is_worth_following(function: FunctionNode, statements: Sequence[ast.stmt]) -
                 return True
             if isinstance(callee, ast.Attribute) and last_name(callee.value) in _TABLES_OF_NAMES:
                 return True
+    return False
+
+
+def fills_module(statements: Sequence[ast.stmt]) -> bool:
+    """Whether a method may bind names in a module. Few do, and the others are not followed."""
+    for statement in statements:
+        match statement.value if type(statement) is ast.Expr else None:
+            case ast.Call(ast.Name("setattr"), [ast.Subscript(table), *_]):
+                if last_name(table) == "modules":
+                    return True
+            case ast.Call(ast.Attribute(ast.Attribute(ast.Name(owner), "__dict__"), "update")):
+                if owner not in ("self", "cls"):
+                    return True
     return False
 
 
@@ -65,7 +80,7 @@ def writes_globals(function: FunctionSummary) -> bool:
         target for each in product.effects if isinstance(each, Assign) for target in each.targets
     )
     return writes_globals(product) or any(
-        isinstance(each, Operation) and each.operands[:1] == (_GLOBALS,) for each in targets
+        isinstance(each, Operation) and each.operands[:1] == (GLOBALS,) for each in targets
     )
 
 
@@ -106,6 +121,17 @@ def attributes_set(statements: Sequence[ast.stmt]) -> Iterator[str]:
             for each in target.elts if isinstance(target, ast.Tuple) else [target]:
                 if isinstance(each, ast.Attribute) and last_name(each.value) == "self":
                     yield each.attr
+
+
+def chooses_class(statements: Sequence[ast.stmt]) -> bool:
+    """Whether a `__new__` may make an instance of another class than the one that was called."""
+    for node in (node for each in statements for node in ast.walk(each)):
+        match node:
+            case ast.Name("cls", ast.Store()):
+                return True
+            case ast.Call(ast.Attribute(_, "__new__"), [made, *_]) if last_name(made) != "cls":
+                return True
+    return False
 
 
 def attributes_served(method: FunctionNode, statements: Sequence[ast.stmt]) -> list[str]:

@@ -76,7 +76,8 @@ class _Statements:
                 statements = bodies.flattened(node.body)
                 if self._class_name:
                     self._attributes_set.update(bodies.attributes_set(statements))
-                    yield self._header(node, statements)
+                    read = self._with_body if bodies.fills_module(statements) else self._header
+                    yield read(node, statements)
                     if served := bodies.attributes_served(node, statements):
                         yield Assign(tuple(map(DottedName, served)), None)
                     if added := bodies.members_added(node, statements, self._class_name):
@@ -223,6 +224,7 @@ class _Statements:
             is_abc,
             _constructed(node),
             tuple(dict.fromkeys(own_calls(node, self._lines))),
+            bodies.chooses_class(_initialising(node, "__new__")),
         )
 
 

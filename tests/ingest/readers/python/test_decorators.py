@@ -69,6 +69,25 @@ def test_declaring_an_interface_leaves_no_doubt():
     assert [each.doubts for each in package["pkg.C"].signatures] == [()]
 
 
+@pytest.mark.parametrize(
+    ("body", "is_doubted"),
+    [
+        ("return super().__new__(Custom)", True),
+        ("cls = Custom; return super().__new__(cls)", True),
+        ("return super().__new__(cls)", False),
+    ],
+)
+def test_a_class_that_makes_another_may_take_that_ones_arguments(body, is_doubted):
+    package = module(f"""
+        class Operator:
+            def __new__(cls, *args, **kwargs): {body}
+            def __init__(self, shape): ...
+        class Custom(Operator):
+            def __init__(self, shape, matvec): ...
+    """)
+    assert bool(package["pkg.Operator"].signatures[0].doubts) is is_doubted
+
+
 def test_a_decorated_lambda_is_a_function():
     package = module("""
         def documented(text): return lambda function: function

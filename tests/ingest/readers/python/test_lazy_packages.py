@@ -148,6 +148,22 @@ def test_a_member_that_an_ancestor_gives_each_subclass_is_not_absent():
     assert found == ["UNKNOWN", "ABSENT", "UNKNOWN", "PRESENT", "ABSENT"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def build(table):\n for name in messages(): table[name] = 1\nbuild(globals())",
+        "def wrap():\n table = globals()\n for name in kernels(): table[name] = 1\nwrap()",
+        "builder()(globals())",
+        "import sys, other\nclass Loader:\n def fill(self, module):\n"
+        "  module.__dict__.update(other.__dict__)\nLoader().fill(sys.modules['pkg'])",
+        "import sys\ndef export(cls):\n setattr(sys.modules[cls.__module__], 'made', cls.made)\n"
+        " return cls\n@export\nclass Backend: ...",
+    ],
+)
+def test_a_name_that_a_function_may_put_in_a_module_is_not_absent(source):
+    assert Package({"pkg/__init__.py": source}).presence("pkg.made") != "ABSENT"
+
+
 def test_a_made_function_has_the_signature_of_the_argument_that_it_wraps():
     package = module("""
         import functools
