@@ -51,6 +51,9 @@ def call_outcome(ref: Reference, definition: Definition) -> Works | Refused | Un
     known_kinds = {OpKind.PRIMITIVE} if ref.configured else CLASS_KINDS
     if kind in (OpKind.PROPERTY, OpKind.MODULE) or (ref.is_instance and kind not in known_kinds):
         return Unknown(SkipReason.NOT_AN_OP)
+    if ref.subclassed and kind not in CLASS_KINDS:
+        # A function as a base, such as `NamedTuple`, puts another class in its place.
+        return Unknown(SkipReason.NO_SIGNATURE, definition)
     refusals, doubted = [], False
     for signature, bound in bindings(ref, definition):
         if names_inputs_only(definition, signature) and not isinstance(bound, list):

@@ -148,6 +148,10 @@ def test_an_annotation_may_name_what_only_type_checkers_import(view_of):
     breaks_as_marked(view_of(release("1", "strip"), release("2", "trim")), code)
 
 
+def test_a_function_as_a_base_is_no_constructor(view):
+    breaks_as_marked(view, "import lib\nclass Pair(lib.span): ...\nPair(1, 2, 3)")
+
+
 def test_an_override_has_to_take_the_calls_of_its_base(view):
     code = """
     import lib

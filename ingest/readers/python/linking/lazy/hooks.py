@@ -214,8 +214,10 @@ class Hooks:
         if init := self._closures.of(settled(attribute(cls, "__init__"))):
             lookup = Lookup(self._modules, structure)
             exits = lookup.follow(init, [receiver, *arguments], keywords, {})
-            frames = [each.frame for each in exits if each.keyword == "return"] or [{}]
-            attributes = {k: v for k, v in joined(frames).items() if k.startswith(SELF)}
+            frames = [each.frame for each in exits if each.keyword == "return"]
+            # A constructor that was not followed to its end may have set anything.
+            ended: Frame = joined(frames) if frames else {ANY_ATTRIBUTE: UNKNOWN}
+            attributes = {k: v for k, v in ended.items() if k.startswith(SELF)}
         replacing.adopt_members(module, cls)
         module.open |= ANY_ATTRIBUTE in attributes
         module.possible.update(n for k in attributes if (n := k.removeprefix(SELF)).isidentifier())
