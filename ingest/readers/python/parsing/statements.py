@@ -118,6 +118,9 @@ class _Statements:
             case ast.AugAssign():
                 value = ast.BinOp(node.target, node.op, node.value)
                 yield Assign((expression_of(node.target),), expression_of(value))
+            case ast.Delete([ast.Subscript(table) as entry]) if last_name(table) == "modules":
+                # Whatever is imported under that name next takes the module's place.
+                yield Assign((expression_of(entry),), None)
             case ast.Delete():
                 names = [part for each in node.targets for part in getattr(each, "elts", [each])]
                 yield Delete(tuple(each.id for each in names if isinstance(each, ast.Name)))

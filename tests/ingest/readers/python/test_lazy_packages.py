@@ -154,6 +154,7 @@ def test_a_member_that_an_ancestor_gives_each_subclass_is_not_absent():
         "def build(table):\n for name in messages(): table[name] = 1\nbuild(globals())",
         "def wrap():\n table = globals()\n for name in kernels(): table[name] = 1\nwrap()",
         "builder()(globals())",
+        "import sys\ndel sys.modules['pkg']\ninstall()",
         "import sys, types\nclass Redirect(types.ModuleType):\n def __init__(self, old):\n"
         "  super().__init__(old['__name__'])\n  for name in moved(): setattr(self, name, 1)\n"
         "sys.modules[__name__] = Redirect(locals())",
