@@ -25,7 +25,8 @@ from ingest.doctor.scanning import ANY_NAME, Scan
 from ingest.sources.environment import Distribution, module_name
 
 _NOT_FOR_USERS = re.compile(
-    r"(.*/)?(_*test(ing|_?utils)?|\w+_tests?|benchmarks?|examples?|docs?|setup)(/.*|\.py)"
+    r"(.*/)?(_*test(ing|_?utils)?|\w+_tests?|benchmarks?|examples?|docs?|setup|_?vendor(ed)?)"
+    r"(/.*|\.py)"
 )
 """A failure in one of these counts only if importing a package leads to it."""
 

@@ -120,6 +120,7 @@ def test_what_a_guard_keeps_from_running_is_no_finding(venv, guard, line):
         {"app/__init__.py": "import dep\ndep.gone = 1\nfrom . import a", "app/a.py": BREAK},
         {"app/__init__.py": f"import dep\nfor e in NAMES: setattr(dep, e, 1)\n{BREAK}"},
         {"app/tests/a.py": BREAK, "app/test_a.py": BREAK, "app/testing.py": BREAK},
+        {"app/vendor/a.py": BREAK},
         {"app/windows.py": f"import sys\nassert sys.platform == 'w'\n{BREAK}"},
         {"app/optional.py": f"import nowhere\n{BREAK}"},
         {

@@ -61,6 +61,10 @@ class Program(Executor):
             self.loaded(module)
         for module in modules:
             module.open |= "__path__" in module.names
+            for name, own in module.submodules.items():
+                # As an attribute, the path leads to the other module that has taken its name.
+                bound = settled(module.names.get(name))
+                own.open |= isinstance(bound, Module) and bound is not own
         for module in modules:
             self._lazy.finish(module)
             self._additions.of_uncalled(module)

@@ -168,6 +168,18 @@ def test_a_name_that_a_function_may_put_in_a_module_is_not_absent(source):
     assert Package({"pkg/__init__.py": source}).presence("pkg.made") != "ABSENT"
 
 
+def test_a_submodule_whose_name_another_has_taken_lacks_nothing():
+    package = Package(
+        {
+            "pkg/__init__.py": "from ._api import distribute",
+            "pkg/_api/__init__.py": "",
+            "pkg/_api/distribute.py": "class Strategy: ...",
+            "pkg/distribute/__init__.py": "",
+        }
+    )
+    assert package.presence("pkg.distribute.Strategy") != "ABSENT"
+
+
 def test_a_made_function_has_the_signature_of_the_argument_that_it_wraps():
     package = module("""
         import functools
