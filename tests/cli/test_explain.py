@@ -38,6 +38,7 @@ def test_json_has_the_fields_of_the_api(opcat):
             "specifier": ">=2.8.0",
             "replacement": None,
             "replacements": [],
+            "usedBy": None,
         }
     ]
 

@@ -123,9 +123,11 @@ def attributes_set(statements: Sequence[ast.stmt]) -> Iterator[str]:
                     yield each.attr
 
 
-def chooses_class(statements: Sequence[ast.stmt]) -> bool:
-    """Whether a `__new__` may make an instance of another class than the one that was called."""
-    for node in (node for each in statements for node in ast.walk(each)):
+def chooses_class(cls: ast.ClassDef) -> bool:
+    """Whether its `__new__` takes any arguments, and may make an instance of another class."""
+    methods = (each for each in cls.body if isinstance(each, ast.FunctionDef))
+    makers = (e for e in methods if e.name == "__new__" and (e.args.vararg or e.args.kwarg))
+    for node in (node for each in makers for node in ast.walk(each)):
         match node:
             case ast.Name("cls", ast.Store()):
                 return True

@@ -227,7 +227,7 @@ class _Statements:
             is_abc,
             _constructed(node),
             tuple(dict.fromkeys(own_calls(node, self._lines))),
-            bodies.chooses_class(_initialising(node, "__new__")),
+            bodies.chooses_class(node),
         )
 
 
