@@ -7,7 +7,7 @@ from catalog.model.ops.paths import parts
 from catalog.model.releases import lifetime
 from catalog.model.releases.distributions import distribution_of
 from catalog.model.releases.versions import project_name
-from catalog.query import names, search
+from catalog.query import names
 from catalog.query.view import View
 from catalog.reports.wording import fetches
 from catalog.reports.wording.pins import is_installable
@@ -20,7 +20,7 @@ def fetch_needed(fetcher: Fetcher, op: str, parameter: str | None, project: str 
     with fetcher.view() as view:
         recorded = view.inventory.projects
         matches = [] if project else names.best_matches(view.loader, recorded, op)
-        owners = [each.project for each in matches] or search.owners(view.loader, recorded, op)
+        owners = [each.project for each in matches] or view.owners(op)
     if project:
         wanted = [project_name(project)]
     elif owners:

@@ -93,10 +93,10 @@ class Additions:
     def _of_ancestors(self, cls: Class) -> None:
         bases = (each for each in map(settled, cls.bases) if isinstance(each, Class))
         given: Names = frozenset().union(*(self._given_to_heirs.get(each, ()) for each in bases))
-        if None in given:
-            cls.open = True
-        # A member that it inherits is there either way.
-        _allow(cls, (each for each in given if each and not _inherits(cls, each)))
+        if given:
+            # A member that it inherits is there either way.
+            order = Hierarchy().order(cls)
+            _allow(cls, given.difference(*(e.names for e in order if isinstance(e, Class))))
         hook = self._closures.of(settled(cls.names.get("__init_subclass__")))
         if hook and hook.signature.parameters:
             given |= self._added_by(hook, hook.signature.parameters[0].name)
@@ -265,10 +265,6 @@ class _Follower(Lookup):
             cls.names[name] = Function(value.module, summary, (value.signature,))
         else:
             cls.provided |= {name}
-
-
-def _inherits(cls: Class, name: str) -> bool:
-    return any(isinstance(each, Class) and name in each.names for each in Hierarchy().order(cls))
 
 
 def _summary(function: Closure) -> FunctionSummary | None:
