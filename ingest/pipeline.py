@@ -1,11 +1,13 @@
-"""From packages and files to snapshots. The next package is fetched while this one is in use."""
+"""From packages and files to snapshots. The next packages are read while this one is in use."""
 
 import gc
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
+from itertools import islice
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import NamedTuple
 
@@ -21,10 +23,14 @@ from ingest.readers import formats
 from ingest.readers.package import SCHEMAS_ONLY, WHOLE, PackageReader
 from ingest.readers.reader import PackageFiles, Reading, Request
 from ingest.readers.tree import Tree, Workspace
+from ingest.readers.workers import Workers, processors
 from ingest.sources.archives.wheel import same_tags
 from ingest.sources.locating import Locator, LooseFile
 from ingest.sources.package import OpenPackage, Package
 from ingest.trees import modules_elsewhere, tree_of
+
+_MOST_LINKERS = 3
+"""Each holds a whole release, and more would only wait for the recording."""
 
 
 class NothingToRead(BadInput):
@@ -54,16 +60,18 @@ class Pipeline:
     ) -> Iterator[tuple[Package, Callable[[], Snapshot]]]:
         """Each package, and a call that reads it.
 
-        Looking just one package ahead keeps memory flat however many there are.
+        Looking only a few packages ahead keeps memory flat however many there are.
         """
         if not packages:
             return
-        with ThreadPool(1) as background:
-            fetches = (background.apply_async(self._fetch, (each,)) for each in packages)
-            fetch = next(fetches)
+        # One core is for recording.
+        count = min(processors() - 1, _MOST_LINKERS) if packages[1:] else 0
+        with ThreadPool(1) as background, Workers(count) if count else nullcontext() as linkers:
+            fetches = (background.apply_async(self._fetch, (each, linkers)) for each in packages)
+            ahead = deque(islice(fetches, count + 1))
             for package in packages:
-                current, fetch = fetch, next(fetches, fetch)
-                yield package, partial(self._snapshot, package, current)
+                ahead.extend(islice(fetches, 1))
+                yield package, partial(self._snapshot, package, ahead.popleft())
 
     def read_file(self, file: LooseFile) -> Sequence[Snapshot]:
         options = self.options
@@ -82,13 +90,14 @@ class Pipeline:
             return snapshots
         return [replace(s, source=s.source.changed(part=options.part)) for s in snapshots]
 
-    def _fetch(self, package: Package) -> _Fetched:
+    def _fetch(self, package: Package, linkers: Workers | None) -> _Fetched:
         with (
             ExitStack() as cleanup,
             self.display.bar(f"Fetching {package.project} {package.release}") as progress,
         ):
             contents = cleanup.enter_context(package.open(progress))
             tree = tree_of(package.project, contents.files, contents.layout, self.workspace)
+            tree.linkers = linkers
             self.reader.prepare(tree)
             return _Fetched(contents, tree, cleanup.pop_all())
 

@@ -20,7 +20,7 @@ from catalog.query.view import View
 from ingest.readers.frameworks.packages import read_python
 from ingest.readers.frameworks.pytorch.library import LibraryProfile
 from ingest.readers.python.linking.importing import Program
-from ingest.readers.python.parsing.summariser import InlineSummariser
+from ingest.readers.python.parsing.summariser import Summariser
 
 _STAR_IMPORTED = re.compile(rb"(?m)^[ \t]*from [\w.]*?(\w+) import \*")
 _C_STRING = re.compile(rb"(\w+)\0")
@@ -48,7 +48,7 @@ def read_package(job: tuple[str, Mapping[str, str | None]]) -> bytes:
         if place and path.endswith((".so", ".pyd")) and Path(path).name.split(".")[0] in starred:
             files[path] = Path(place).read_bytes()
     try:
-        reading = read_python(package, files, InlineSummariser(), profile=_InstalledProfile)
+        reading = read_python(package, files, Summariser(workers=0), profile=_InstalledProfile)
     except BadInput as error:
         return msgspec.msgpack.encode(StoredPackage(fault=str(error)))
     definitions = {id(each.definition): each.definition for each in reading.entries.values()}

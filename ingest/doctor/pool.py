@@ -1,14 +1,11 @@
 """Running functions in worker processes, so that reading uses several cores."""
 
 import gc
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from queue import SimpleQueue
 from typing import TypeVar
 
-from ingest.readers.python.parsing.summariser import processors
-from ingest.readers.python.parsing.worker import Worker
+from ingest.readers.workers import Workers, processors
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
@@ -25,25 +22,10 @@ def mapped(
     if size < _WORTH_A_WORKER or not jobs[1:]:
         yield from (_collected(function, each) for each in jobs)
         return
-    workers = [Worker() for _ in range(min(processors(), _MOST_WORKERS, len(jobs)))]
-    idle: SimpleQueue[Worker] = SimpleQueue()
-    for each in workers:
-        idle.put(each)
-
-    def run(job: _Job) -> _Result:
-        worker = idle.get()
-        try:
-            return worker.call(partial(_collected, function, job))
-        finally:
-            idle.put(worker)
-
-    threads = ThreadPoolExecutor(len(workers))
-    try:
-        yield from threads.map(run, jobs)
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for each in workers:
-            each.stop()
+    with Workers(min(processors(), _MOST_WORKERS)) as workers:
+        calls = deque(workers.submit(function, each) for each in jobs)
+        while calls:
+            yield calls.popleft().result()
 
 
 def _collected(function: Callable[[_Job], _Result], job: _Job) -> _Result:

@@ -35,7 +35,8 @@ class PackageReader(NamedTuple):
     def read(self, tree: Tree) -> Reading:
         found = Reading({}, Coverage({}, self.unsought))
         for reader in self.readers:
-            if reading := reader.read(tree, found):
+            started = tree.started.pop(reader.name, None)
+            if reading := started() if started else reader.read(tree, found):
                 found = _combined(found, reading)
         tree.workspace.next_tree()
         return found

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 from ingest.readers.reader import PackageFiles, Reading
+from ingest.readers.workers import Workers
 
 T = TypeVar("T")
 
@@ -98,6 +99,10 @@ class Tree:
     fetched: dict[str, bytes] = field(default_factory=dict)
     description: str = ""
     """The long one in its metadata."""
+    linkers: Workers | None = None
+    """Where a reader's `prepare` may do the whole of its work, while other trees are in use."""
+    started: dict[str, Callable[[], Reading | None]] = field(default_factory=dict)
+    """By a reader's name: what waits for that work, and is called in place of its `read`."""
 
     @classmethod
     def of(cls, project: str, contents: Mapping[str, bytes]) -> "Tree":

@@ -33,36 +33,37 @@ class Digested:
 
 
 def digest(snapshot: Snapshot, earlier: Digested | None = None) -> Digested:
-    """Most of a release equals the one before, so `earlier` spares encoding it again."""
+    """Most of a release equals the one before, so `earlier` spares checking and encoding it."""
     digested = Digested(replace(snapshot, project=project_name(snapshot.project)), {}, {}, {})
+    earlier = earlier or Digested(snapshot, {}, {}, {})
+    manifest, before = digested.manifest, earlier.manifest
     digests: dict[int, str] = {}
     try:
         validity.check_name("a project's name", digested.snapshot.project)
         validity.check_name("a release's version", snapshot.release)
         for path, (definition, public) in snapshot.entries.items():
-            validity.check_name("each path", path)
-            validity.check_kind(path, definition.kind)
-            known = digests.get(id(definition))
+            was, known = before.get(path), digests.get(id(definition))
             if known is None:
-                known, body = _reused(path, definition, earlier) or _encoded(path, definition)
+                if was and _is_same(earlier.definitions[was.digest], definition):
+                    known, body = was.digest, earlier.bodies[was.digest]
+                else:
+                    known, body = _encoded(path, definition)
                 digests[id(definition)] = known
                 digested.definitions[known] = definition
                 digested.bodies[known] = body
-            digested.manifest[path] = StoredEntry(known, public)
+            if not was or was.digest != known or was.public != public:
+                validity.check_name("each path", path)
+                validity.check_kind(path, definition.kind)
+                was = StoredEntry(known, public)
+            manifest[path] = was
     except ValueError as error:
         raise BadInput(f"{snapshot.source.name} cannot be recorded: {error}") from error
     return digested
 
 
-def _reused(path: str, definition: Definition, earlier: Digested | None) -> tuple[str, str] | None:
-    was = earlier and earlier.manifest.get(path)
-    if not earlier or not was:
-        return None
-    twin = earlier.definitions[was.digest]
+def _is_same(one: Definition, other: Definition) -> bool:
     # Python calls 1, 1.0 and True equal; JSON does not.
-    if twin == definition and repr(twin.attributes) == repr(definition.attributes):
-        return was.digest, earlier.bodies[was.digest]
-    return None
+    return one == other and (not one.attributes or repr(one.attributes) == repr(other.attributes))
 
 
 def _encoded(path: str, definition: Definition) -> tuple[str, str]:

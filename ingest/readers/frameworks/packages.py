@@ -1,18 +1,22 @@
 """Reading a Python package with what is known of its framework."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 
 from catalog.model.releases.coverage import Coverage
 from ingest.readers import python
 from ingest.readers.frameworks.pytorch.library import LibraryProfile
 from ingest.readers.frameworks.registry import PROFILES
 from ingest.readers.python import READER_VERSION, Summariser
+from ingest.readers.python.parsing.summariser import Assembler, Pieces
 from ingest.readers.python.profile import Profile
 from ingest.readers.reader import PackageFiles, Reading
+from ingest.readers.workers import Workers
 
-__all__ = ["READER_VERSION", "Summariser", "prefetch", "read_python"]
+__all__ = ["READER_VERSION", "Summariser", "prefetch", "read_python", "start_reading"]
 
-_NO_OPERATORS = Reading({}, Coverage({}))
+NO_OPERATORS = Reading({}, Coverage({}))
+_IN_WORKER = Assembler()
 
 
 def read_python(
@@ -20,7 +24,7 @@ def read_python(
     files: PackageFiles,
     summariser: Summariser,
     progress: Callable[[int, int], None] | None = None,
-    operators: Reading = _NO_OPERATORS,
+    operators: Reading = NO_OPERATORS,
     profile: type[LibraryProfile] = LibraryProfile,
 ) -> Reading:
     """`operators` is what the package's schema files declare. `profile` is for no framework."""
@@ -28,8 +32,21 @@ def read_python(
     return python.read_python(project, files, summariser, progress, chosen)
 
 
+def start_reading(
+    project: str, files: PackageFiles, summariser: Summariser, operators: Reading, linkers: Workers
+) -> Future[Reading]:
+    """Wait for the files to be parsed, and leave the rest of `read_python` to a worker."""
+    pieces = summariser.pieces(files, _profile_of(project, files, NO_OPERATORS).note_taker())
+    return linkers.submit(_link, project, files, pieces, operators)
+
+
+def _link(project: str, files: PackageFiles, pieces: Pieces, operators: Reading) -> Reading:
+    summaries = _IN_WORKER.summaries(pieces)
+    return python.link(project, files, summaries, _profile_of(project, files, operators))
+
+
 def prefetch(project: str, files: PackageFiles, summariser: Summariser) -> None:
-    summariser.prefetch(files, _profile_of(project, files, _NO_OPERATORS).note_taker())
+    summariser.prefetch(files, _profile_of(project, files, NO_OPERATORS).note_taker())
 
 
 def _profile_of(

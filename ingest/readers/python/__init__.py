@@ -7,19 +7,19 @@ decorators do. A `Profile` adds a framework's knowledge.
 """
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from catalog.model.errors import BadInput
 from catalog.model.releases.coverage import Coverage
 from ingest.readers.python.describing.entries import list_entries
-from ingest.readers.python.layout import ModuleFiles, find_modules, source_paths
+from ingest.readers.python.layout import ModuleFiles, find_modules
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.parsing.summariser import Summariser
 from ingest.readers.python.profile import Profile
-from ingest.readers.python.summary import Unparsable
+from ingest.readers.python.summary import Summary, Unparsable
 from ingest.readers.reader import PackageFiles, Reading
 
-__all__ = ["READER_VERSION", "Summariser", "read_python"]
+__all__ = ["READER_VERSION", "Summariser", "link", "read_python"]
 
 READER_VERSION: int = 3
 
@@ -32,12 +32,18 @@ def read_python(
     profile: Profile | None = None,
 ) -> Reading:
     """`project` is a normalised name. `progress` is told the files parsed and their total."""
-    layout = find_modules(files)
     profile = profile or Profile()
-    sources = {path: files[path] for path in source_paths(layout)}
-    summaries = summariser.summarise(sources, profile.note_taker(), progress)
+    pieces = summariser.pieces(files, profile.note_taker(), progress)
+    return link(project, files, summariser.assembler.summaries(pieces), profile)
+
+
+def link(
+    project: str, files: PackageFiles, summaries: Mapping[str, Summary], profile: Profile
+) -> Reading:
+    """Read a package whose files have been summarised."""
+    layout = find_modules(files)
     failures = {path: each for path, each in summaries.items() if isinstance(each, Unparsable)}
-    program = Program(layout, summaries, sources)
+    program = Program(layout, summaries, files)
     try:
         program.known_calls = profile.known_calls(program)
         program.import_all()

@@ -1,6 +1,5 @@
 """Operators that any package defines in Python, through `torch.library`."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -25,8 +24,8 @@ _DECORATORS = (
     *("torch.library.custom_op", "torch._library.custom_ops.custom_op"),
     *("torch.library.triton_op", "torch._library.triton.triton_op"),
 )
-_DEFINING = re.compile(rb"(?:\.define|custom_op|triton_op)\(")
-_LOADING = re.compile(rb"load_library|cpp_extension")
+_DEFINING = (b".define(", b"custom_op(", b"triton_op(")
+_LOADING = (b"load_library", b"cpp_extension")
 
 
 class LibraryProfile(LayerProfile):
@@ -74,7 +73,8 @@ class LibraryProfile(LayerProfile):
     def _may_define_others(self) -> bool:
         """In a library that it loads, or in a function that was not followed."""
         return self._lost_one or any(
-            _LOADING.search(source) or len(_DEFINING.findall(source)) > self._followed[path]
+            any(each in source for each in _LOADING)
+            or sum(map(source.count, _DEFINING)) > self._followed[path]
             for path, source in self.files.items()
             if b"torch" in source
         )

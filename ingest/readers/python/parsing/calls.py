@@ -15,8 +15,8 @@ from ingest.readers.python.summary import DottedName, Forwarding
 SELF, SUPER = "<self>", "<super>"
 """What a callee's name begins with, where that is the method's first parameter, or `super()`."""
 
-_ON_SELF = re.compile(r"\bself\.(\w+)\(")
-_ADAPTS = re.compile(r"signature\(|getfullargspec|co_argcount|except.*TypeError")
+_ON_SELF = re.compile(r"self\.(?<!\wself\.)(\w+)\(")  # A literal start is found much faster.
+_ADAPTS = [*map(re.compile, (r"signature\(", "getfullargspec", "co_argcount", "except.*TypeError"))]
 _LEAVE_IT_WHOLE = frozenset({"get", "setdefault", "update", "keys", "items", "values", "copy"})
 
 
@@ -44,7 +44,7 @@ def own_calls(cls: ast.ClassDef, lines: Sequence[str]) -> Iterator[tuple[str, Ow
     for method in methods if names else ():
         text = "\n".join(lines[method.lineno - 1 : method.end_lineno])
         called = names.intersection(_ON_SELF.findall(text)) - {method.name}
-        if not called or _ADAPTS.search(text):
+        if not called or any(each.search(text) for each in _ADAPTS):
             continue
         words = [f"self.{each}(" for each in called]
         for node in _nodes_near(flattened(method.body), words, lines):

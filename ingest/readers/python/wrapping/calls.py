@@ -7,7 +7,7 @@ from ingest.readers.python.linking import values
 from ingest.readers.python.linking.importing import Program
 from ingest.readers.python.linking.inheritance import Hierarchy
 from ingest.readers.python.linking.scope import Scope
-from ingest.readers.python.linking.sources import Sources
+from ingest.readers.python.linking.sources import Sources, may_set_constructor, without_local_work
 from ingest.readers.python.linking.values import (
     UNKNOWN,
     Binding,
@@ -143,7 +143,7 @@ class Follower(Executor):
         nodes = [callee.node] if isinstance(callee, Closure) else []
         if isinstance(callee, Function):
             nodes += self._sources.function(callee, None)
-        return any(map(self._sources.may_set_constructor, nodes))
+        return any(map(may_set_constructor, nodes))
 
     def _follow(self, callee: Symbol, passed: Passed) -> Symbol:
         if len(self._active) >= MAX_DEPTH or self._active.count(callee) > 1:
@@ -165,7 +165,7 @@ class Follower(Executor):
     def _shortened(self, closure: Closure, passed: Passed) -> Closure:
         """Skip the work of one that hands the target back, such as writing its docs."""
         if not self._is_called and passed.positional[:1] == (Mark.TARGET,):
-            return replace(closure, node=self._sources.without_local_work(closure.node))
+            return replace(closure, node=without_local_work(closure.node))
         return closure
 
     def _construct(self, cls: Class, passed: Passed) -> Symbol:

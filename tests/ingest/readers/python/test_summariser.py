@@ -14,7 +14,7 @@ import pytest
 from catalog.model.errors import BadInput
 from ingest.readers.python import Summariser, read_python
 from ingest.readers.python.parsing import summariser as summariser_module
-from ingest.readers.python.parsing import worker
+from ingest.readers.python.parsing.summariser import summarise_all
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="looks at processes through /proc")
 
@@ -32,7 +32,7 @@ def parsed(monkeypatch):
 
     def record(sources, notes):
         texts.extend(sources)
-        return worker.summarise_all(sources, notes)
+        return summarise_all(sources, notes)
 
     monkeypatch.setattr(summariser_module, "summarise_all", record)
     return texts

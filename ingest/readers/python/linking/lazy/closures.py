@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from catalog.model.ops.signature import Signature
@@ -35,7 +36,7 @@ class Closure(Known):
 
     @property
     def calls_base(self) -> bool:
-        return "super" in map(last_name, _calls(self.node))
+        return _calls_base(self.node)
 
 
 class Scan(NamedTuple):
@@ -98,6 +99,11 @@ class Closures:
 
 def _calls(node: ast.AST) -> Iterator[ast.Call]:
     return (each for each in ast.walk(node) if isinstance(each, ast.Call))
+
+
+@lru_cache(64)
+def _calls_base(node: FunctionNode) -> bool:
+    return "super" in map(last_name, _calls(node))
 
 
 def _may_decide(function: FunctionNode) -> bool:
