@@ -17,13 +17,13 @@ from catalog.model.releases.snapshot import Snapshot, Source
 from catalog.model.releases.versions import project_name, version_key
 from catalog.reports.wording import ingests
 from catalog.runtime.collector import collector_paused
+from catalog.runtime.workers import Workers, processors
 from ingest.plan import Options, Plan
 from ingest.progress import Display
 from ingest.readers import formats
 from ingest.readers.package import SCHEMAS_ONLY, WHOLE, PackageReader
 from ingest.readers.reader import PackageFiles, Reading, Request
 from ingest.readers.tree import Tree, Workspace
-from ingest.readers.workers import Workers, processors
 from ingest.sources.archives.wheel import same_tags
 from ingest.sources.locating import Locator, LooseFile
 from ingest.sources.package import OpenPackage, Package

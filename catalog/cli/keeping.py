@@ -19,9 +19,11 @@ def keep_changes(database: Database) -> None:
         keeping.drop_outdated(catalog)
         pairs = keeping.unkept(catalog)
         hidden = len(pairs) < 2 or not sys.stderr.isatty()
-        with click.progressbar(pairs, label="Comparing", file=sys.stderr, hidden=hidden) as bar:
-            for old, new in bar:
-                keeping.keep(catalog, old, new)
+        done = keeping.keep(catalog, pairs)
+        with click.progressbar(
+            done, len(pairs), "Comparing", hidden=hidden, file=sys.stderr
+        ) as bar:
+            list(bar)
     except DatabaseUnusable as error:
         cause = str(error).partition("\n")[0]
         warn(f"each release's changes will be worked out when they are asked for: {cause}")

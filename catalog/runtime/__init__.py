@@ -1,1 +1,1 @@
-"""Controlling the running process: cancelling long work, signals and the cycle collector."""
+"""Controlling the running process: cancelling long work, workers, signals, the collector."""

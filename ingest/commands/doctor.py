@@ -12,6 +12,7 @@ from ingest.commands.fetching import FetchingCommand, advice, fetch_option, fetc
 from ingest.doctor.cache import Cache
 from ingest.doctor.examining import examine
 from ingest.doctor.installed import Installed
+from ingest.doctor.pool import Pool
 from ingest.progress import Display
 from ingest.sources.environment import read_environment
 
@@ -29,8 +30,8 @@ def doctor(given: Path | None, whole: bool, fetch: bool, output: str) -> None:
     environment = read_environment(given)
     place = str(environment.folders.root)
     ways: dict[Pair, WaysOut] = {}
-    with Cache() as cache:
-        installed = Installed(environment, cache, Display())
+    with Cache() as cache, Pool() as pool:
+        installed = Installed(environment, cache, pool, Display())
         examination = examine(installed)
         pairs = dict.fromkeys(each.pair for each in examination.shown(whole=whole))
         with fetcher_if(fetch and bool(pairs), None) as fetcher:

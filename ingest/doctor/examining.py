@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -131,6 +132,9 @@ class _Examiner:
     def _confirmed(self, suspects: Mapping[str, set[Reference]]) -> Iterator[_Break]:
         """Yield the failing uses that no guard protects."""
         paths = [path for path, refs in suspects.items() if refs]
+        aside = {module_name(each) for each in paths if _NOT_FOR_USERS.fullmatch(each)}
+        aside -= self._imports.perhaps_reached(self._roots, aside)
+        paths = [each for each in paths if module_name(each) not in aside]
         with self._installed.display.bar("Evaluating guards") as progress:
             done = 0
             for scenario in scenarios(self._installed, paths):
@@ -212,7 +216,7 @@ class _Examiner:
 
     def _findings(self, breaks: list[_Break]) -> list[Finding]:
         goals = {module_name(each.spot.file) for each in breaks if each.timing is Timing.IMPORT}
-        roots = {k: name for k, name in self._main_packages().items() if self._only in (None, name)}
+        roots = self._roots
         reaching = self._imports.roots_reaching(roots, goals) if goals else {}
         causes: dict[_Cause, list[tuple[_Break, set[str]]]] = defaultdict(list)
         for each in sorted(breaks, key=lambda each: each.spot):
@@ -251,7 +255,8 @@ class _Examiner:
             )
         return sorted(findings, key=lambda e: (list(Fails).index(e.fails), e.distribution, e.spots))
 
-    def _main_packages(self) -> dict[str, str]:
+    @cached_property
+    def _roots(self) -> dict[str, str]:
         """Return the modules that users import a distribution by, each with its distribution."""
         installed, found = self._installed, defaultdict[str, list[str]](list)
         for module, path in installed.modules.items():
@@ -269,4 +274,4 @@ class _Examiner:
             public = [each for each in modules if "._" not in f".{each}"]
             packages = [e for e in public if (installed.modules[e] or "").endswith("__init__.py")]
             roots |= dict.fromkeys(named or packages or public, name)
-        return roots
+        return {module: name for module, name in roots.items() if self._only in (None, name)}

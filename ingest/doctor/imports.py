@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 
 from catalog.frameworks import Names
 from catalog.model.ops.definition import OpKind
@@ -23,13 +23,12 @@ class Imports:
 
     def roots_reaching(self, roots: Iterable[str], goals: Collection[str]) -> dict[str, set[str]]:
         """Return, for each goal, the roots that cannot be imported without running that module."""
-        packages = self._packages_leading_to(goals)
-        roots = [each for each in roots if each.partition(".")[0] in packages]
-        links = self._links_from(roots, packages)
+        roots = set(roots)
+        links = self._links_from(roots, self._packages_leading_to(goals))
         useful = _reached(goals, _reversed({m: [t for _, t in links[m]] for m in links}))
         # Guards are costly to evaluate, so only those on the way from a root to a goal are.
         sure: dict[str, set[str]] = {}
-        wave = set(roots) & useful
+        wave = roots & useful
         while wave:
             ways = {each: [e for e in links.get(each, ()) if e[1] in useful] for each in wave}
             self._evaluate(m for m in ways if any(link and not link.plain for link, _ in ways[m]))
@@ -38,6 +37,10 @@ class Imports:
             wave = set().union(*map(sure.__getitem__, wave)) - sure.keys()
         importers = _reversed(sure)
         return {each: _reached([each], importers).intersection(roots) for each in goals}
+
+    def perhaps_reached(self, roots: Iterable[str], goals: Collection[str]) -> set[str]:
+        """Return the goals that importing a root would run, if every guard let it."""
+        return self._links_from(roots, self._packages_leading_to(goals)).keys() & goals
 
     def in_use(self, module: str) -> bool:
         """Return False for one that its package only imports where that may fail or not run.
@@ -88,21 +91,32 @@ class Imports:
         ]
 
     def _packages_leading_to(self, goals: Iterable[str]) -> set[str]:
+        return _reached((each.partition(".")[0] for each in goals), self._importers)
+
+    @cached_property
+    def _importers(self) -> Graph:
         words = self._installed.words
         imported = {
             package: set().union(*(words(each).packages for each in self._sources(package)))
             for package in self._installed.packages
         }
-        return _reached((each.partition(".")[0] for each in goals), _reversed(imported))
+        return _reversed(imported)
 
     def _links_from(
         self, roots: Iterable[str], packages: Collection[str]
     ) -> dict[str, list[tuple[Link | None, str]]]:
         """Return each module that the roots may import, with what it imports and by which line."""
         found: dict[str, list[tuple[Link | None, str]]] = {}
-        wave = set(roots)
+        wave = {each for each in roots if each.partition(".")[0] in packages}
         while wave:
-            self._installed.scans(sorted(filter(None, map(self._installed.modules.get, wave))))
+            self._installed.scan_ahead(wave)
+            self._installed.scan_ahead(
+                ".".join(link.names[:end])
+                for module in wave
+                for link in self._links(module)
+                if link.at_top and link.names[0] in packages
+                for end in range(1, link.modules + 1)
+            )
             for module in wave:
                 parent = module.rpartition(".")[0]
                 found[module] = [(None, parent)] if parent else []

@@ -16,7 +16,7 @@ from catalog.frameworks import framework_of
 from catalog.model.releases.versions import pep440
 from ingest.doctor.cache import Cache, digest
 from ingest.doctor.packages import InstalledView, PackageContents, StoredPackage, read_package
-from ingest.doctor.pool import mapped
+from ingest.doctor.pool import Pool
 from ingest.doctor.scanning import Scan, Source, scan_all
 from ingest.progress import Display
 from ingest.readers.python.layout import ModuleFiles, find_modules
@@ -29,6 +29,7 @@ _IMPORT = re.compile(
 )
 _WORD = re.compile(rb"\w+")
 _BATCH_BYTES = 300_000
+_FEWEST_BATCHES = 8
 
 
 class Words(NamedTuple):
@@ -44,7 +45,10 @@ class _Fingerprint(NamedTuple):
 
 
 class Installed:
-    def __init__(self, environment: Environment, results: Cache, display: Display) -> None:
+    def __init__(
+        self, environment: Environment, results: Cache, pool: Pool, display: Display
+    ) -> None:
+        self._pool = pool
         self.environment, self.cache, self.display = environment, results, display
         self.unreadable: dict[str, str] = {}
         """The cause, by the path of a file or the name of a package."""
@@ -65,7 +69,7 @@ class Installed:
         self.compatibility = cache(self._compatibility)
 
     def changed(self, environment: Environment) -> "Installed":
-        return Installed(environment, self.cache, self.display)
+        return Installed(environment, self.cache, self._pool, self.display)
 
     @cached_property
     def digest(self) -> str:
@@ -125,6 +129,10 @@ class Installed:
     def scan(self, path: str) -> Scan:
         return self._scans.get(path) or self.scans([path])[path]
 
+    def scan_ahead(self, modules: Iterable[str]) -> None:
+        """Scan together, on every core, what would otherwise be asked for one by one."""
+        self.scans(sorted(set(filter(None, map(self.modules.get, modules)))))
+
     def scans(self, paths: Collection[str]) -> dict[str, Scan]:
         keys = {
             path: digest(["scan", self._prints[path], self.source(path)._replace(place="")])
@@ -133,11 +141,12 @@ class Installed:
         }
         stored = {path: self.cache.get(key) for path, key in keys.items()}
         fresh = [path for path, data in stored.items() if data is None]
-        batches = list(self.batches(fresh, _BATCH_BYTES))
+        size = self.size(fresh)
+        batches = list(self.batches(fresh, min(_BATCH_BYTES, size // _FEWEST_BATCHES)))
         jobs = [list(map(self.source, each)) for each in batches]
         try:
             with self.display.bar("Reading imports") as progress:
-                results = zip(batches, mapped(scan_all, jobs, self.size(fresh)), strict=True)
+                results = zip(batches, self._pool.mapped(scan_all, jobs, size), strict=True)
                 for done, (batch, scans) in enumerate(results, start=1):
                     stored.update(zip(batch, scans, strict=True))
                     progress(done, len(batches))
@@ -169,8 +178,9 @@ class Installed:
         sizes = {each: self.size(self.packages[each]) for each in keys if stored[each] is None}
         fresh = sorted(sizes, key=sizes.__getitem__, reverse=True)
         jobs = [(each, self._places(each)) for each in fresh]
-        with self.display.bar("Reading packages") as progress:
-            results = zip(fresh, mapped(read_package, jobs, sum(sizes.values())), strict=True)
+        # These workers grow large, so they end with this step.
+        with Pool() as pool, self.display.bar("Reading packages") as progress:
+            results = zip(fresh, pool.mapped(read_package, jobs, sum(sizes.values())), strict=True)
             for done, (package, result) in enumerate(results, start=1):
                 stored[package] = result
                 self.cache.put({keys[package]: result})

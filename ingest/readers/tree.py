@@ -10,8 +10,8 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
+from catalog.runtime.workers import Workers
 from ingest.readers.reader import PackageFiles, Reading
-from ingest.readers.workers import Workers
 
 T = TypeVar("T")
 

@@ -9,6 +9,8 @@ from contextlib import suppress
 
 import pytest
 
+from ingest import pipeline
+from ingest.readers.frameworks import readers
 from tests.support.index import LoopbackIndex, point_pip_at
 from tests.support.wheels import LINUX, WINDOWS, wheel_bytes, write_folder, write_wheel
 
@@ -320,3 +322,22 @@ def test_a_file_that_no_release_parses_is_named_once(opcat, tmp_path):
         for version, start in (("1.0", ""), ("2.0", "\n"))
     ]
     assert opcat("ingest", *wheels).stderr.count("demo/broken.py") == 1
+
+
+def test_releases_that_workers_link_are_recorded_as_one_at_a_time_would_be(
+    index, opcat, monkeypatch
+):
+    monkeypatch.setattr(pipeline, "processors", lambda: 3)
+    monkeypatch.setattr(readers, "_WORTH_A_LINKER", 0)
+    too_deep = "class C0: ...\n" + "".join(f"class C{n + 1}(C{n}): ...\n" for n in range(101))
+    releases = {"1": OLD, "2": {"demo/__init__.py": too_deep}, "3": NEW | TORCH, "4": NEW}
+    for version, files in releases.items():
+        index.publish("demo", version, files)
+    with monkeypatch.context() as patch:
+        patch.delattr(readers.python.python, "link")
+        result = opcat("ingest", "pypi:demo", status=2)
+    assert releases_in(result) == ["demo 1", "demo 3", "demo 4"]
+    assert "more than 100 ancestors" in result.stderr
+    for version in "134":
+        again = opcat("ingest", f"pypi:demo=={version}", "--replace", "--reason", "to compare")
+        assert again.stdout == f"demo {version}: already recorded\n"

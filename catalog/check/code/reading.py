@@ -54,7 +54,8 @@ def _read_module(
     name = ".".join(package if file.parts[-1] == "__init__" else file.parts)
     module = OwnModule(name, root=file.root, variables=scope.variables, stars=scope.stars)
     codebase.bodies.append(module)
-    scope.volatile.update(names_declared(each.tree for each in passages))
+    declaring = (e for e in passages if any("global" in x or "nonlocal" in x for x in e.lines))
+    scope.volatile.update(names_declared(each.tree for each in declaring))
     place = Place(None, None, module)
     for passage in passages:
         lazy = lazy or any(map(_postpones_annotations, passage.tree.body))

@@ -1,6 +1,10 @@
 """Working out each release's own changes once, for every later process, and checking them."""
 
 import json
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+from sqlalchemy import URL
 
 from catalog.model.log.inventory import Inventory, Release
 from catalog.query.catalog import Catalog
@@ -8,30 +12,62 @@ from catalog.query.changes import kept
 from catalog.query.changes.across import predecessors
 from catalog.query.changes.between import public_and_all
 from catalog.runtime.collector import collector_paused
+from catalog.runtime.workers import Workers, processors
+from catalog.store.db.database import Database
 from catalog.store.read.comparisons import Name, names
 from catalog.store.write import comparisons
 
 Pair = tuple[Release, Release]
+_Bodies = tuple[bytes, bytes | None]
+
+_MOST_WORKERS = 4
+_PATHS_FOR_A_WORKER = 150_000
 
 # Now, while the files are those that were imported: opcat may be upgraded during a long ingest.
 kept.rules()
 
 
-def unkept(catalog: Catalog) -> list[Pair]:
+def unkept(catalog: Catalog) -> dict[Name, Pair]:
     with catalog.session() as session:
         view = session.view()
         held = set(names(view.loader.connection))
-    return [pair for name, pair in _own_pairs(view.inventory).items() if name not in held]
+    return {name: pair for name, pair in _own_pairs(view.inventory).items() if name not in held}
 
 
-def keep(catalog: Catalog, old: Release, new: Release) -> None:
-    """The comparing is done outside the append lock."""
+def keep(catalog: Catalog, pairs: Mapping[Name, Pair]) -> Iterator[Name]:
+    """Yield each name once it is kept. The comparing is done outside the append lock."""
+    paths = sum(each.op_count for _, new in pairs.values() for each in new.snapshots)
+    count = min(processors(), _MOST_WORKERS, len(pairs), paths // _PATHS_FOR_A_WORKER)
+    with Workers(max(count, 1)) as workers:
+        address = catalog.database.url
+        calls = {e: workers.submit(_in_worker, address, e) for e in pairs} if count > 1 else {}
+        for name, pair in pairs.items():
+            call = calls.pop(name, None)
+            # Whatever went wrong in a worker is either got past or reported here.
+            bodies = (call and not call.exception() and call.result()) or _bodies(catalog, *pair)
+            with catalog.database.appending() as connection:
+                comparisons.keep(connection, name, *bodies)
+            yield name
+
+
+def _in_worker(address: URL, name: Name) -> _Bodies:
+    catalog = _catalog_at(address)
+    with catalog.session() as session:
+        pair = _own_pairs(session.view().inventory)[name]
+    return _bodies(catalog, *pair)
+
+
+@cache
+def _catalog_at(address: URL) -> Catalog:
+    """Neighbouring pairs share most of what they load."""
+    return Catalog(Database(address))
+
+
+def _bodies(catalog: Catalog, old: Release, new: Release) -> _Bodies:
     with collector_paused(), catalog.session() as session:
         view = session.view()
         public, everything = public_and_all(view.loader, view.inventory, old, new)
-        bodies = kept.encoded(public), None if public is everything else kept.encoded(everything)
-    with catalog.database.appending() as connection:
-        comparisons.keep(connection, kept.name_of(old, new), *bodies)
+        return kept.encoded(public), None if public is everything else kept.encoded(everything)
 
 
 def drop_outdated(catalog: Catalog) -> None:

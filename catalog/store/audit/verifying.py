@@ -1,19 +1,17 @@
 """Checking that a catalog is what was recorded."""
 
-import multiprocessing
-import os
+import gc
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
-from multiprocessing.connection import Connection as PipeEnd
 from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Table, func, select
 
-from catalog.model.errors import OpcatError
 from catalog.model.log.events import Checkpoint
 from catalog.model.text import counted
+from catalog.runtime.workers import Workers, processors
 from catalog.store.audit.chain import Broken
 from catalog.store.audit.walking import stored_acts
 from catalog.store.db import dialects, tables
@@ -79,23 +77,12 @@ def _in_halves(
     middle = _middle(connection)
     if middle is None:
         return None
-    spawning = multiprocessing.get_context("spawn")
-    # Not a Pool, which waits for ever on a worker that was killed.
-    receiver, sender = spawning.Pipe(duplex=False)
-    worker = spawning.Process(target=_second_half, args=(sender, reopen, checkpoints, middle))
-    with receiver, sender:
-        worker.start()
-        try:
-            sender.close()
-            first = _walk(connection, checkpoints, last=middle.position)
-            if first.findings or first.sound_to != middle:
-                return None
-            second: Verification = receiver.recv()
-        except EOFError:
+    with Workers(1) as workers:
+        call = workers.submit(_second_half, reopen, checkpoints, middle)
+        first = _walk(connection, checkpoints, last=middle.position)
+        if first.findings or first.sound_to != middle or call.exception():
             return None
-        finally:
-            worker.terminate()
-            worker.join()
+        second = call.result()
     return None if second.findings else replace(second, acts=first.acts + second.acts)
 
 
@@ -103,7 +90,7 @@ def _middle(connection: Connection) -> Checkpoint | None:
     """The end of the act nearest to the middle, if the log is long enough for a second process."""
     events = tables.events.c
     newest = connection.execute(select(func.max(events.position))).scalar() or 0
-    if newest < FEWEST_EVENTS_TO_SHARE or (os.cpu_count() or 1) < 2:
+    if newest < FEWEST_EVENTS_TO_SHARE or processors() < 2:
         return None
     if not all(is_intact(connection, table) for table in tables.PROJECTIONS):
         return None
@@ -115,19 +102,11 @@ def _middle(connection: Connection) -> Checkpoint | None:
 
 
 def _second_half(
-    sender: PipeEnd,
-    reopen: Callable[[], Database],
-    checkpoints: Collection[Checkpoint],
-    middle: Checkpoint,
-) -> None:
-    """Send the verification of all after `middle`. On a failure, the parent walks it again."""
-    with (
-        suppress(OpcatError, KeyboardInterrupt),
-        reopen() as database,
-        database.frozen() as connection,
-        dialects.any_text(connection),
-    ):
-        sender.send(_walk(connection, checkpoints, after=middle))
+    reopen: Callable[[], Database], checkpoints: Collection[Checkpoint], middle: Checkpoint
+) -> Verification:
+    gc.enable()  # Or memory would follow the length of the log.
+    with reopen() as database, database.frozen() as connection, dialects.any_text(connection):
+        return _walk(connection, checkpoints, after=middle)
 
 
 def _walk(

@@ -24,7 +24,7 @@ class Database:
             self.engine = engines.make_engine(url, statement_seconds)
         except (ArgumentError, ValueError, TypeError):
             raise not_a_url() from None
-        self.name = public_name(url)
+        self.url, self.name = url, public_name(url)
         self._driver_error = self.engine.dialect.loaded_dbapi.Error
         self._file = sqlite_file(url)
         self._file_state: tuple[int, ...] | None = None

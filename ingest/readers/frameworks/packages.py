@@ -1,9 +1,10 @@
 """Reading a Python package with what is known of its framework."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
 
+from catalog.model.ops.definition import Definition, Entry
 from catalog.model.releases.coverage import Coverage
+from catalog.runtime.workers import Workers
 from ingest.readers import python
 from ingest.readers.frameworks.pytorch.library import LibraryProfile
 from ingest.readers.frameworks.registry import PROFILES
@@ -11,7 +12,6 @@ from ingest.readers.python import READER_VERSION, Summariser
 from ingest.readers.python.parsing.summariser import Assembler, Pieces
 from ingest.readers.python.profile import Profile
 from ingest.readers.reader import PackageFiles, Reading
-from ingest.readers.workers import Workers
 
 __all__ = ["READER_VERSION", "Summariser", "prefetch", "read_python", "start_reading"]
 
@@ -34,15 +34,29 @@ def read_python(
 
 def start_reading(
     project: str, files: PackageFiles, summariser: Summariser, operators: Reading, linkers: Workers
-) -> Future[Reading]:
-    """Wait for the files to be parsed, and leave the rest of `read_python` to a worker."""
+) -> Callable[[], Reading]:
+    """Once the files are parsed, leave the rest to a worker. Return what waits for it."""
     pieces = summariser.pieces(files, _profile_of(project, files, NO_OPERATORS).note_taker())
-    return linkers.submit(_link, project, files, pieces, operators)
+    call = linkers.submit(_link, project, files, pieces, operators)
+
+    def wait() -> Reading:
+        reading, paths, definitions, public = call.result()
+        return reading._replace(
+            entries=dict(zip(paths, map(Entry, definitions, public), strict=True))
+        )
+
+    return wait
 
 
-def _link(project: str, files: PackageFiles, pieces: Pieces, operators: Reading) -> Reading:
+def _link(
+    project: str, files: PackageFiles, pieces: Pieces, operators: Reading
+) -> tuple[Reading, list[str], list[Definition], list[bool]]:
+    """The entries go as columns, since named tuples are slow to pickle."""
     summaries = _IN_WORKER.summaries(pieces)
-    return python.link(project, files, summaries, _profile_of(project, files, operators))
+    reading = python.link(project, files, summaries, _profile_of(project, files, operators))
+    entries = reading.entries.values()
+    definitions, public = [e.definition for e in entries], [e.public for e in entries]
+    return reading._replace(entries={}), list(reading.entries), definitions, public
 
 
 def prefetch(project: str, files: PackageFiles, summariser: Summariser) -> None:

@@ -26,7 +26,7 @@ def _start_python(tree: Tree) -> None:
         found = operators or python.NO_OPERATORS
         api = python.start_reading(tree.project, files, summariser, found, tree.linkers)
         tree.started["schemas"] = lambda: operators
-        tree.started["python"] = lambda: _with_unseen_operators(api.result(), found)
+        tree.started["python"] = lambda: _with_unseen_operators(api(), found)
 
 
 def _read_python(tree: Tree, found: Reading) -> Reading | None:

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from ingest.commands.doctor import doctor as command
-from ingest.doctor import installed, pool
+from ingest.doctor import pool
 from tests.support.environments import Venv, write
 
 DEP = {"dep/__init__.py": "__version__ = '2.0'\ndef kept(a, b=1): ...", "dep/sub.py": "x = 1"}
@@ -232,7 +232,8 @@ def test_an_edit_to_an_editable_install_is_seen_and_only_that_file_is_read_again
     venv.install("app==1.0", {"app.pth": str(tmp_path / "src")})
     assert findings(venv, "file") == ["app/__init__.py"]
     read = []
-    monkeypatch.setattr(installed, "mapped", lambda *a: read.extend(a[1]) or pool.mapped(*a))
+    mapped = pool.Pool.mapped
+    monkeypatch.setattr(pool.Pool, "mapped", lambda *a: read.extend(a[2]) or mapped(*a))
     assert (findings(venv, "file"), read) == (["app/__init__.py"], [])
     write(tmp_path, {"src/app/__init__.py": "from dep import kept"})
     assert findings(venv, "file") == []
@@ -240,7 +241,7 @@ def test_an_edit_to_an_editable_install_is_seen_and_only_that_file_is_read_again
 
 
 def test_workers_find_the_same(venv, monkeypatch):
-    monkeypatch.setattr(pool, "_WORTH_A_WORKER", 0)
+    monkeypatch.setattr(pool, "_WORTH_STARTING", 0)
     venv.install("other==1", {"other.py": ""})
     assert findings(app(venv, f"{BREAK}\nfrom other import x"), "path") == ["dep.gone", "other.x"]
 

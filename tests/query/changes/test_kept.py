@@ -8,7 +8,7 @@ import pytest
 from catalog.model.changes.change import ChangeFilter
 from catalog.query import view as view_module
 from catalog.query.catalog import Catalog
-from catalog.query.changes import between, kept
+from catalog.query.changes import between, keeping, kept
 from catalog.query.changes.across import changes_across
 from catalog.query.changes.keeping import unkept
 from catalog.store.db.tables import comparisons
@@ -137,3 +137,15 @@ def test_a_read_only_catalog_with_nothing_kept_still_answers(database, database_
     Path(database_url.removeprefix("sqlite:///")).chmod(0o444)
     assert "when they are asked for" in opcat("migrate").stderr
     assert "pin_memory" in opcat("changelog", "mindspore", "2.7.0", "2.7.1").stdout
+
+
+def test_workers_keep_the_same_changes(database, opcat, without_comparing, monkeypatch):
+    record_story(database)
+    worked_out = all_changes(database)
+    monkeypatch.setattr(keeping, "processors", lambda: 2)
+    monkeypatch.setattr(keeping, "_PATHS_FOR_A_WORKER", 1)
+    with monkeypatch.context() as patch:
+        patch.delattr(keeping, "public_and_all")
+        opcat("migrate")
+    assert without_comparing(database) == worked_out
+    opcat("verify")

@@ -262,8 +262,6 @@ def attribute(owner: Value, name: str) -> Value:
     if isinstance(owner, (Module, Class)):
         if name == "__dict__":
             return Members(owner)
-        if name == "__module__" and isinstance(owner, Class):
-            return owner.module.name
         found = _member(owner, name)
         return Pending(owner, name) if found is _MISSING else found
     if isinstance(owner, Known):
@@ -327,6 +325,8 @@ def _member(owner: Module | Class, name: str) -> Value:
     if isinstance(owner, Class):
         if name == "__name__":
             return owner.summary.name
+        if name == "__module__":
+            return owner.module.name
         found = (each.names[name] for each in _lineage(owner) if name in each.names)
         return next(found, _MISSING)
     value = owner.names.get(name, _MISSING)

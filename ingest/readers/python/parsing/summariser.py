@@ -8,12 +8,12 @@ from concurrent.futures import Future
 from importlib.util import decode_source
 from typing import NamedTuple, Self
 
+from catalog.runtime.workers import Workers, processors
 from ingest.readers.python.layout import find_modules, source_paths
 from ingest.readers.python.parsing.pieces import cut
 from ingest.readers.python.parsing.statements import NoteTaker, summarise_source
 from ingest.readers.python.summary import Statement, Summary, Unparsable
 from ingest.readers.reader import PackageFiles
-from ingest.readers.workers import Workers, processors
 
 MAX_FILE_BYTES = 16 * 2**20
 MAX_WORKERS = 8

@@ -1,4 +1,4 @@
-"""Calling functions in other processes, so that reading uses several cores.
+"""Calling functions in other processes, so that long work uses several cores.
 
 A worker is a plain child rather than one of `multiprocessing`'s: those import the parent's main
 module again and outlive a killed parent, whereas this one ends when its input closes.
@@ -89,7 +89,7 @@ class _Worker:
         except (OSError, EOFError, ValueError):
             self.stop()
             raise BadInput(
-                f"A process that reads Python ended with status {self.process.returncode}. "
+                f"A worker process ended with status {self.process.returncode}. "
                 "The machine may be out of memory; run the command again."
             ) from None
 
