@@ -12,7 +12,7 @@ from catalog.api.schema import schema
 from tests.support.story import record_story
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 TEXT = "\n".join(page.read_text() for page in PAGES)
 QUERIES = [
     *re.findall(r"(?s)```graphql\n(.*?)```\n(?:\n```json\n(.*?)```)?", TEXT),
@@ -44,7 +44,7 @@ def test_when_prints_what_the_manual_shows(story):
         assert story(*shlex.split(command)).stdout == output
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_to_files_and_headings(page):
     for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
         linked = page.parent / target if target else page

@@ -1,4 +1,4 @@
-"""The pages' URLs. People paste them, so they are a promise: see docs/pages.md."""
+"""The pages' URLs. People paste them, so they are a promise: see docs/reference/pages.md."""
 
 from collections.abc import Sequence
 from urllib.parse import quote, urlencode

@@ -25,7 +25,7 @@ from tests.support.postgres import Postgres, free_port, new_database, pgbouncer_
 from tests.support.server import eventually, serving
 from tests.support.snapshots import record
 
-ROLES = Path(__file__).parents[2] / "docs" / "roles.md"
+ROLES = Path(__file__).parents[2] / "docs" / "reference" / "roles.md"
 READER_ROLE = Path(__file__).parents[2] / "deploy" / "reader-role.sql"
 
 

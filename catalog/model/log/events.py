@@ -1,4 +1,4 @@
-"""The log's events and their hash chain. This is the stored format: see docs/audit.md."""
+"""The log's events and their hash chain. This is the stored format: see docs/reference/log.md."""
 
 from datetime import UTC, datetime
 from enum import StrEnum

@@ -102,7 +102,7 @@ class Database:
         if dialects.is_missing_table(cause):
             way_out = "If it is a read table, `opcat rebuild` makes it again."
         elif detail.startswith("permission denied for table"):
-            way_out = "Have the owner grant it (see docs/roles.md), or use another role."
+            way_out = "Have the owner grant it (see docs/reference/roles.md), or use another role."
         return DatabaseUnusable(f"cannot {verb} the catalog at {self.name}: {detail}\n{way_out}")
 
 

@@ -1,4 +1,4 @@
-"""docs/audit.md tells how to check an export without opcat; these tests run what it says."""
+"""docs/reference/log.md tells how to check an export without opcat; these tests run what it says."""
 
 import hashlib
 import re
@@ -11,7 +11,7 @@ import pytest
 from catalog.store.audit.exporting import export_lines
 from catalog.store.audit.verifying import verify
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "audit.md").read_text()
+MANUAL = (Path(__file__).parents[3] / "docs" / "reference" / "log.md").read_text()
 
 
 def run_recipe(export):
