@@ -10,6 +10,8 @@ from pathlib import Path
 from catalog.model.ops.definition import OpKind
 from catalog.query.catalog import Catalog
 from catalog.query.listing import OpFilter
+from catalog.store.db.addresses import parse_address
+from catalog.store.db.database import Database
 from catalog.store.db.dialects import is_sqlite
 from catalog.store.db.opening import open_database
 from tests.support import postgres
@@ -30,7 +32,8 @@ def databases(kind: str, folder: Path) -> Iterator[NewDatabase]:
 
 
 def stored_bytes(database_url: str) -> int:
-    with open_database(database_url) as database, database.reading() as connection:
+    """Without upgrading it, since it may be an earlier commit's."""
+    with Database(parse_address(database_url)) as database, database.reading() as connection:
         query = "SELECT pg_database_size(current_database())"
         if is_sqlite(connection):
             query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks import first_answers
 from benchmarks.databases import NewDatabase, stored_bytes
 from benchmarks.processes import OPCAT, environment, opcat
 from benchmarks.results import Result, against, duration
@@ -72,6 +73,8 @@ def measure(earlier: Baseline, new: NewDatabase, runs: int) -> Iterator[Result]:
     for work, ask in _FIRST_ANSWERS.items():
         times = (_first(ask, ours, OPCAT), _first(ask, theirs, earlier.program))
         yield against(f"{work}, on a new server", *times)
+
+    yield from first_answers.measure(ours)
 
     def in_turns(now: Sequence[str], then: Sequence[str], times: int) -> tuple[float, float]:
         pairs = [

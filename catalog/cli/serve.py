@@ -130,7 +130,7 @@ def serve(
         _warn_of_unkept_changes(service.catalog)
         # The caches hold many small objects without cycles; scanning them often is wasted time.
         gc.freeze()
-        gc.set_threshold(50_000)
+        gc.set_threshold(50_000, 100)
         # After each wait, a cheap request stands by this long for a busy thread to let go.
         sys.setswitchinterval(0.001)
         # Once it has stopped, uvicorn raises the signal again for these handlers to have it.

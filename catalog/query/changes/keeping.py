@@ -14,7 +14,7 @@ from catalog.query.changes.between import public_and_all
 from catalog.runtime.collector import collector_paused
 from catalog.runtime.workers import Workers, processors
 from catalog.store.db.database import Database
-from catalog.store.read.comparisons import Name, names
+from catalog.store.read.comparisons import Name, body, names
 from catalog.store.write import comparisons
 
 Pair = tuple[Release, Release]
@@ -36,6 +36,13 @@ def unkept(catalog: Catalog) -> dict[Name, Pair]:
 
 def keep(catalog: Catalog, pairs: Mapping[Name, Pair]) -> Iterator[Name]:
     """Yield each name once it is kept. The comparing is done outside the append lock."""
+    for name, bodies in _compared(catalog, pairs):
+        with catalog.database.appending() as connection:
+            comparisons.keep(connection, name, *bodies)
+        yield name
+
+
+def _compared(catalog: Catalog, pairs: Mapping[Name, Pair]) -> Iterator[tuple[Name, _Bodies]]:
     paths = sum(each.op_count for _, new in pairs.values() for each in new.snapshots)
     count = min(processors(), _MOST_WORKERS, len(pairs), paths // _PATHS_FOR_A_WORKER)
     with Workers(max(count, 1)) as workers:
@@ -43,17 +50,15 @@ def keep(catalog: Catalog, pairs: Mapping[Name, Pair]) -> Iterator[Name]:
         calls = {e: workers.submit(_in_worker, address, e) for e in pairs} if count > 1 else {}
         for name, pair in pairs.items():
             call = calls.pop(name, None)
-            # Whatever went wrong in a worker is either got past or reported here.
-            bodies = (call and not call.exception() and call.result()) or _bodies(catalog, *pair)
-            with catalog.database.appending() as connection:
-                comparisons.keep(connection, name, *bodies)
-            yield name
+            # What went wrong in a worker is either got past or reported here.
+            yield name, call.result() if call and not call.exception() else _bodies(catalog, *pair)
 
 
 def _in_worker(address: URL, name: Name) -> _Bodies:
     catalog = _catalog_at(address)
     with catalog.session() as session:
-        pair = _own_pairs(session.view().inventory)[name]
+        pair = _pair_named(session.view().inventory, name)
+    assert pair
     return _bodies(catalog, *pair)
 
 
@@ -84,18 +89,24 @@ def wrongly_kept(catalog: Catalog) -> list[Pair]:
     """Of all that this program could answer from, now or as of an earlier position."""
     with catalog.session() as session:
         view = session.view()
-        pairs = [_pair_named(view.inventory, name) for name in names(view.loader.connection)]
-    return [pair for pair in pairs if pair and not _is_right(catalog, *pair)]
+        held = names(view.loader.connection)
+        pairs = {name: pair for name in held if (pair := _pair_named(view.inventory, name))}
+    return [
+        pairs[name]
+        for name, bodies in _compared(catalog, pairs)
+        if not _is_right(catalog, pairs[name], *bodies)
+    ]
 
 
-def _is_right(catalog: Catalog, old: Release, new: Release) -> bool:
-    with collector_paused(), catalog.session() as session:
-        view = session.view()
-        right = public_and_all(view.loader, view.inventory, old, new)
-        return all(
-            kept.kept(view.loader.connection, old, new, internal=internal) in (None, wanted)
-            for internal, wanted in zip((False, True), right, strict=True)
-        )
+def _is_right(catalog: Catalog, pair: Pair, public: bytes, everything: bytes | None) -> bool:
+    right = {False: public, True: public if everything is None else everything}
+    with collector_paused(), catalog.database.reading() as connection:
+        for internal, wanted in right.items():
+            held = body(connection, kept.name_of(*pair), internal=internal)
+            # Another zlib may give other bytes for the same changes.
+            if held and held != wanted and kept.decoded(held) not in (None, kept.decoded(wanted)):
+                return False
+    return True
 
 
 def _own_pairs(inventory: Inventory) -> dict[Name, Pair]:
