@@ -1,4 +1,4 @@
-"""docs/reference/log.md tells how to check an export without opcat; these tests run what it says."""
+"""The manual tells how to check an export without opcat; these tests run what it says."""
 
 import hashlib
 import re

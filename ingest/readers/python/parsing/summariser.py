@@ -5,6 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
+from hashlib import sha256
 from importlib.util import decode_source
 from typing import NamedTuple, Self
 
@@ -95,7 +96,7 @@ class Summariser:
         count = min(processors(), MAX_WORKERS) if workers is None else workers
         self._workers = Workers(count) if count else None
         self._lock = threading.Lock()
-        self._slots: dict[tuple[str, NoteTaker | None], _Slot] = {}
+        self._slots: dict[tuple[bytes, NoteTaker | None], _Slot] = {}
         self._files: dict[tuple[bytes, NoteTaker | None], list[_Slot]] = {}
         self._readings = 0
         self.assembler = Assembler()
@@ -153,7 +154,7 @@ class Summariser:
     def _slots_of(self, source: bytes, batches: list[_Batch]) -> list[_Slot]:
         if len(source) > MAX_FILE_BYTES:
             return [_Slot(None, Unparsable(f"it is larger than {MAX_FILE_BYTES // 2**20} MiB"))]
-        key = source, batches[-1].notes
+        key = sha256(source).digest(), batches[-1].notes
         if key not in self._files:
             try:
                 text = decode_source(source)
@@ -164,7 +165,7 @@ class Summariser:
 
     def _slot(self, source: str, batches: list[_Batch]) -> _Slot:
         batch = batches[-1]
-        key = source, batch.notes
+        key = sha256(source.encode(errors="surrogatepass")).digest(), batch.notes
         if key not in self._slots:
             self._slots[key] = _Slot(batch)
             batch.sources.append(source)
