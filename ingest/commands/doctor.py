@@ -8,6 +8,7 @@ from catalog.check.environments import Pair, WaysOut
 from catalog.cli.options import format_option
 from catalog.cli.terminal import say, say_json, warn
 from catalog.reports import environments
+from catalog.runtime.collector import collector_paused
 from ingest.commands.fetching import FetchingCommand, advice, fetch_option, fetcher_if
 from ingest.doctor.cache import Cache
 from ingest.doctor.examining import examine
@@ -32,7 +33,8 @@ def doctor(given: Path | None, whole: bool, fetch: bool, output: str) -> None:
     ways: dict[Pair, WaysOut] = {}
     with Cache() as cache, Pool() as pool:
         installed = Installed(environment, cache, pool, Display())
-        examination = examine(installed)
+        with collector_paused(freeze=True):
+            examination = examine(installed)
         pairs = dict.fromkeys(each.pair for each in examination.shown(whole=whole))
         with fetcher_if(fetch and bool(pairs), None) as fetcher:
             if fetcher:

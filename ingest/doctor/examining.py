@@ -80,7 +80,11 @@ class _Examiner:
         uses = {path: list(self._of_others(path, scan)) for path, scan in scans.items()}
         installed.read_packages({ref.names[0] for each in uses.values() for ref in each})
         suspects = {path: set(filter(self._fails, refs)) for path, refs in uses.items()}
-        breaks = [*self._confirmed(suspects), *self._uninstalled(scans)]
+        uninstalled = list(self._uninstalled(scans))
+        # Guards take one core. The others scan what following the imports will ask for next.
+        ahead = self._imports.files_leading_to(module_name(e.spot.file) for e in uninstalled)
+        with installed.scanning_meanwhile(e for e in ahead if not _NOT_FOR_USERS.fullmatch(e)):
+            breaks = [*self._confirmed(suspects), *uninstalled]
         unreadable = installed.unreadable | dict.fromkeys(
             self._environment.unreadable, "it gives no name or no version"
         )
@@ -132,9 +136,6 @@ class _Examiner:
     def _confirmed(self, suspects: Mapping[str, set[Reference]]) -> Iterator[_Break]:
         """Yield the failing uses that no guard protects."""
         paths = [path for path, refs in suspects.items() if refs]
-        aside = {module_name(each) for each in paths if _NOT_FOR_USERS.fullmatch(each)}
-        aside -= self._imports.perhaps_reached(self._roots, aside)
-        paths = [each for each in paths if module_name(each) not in aside]
         with self._installed.display.bar("Evaluating guards") as progress:
             done = 0
             for scenario in scenarios(self._installed, paths):

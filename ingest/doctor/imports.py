@@ -38,9 +38,12 @@ class Imports:
         importers = _reversed(sure)
         return {each: _reached([each], importers).intersection(roots) for each in goals}
 
-    def perhaps_reached(self, roots: Iterable[str], goals: Collection[str]) -> set[str]:
-        """Return the goals that importing a root would run, if every guard let it."""
-        return self._links_from(roots, self._packages_leading_to(goals)).keys() & goals
+    def files_leading_to(self, goals: Iterable[str]) -> list[str]:
+        """Return those of the packages that may import a goal, the least nested first."""
+        files = (
+            e for each in sorted(self._packages_leading_to(goals)) for e in self._sources(each)
+        )
+        return sorted(files, key=lambda each: each.count("/"))
 
     def in_use(self, module: str) -> bool:
         """Return False for one that its package only imports where that may fail or not run.

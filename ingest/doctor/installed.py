@@ -5,6 +5,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -134,11 +135,7 @@ class Installed:
         self.scans(sorted(set(filter(None, map(self.modules.get, modules)))))
 
     def scans(self, paths: Collection[str]) -> dict[str, Scan]:
-        keys = {
-            path: digest(["scan", self._prints[path], self.source(path)._replace(place="")])
-            for path in paths
-            if path not in self._scans
-        }
+        keys = self._scan_keys(paths)
         stored = {path: self.cache.get(key) for path, key in keys.items()}
         fresh = [path for path, data in stored.items() if data is None]
         size = self.size(fresh)
@@ -157,6 +154,27 @@ class Installed:
             if scan.unreadable:
                 self.unreadable[path] = scan.unreadable
         return {path: self._scans[path] for path in paths}
+
+    @contextmanager
+    def scanning_meanwhile(self, paths: Iterable[str]) -> Iterator[None]:
+        """Fill the cache on the spare cores, for as long as the block lasts."""
+        keys = self._scan_keys(paths)
+        fresh = [path for path, key in keys.items() if self.cache.get(key) is None]
+        with Pool(spare=True) as pool:
+            batches = self.batches(fresh, _BATCH_BYTES) if pool.is_worth(self.size(fresh)) else ()
+            calls = [
+                (each, pool.submit(scan_all, list(map(self.source, each)))) for each in batches
+            ]
+            yield
+            done = [(e, call.result()) for e, call in calls if call.done() and not call.exception()]
+        self.cache.put({keys[e]: data for each in done for e, data in zip(*each, strict=True)})
+
+    def _scan_keys(self, paths: Iterable[str]) -> dict[str, str]:
+        return {
+            path: digest(["scan", self._prints[path], self.source(path)._replace(place="")])
+            for path in paths
+            if path not in self._scans
+        }
 
     def batches(self, paths: Iterable[str], limit: int) -> Iterator[list[str]]:
         batch: list[str] = []

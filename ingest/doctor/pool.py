@@ -16,16 +16,22 @@ _WORTH_STARTING = 1_000_000
 
 
 class Pool(Workers):
-    def __init__(self) -> None:
-        super().__init__(min(processors(), _MOST_WORKERS))
+    def __init__(self, *, spare: bool = False) -> None:
+        """With `spare`, it leaves a core to the caller."""
+        self._count = min(processors() - spare, _MOST_WORKERS)
+        super().__init__(max(self._count, 1))
         self._size = 0
+
+    def is_worth(self, size: int) -> bool:
+        """Return whether to use it for that much more source."""
+        self._size += size
+        return self._count > 0 and self._size >= _WORTH_STARTING
 
     def mapped(
         self, function: Callable[[_Job], _Result], jobs: Sequence[_Job], size: int
     ) -> Iterator[_Result]:
         """Yield the result of each job, in order. `size` is that of the source that they read."""
-        self._size += size
-        if self._size >= _WORTH_STARTING and jobs[1:]:
+        if self.is_worth(size) and jobs[1:]:
             calls = deque(self.submit(function, each) for each in jobs)
             while calls:
                 yield calls.popleft().result()

@@ -113,7 +113,7 @@ def _scan(source: Source) -> Scan:
     conditions = _Conditions()
     uses = (
         reading.ref
-        for use in find_uses(codebase, resolver)
+        for use in (find_uses(codebase, resolver) if resolver.results.packages else ())
         if not use.skip and conditions[use.mention.place] is not _Condition.TYPE_CHECKING
         for reading in use.readings
         if reading.ref and reading.ref.names[1:]
