@@ -85,8 +85,8 @@ class _Worker:
     def exchange(self, request: object) -> Any:
         try:
             _send(self._requests, request)
-            return _receive(self._replies)
-        except (OSError, EOFError, ValueError):
+            return pickle.load(self._replies)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.stop()
             raise BadInput(
                 f"A worker process ended with status {self.process.returncode}. "
@@ -105,7 +105,7 @@ def serve() -> None:
     gc.disable()
     with suppress(EOFError, BrokenPipeError):
         while True:
-            _send(sys.stdout.buffer, _reply(*_receive(sys.stdin.buffer)))
+            _send(sys.stdout.buffer, _reply(*pickle.load(sys.stdin.buffer)))
             gc.collect(0)  # With the collector off, the cycles that a call leaves are all young.
     os._exit(0)
 
@@ -122,14 +122,5 @@ def _reply(function: Callable[..., object], arguments: tuple[object, ...]) -> tu
 
 
 def _send(pipe: BinaryIO, message: object) -> None:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    pipe.writelines([len(data).to_bytes(8), data])
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
     pipe.flush()
-
-
-def _receive(pipe: BinaryIO) -> Any:
-    size = int.from_bytes(pipe.read(8))
-    data = pipe.read(size)
-    if not size or len(data) < size:
-        raise EOFError
-    return pickle.loads(data)

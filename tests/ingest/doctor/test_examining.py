@@ -6,7 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from ingest.commands.doctor import doctor as command
-from ingest.doctor import pool
+from ingest.doctor import installed, pool
+from ingest.doctor.cache import Cache
+from ingest.progress import Display
+from ingest.sources.environment import read_environment
 from tests.support.environments import Venv, write
 
 DEP = {"dep/__init__.py": "__version__ = '2.0'\ndef kept(a, b=1): ...", "dep/sub.py": "x = 1"}
@@ -264,3 +267,17 @@ def test_a_damaged_cache_changes_no_answer(venv):
     write(os.environ["XDG_CACHE_HOME"], {"opcat/doctor.db": "not a database" * 100})
     result = doctor(app(venv, BREAK))
     assert (result.exit_code, "cannot be used" in result.stderr) == (1, True)
+
+
+def test_what_is_scanned_on_spare_cores_is_not_scanned_again(venv, monkeypatch):
+    monkeypatch.setattr(pool, "_WORTH_STARTING", 0)
+    monkeypatch.setattr(pool, "processors", lambda: 2)
+    calls, submit = [], pool.Pool.submit
+    monkeypatch.setattr(pool.Pool, "submit", lambda *a: calls.append(submit(*a)) or calls[-1])
+    venv.install("app==1", {"app.py": "import dep"})
+    with Cache() as cache, pool.Pool() as workers:
+        files = installed.Installed(read_environment(str(venv.root)), cache, workers, Display())
+        with files.scanning_meanwhile(["app.py"]):
+            calls[0].result()
+        monkeypatch.setattr(installed, "scan_all", None)
+        assert [each.names for each in files.scan("app.py").links] == [("dep",)]
