@@ -1,8 +1,10 @@
 """Reading a Python package with what is known of its framework."""
 
+import pickle
 from collections.abc import Callable
+from typing import cast
 
-from catalog.model.ops.definition import Definition, Entry
+from catalog.model.ops.definition import Entry
 from catalog.model.releases.coverage import Coverage
 from catalog.runtime.workers import Workers
 from ingest.readers import python
@@ -40,23 +42,20 @@ def start_reading(
     call = linkers.submit(_link, project, files, pieces, operators)
 
     def wait() -> Reading:
-        reading, paths, definitions, public = call.result()
-        return reading._replace(
-            entries=dict(zip(paths, map(Entry, definitions, public), strict=True))
-        )
+        reading, paths, definitions, public = pickle.loads(call.result())
+        entries = dict(zip(paths, map(Entry, definitions, public), strict=True))
+        return cast(Reading, reading)._replace(entries=entries)
 
     return wait
 
 
-def _link(
-    project: str, files: PackageFiles, pieces: Pieces, operators: Reading
-) -> tuple[Reading, list[str], list[Definition], list[bool]]:
-    """The entries go as columns, since named tuples are slow to pickle."""
+def _link(project: str, files: PackageFiles, pieces: Pieces, operators: Reading) -> bytes:
+    """The reading is far smaller while it waits pickled. Columns pickle faster than entries."""
     summaries = _IN_WORKER.summaries(pieces)
     reading = python.link(project, files, summaries, _profile_of(project, files, operators))
     entries = reading.entries.values()
     definitions, public = [e.definition for e in entries], [e.public for e in entries]
-    return reading._replace(entries={}), list(reading.entries), definitions, public
+    return pickle.dumps((reading._replace(entries={}), list(reading.entries), definitions, public))
 
 
 def prefetch(project: str, files: PackageFiles, summariser: Summariser) -> None:
