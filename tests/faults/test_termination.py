@@ -26,7 +26,7 @@ def stall(*_, **__):
     time.sleep(300)
 
 signal.signal(signal.SIGHUP, signal.SIG_DFL)
-verifying.FEWEST_EVENTS_TO_SHARE, verifying.os.cpu_count = 1, lambda: 2
+verifying.FEWEST_EVENTS_TO_SHARE, verifying.processors = 1, lambda: 2
 publishing.sign = verifying._walk = pulling.continue_log = Ingestion.run = stall
 main()
 """
@@ -66,8 +66,9 @@ def test_a_terminated_publish_leaves_nothing_in_the_folder(stalled, tmp_path, nu
 
 def test_a_terminated_verify_ends_its_worker(stalled):
     process = stalled("verify")
-    children = psutil.Process(process.pid).children()
-    (worker,) = [each for each in children if "spawn_main" in " ".join(each.cmdline())]
+    while not (children := psutil.Process(process.pid).children()):
+        assert process.poll() is None
+    (worker,) = children
     process.terminate()
     finish(process, 143)
     assert not worker.is_running()
