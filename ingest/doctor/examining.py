@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 import msgspec
@@ -217,7 +216,7 @@ class _Examiner:
 
     def _findings(self, breaks: list[_Break]) -> list[Finding]:
         goals = {module_name(each.spot.file) for each in breaks if each.timing is Timing.IMPORT}
-        roots = self._roots
+        roots = {k: name for k, name in self._main_packages().items() if self._only in (None, name)}
         reaching = self._imports.roots_reaching(roots, goals) if goals else {}
         causes: dict[_Cause, list[tuple[_Break, set[str]]]] = defaultdict(list)
         for each in sorted(breaks, key=lambda each: each.spot):
@@ -256,8 +255,7 @@ class _Examiner:
             )
         return sorted(findings, key=lambda e: (list(Fails).index(e.fails), e.distribution, e.spots))
 
-    @cached_property
-    def _roots(self) -> dict[str, str]:
+    def _main_packages(self) -> dict[str, str]:
         """Return the modules that users import a distribution by, each with its distribution."""
         installed, found = self._installed, defaultdict[str, list[str]](list)
         for module, path in installed.modules.items():
@@ -275,4 +273,4 @@ class _Examiner:
             public = [each for each in modules if "._" not in f".{each}"]
             packages = [e for e in public if (installed.modules[e] or "").endswith("__init__.py")]
             roots |= dict.fromkeys(named or packages or public, name)
-        return {module: name for module, name in roots.items() if self._only in (None, name)}
+        return roots

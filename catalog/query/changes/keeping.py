@@ -94,15 +94,15 @@ def wrongly_kept(catalog: Catalog) -> list[Pair]:
     return [
         pairs[name]
         for name, bodies in _compared(catalog, pairs)
-        if not _is_right(catalog, pairs[name], *bodies)
+        if not _is_right(catalog, name, *bodies)
     ]
 
 
-def _is_right(catalog: Catalog, pair: Pair, public: bytes, everything: bytes | None) -> bool:
+def _is_right(catalog: Catalog, name: Name, public: bytes, everything: bytes | None) -> bool:
     right = {False: public, True: public if everything is None else everything}
     with collector_paused(), catalog.database.reading() as connection:
         for internal, wanted in right.items():
-            held = body(connection, kept.name_of(*pair), internal=internal)
+            held = body(connection, name, internal=internal)
             # Another zlib may give other bytes for the same changes.
             if held and held != wanted and kept.decoded(held) not in (None, kept.decoded(wanted)):
                 return False
